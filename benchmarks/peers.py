@@ -47,6 +47,13 @@ def turftopic(corpus: str, embeddings_file: str = "") -> dict:
     return {"fit": fit_seconds, "refits": refits}
 
 
+def turftopic_defaults(corpus: str, embeddings_file: str) -> dict:
+    from turftopic import SemanticSignalSeparation
+
+    np.save(embeddings_file, SemanticSignalSeparation(20, random_state=0).fit(read_texts(corpus)).embeddings)
+    return {}
+
+
 def bertopic(corpus: str, embeddings_file: str, seed: str) -> dict:
     """With the paper's settings. Its imports are not timed."""
     from bertopic import BERTopic
@@ -87,7 +94,6 @@ def ctm(name: str, folder: str, epochs: str, seed: str) -> dict:
 
 if __name__ == "__main__":
     with contextlib.redirect_stdout(sys.stderr):
-        result = {"encode": encode, "turftopic": turftopic, "bertopic": bertopic, "ctm": ctm}[sys.argv[1]](
-            *sys.argv[2:]
-        )
+        peers = {peer.__name__: peer for peer in (encode, turftopic, turftopic_defaults, bertopic, ctm)}
+        result = peers[sys.argv[1]](*sys.argv[2:])
     print(json.dumps(result))

@@ -88,9 +88,13 @@ def main() -> None:
     for name in arguments.models:
         settings, size = MODELS[name]
         projects = [project_for(arguments, count) for count in (size // 10, size)]
-        if name == "s3":  # from the file; the other models find the corpus read and encoded
+        if name == "s3":  # from the file; the other models find the corpus read, encoded and indexed
             for project in projects:
                 shutil.rmtree(project.with_name(".tuitopic"), ignore_errors=True)
+        else:
+            for project in projects:
+                if not project.with_name(".tuitopic").exists():
+                    fit(project)
         small, large = (fit(project, *settings) for project in projects)
         report_growth(name, size, small, large)
         if name == "s3":

@@ -26,13 +26,17 @@ class LiveRun:
         self.progress: events.ProgressEvent | None = None
         self.curves: dict[str, list[tuple[float, float]]] = {}
         self.metrics: dict[str, MetricRecord] = dict(manifest.metrics)
-        self.warnings = dict.fromkeys(manifest.warnings)
+        self._warnings_pass = dict.fromkeys(manifest.warnings, False)
         self._follower = Follower(self.run.path)
         self.update()
 
     @property
     def running(self) -> bool:
         return self.run.status == "running"
+
+    @property
+    def warnings(self) -> list[str]:
+        return [message for message, passing in self._warnings_pass.items() if self.running or not passing]
 
     @property
     def final(self) -> bool:
@@ -92,8 +96,6 @@ class LiveRun:
         stored_now = "store" in self.stages and not self.run.manifest.stored
         if arrived and (stored_now or any(isinstance(event, closing) for event in arrived)):
             self.run = Run(self.run.path)
-        if arrived and self.run.status == "done":  # forecasts have had their day
-            self.warnings = dict.fromkeys(self.run.manifest.warnings)
         earlier, self._notes_stamp = self._notes_stamp, self._stamp_of_notes()
         if renamed := earlier != self._notes_stamp:
             self.notes = self.run.notes()
@@ -116,4 +118,4 @@ class LiveRun:
             case events.MetricEvent():
                 self.metrics[event.name] = event.metric
             case events.WarningEvent():
-                self.warnings[event.message] = None
+                self._warnings_pass[event.message] = event.passing

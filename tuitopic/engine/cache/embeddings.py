@@ -61,16 +61,13 @@ class EmbeddingStore:
 
     def get(self, keys: Array) -> Embeddings:
         positions = np.fromiter(map(self._positions.__getitem__, keys.tolist()), dtype=np.int64)
-        cut = [np.zeros(0, dtype=bool)]
 
-        def blocks() -> Iterator[Array]:
-            for some in in_blocks(positions, BLOCK_ROWS):
-                # Mapped anew for each block, so that the pages read do not add up.
-                records = np.asarray(self._records())
-                cut.append(records["cut"][some].astype(bool))
-                yield records["vector"][some]
+        def column(name: str) -> Iterator[Array]:
+            # Mapped anew for each block, so that the pages read do not add up.
+            return (np.asarray(self._records())[name][some] for some in in_blocks(positions, BLOCK_ROWS))
 
-        return Embeddings(stacked(blocks(), (len(keys), self.dimensions or 0), self.folder), np.concatenate(cut))
+        cut = np.concatenate([np.zeros(0), *column("cut")]).astype(bool)
+        return Embeddings(stacked(column("vector"), (len(keys), self.dimensions or 0), self.folder), cut)
 
 
 def _checksums(records: Array) -> Array:

@@ -12,6 +12,7 @@ import xxhash
 from scipy import sparse
 
 from tuitopic.api import Array, Tokens, in_blocks
+from tuitopic.engine.cache.spilling import BLOCK_ROWS
 
 _known: dict[int, str] = {}
 
@@ -64,7 +65,7 @@ def hash_path(path: Path) -> str:
 
 def _hash_array(array: Array) -> str:
     digest = xxhash.xxh3_128()
-    for block in in_blocks(array, 8192) if array.ndim == 2 else [array]:
+    for block in in_blocks(array, BLOCK_ROWS) if array.ndim == 2 else [array]:
         digest.update(np.ascontiguousarray(block).data)
     return digest.hexdigest()
 

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from tuitopic.api import Array, Context, Cost, Documents, Fit, Model, ModelPlugin, Options, Size, State
-from tuitopic.engine.cache.spilling import masked_rows
 from tuitopic.engine.context import RunContext
 from tuitopic.engine.describing import best_topics
 from tuitopic.engine.registry import Registered
-from tuitopic.engine.stages.inputs import some_documents
+from tuitopic.engine.stages.inputs import masked_documents
 
 
 class CheckedModel:
@@ -46,12 +45,14 @@ class CheckedModel:
     def fit_and_score(self, documents: Documents, training: Array, topics: int, context: Context) -> Fit:
         """Fit the training documents, and score the others by inference."""
         held_out = ~training
-        fit = self.fit(_part(documents, training, context), int(training.sum()), topics, context)
+        fit = self.fit(masked_documents(documents, training, context.folder), int(training.sum()), topics, context)
         if training.all():
             return fit
         theta = np.empty((len(training), len(fit.phi)), dtype=np.float32)
         theta[training] = fit.theta
-        theta[held_out] = self.transform(_part(documents, held_out, context), fit.state, theta[held_out].shape)
+        theta[held_out] = self.transform(
+            masked_documents(documents, held_out, context.folder), fit.state, theta[held_out].shape
+        )
         if fit.assignments is None:
             return replace(fit, theta=theta)
         assignments = best_topics(theta, fit.signed)
@@ -67,14 +68,6 @@ class CheckedModel:
         return matrix
 
 
-def _part(documents: Documents, mask: Array, context: Context) -> Documents:
-    """As `some_documents`, for a part whose embeddings may not fit in memory."""
-    if documents.embeddings is None or mask.all():
-        return some_documents(documents, mask)
-    counts = None if documents.counts is None else documents.counts[mask]
-    return replace(documents, counts=counts, embeddings=masked_rows(documents.embeddings, mask, context.folder))
-
-
 def fit_model(
     entry: Registered[ModelPlugin],
     options: Options,
@@ -88,7 +81,13 @@ def fit_model(
     model, began = CheckedModel(entry, options), time.monotonic()
     if auto:
         with entry.blamed():
-            topics = max(1, min(int(model.model.choose_topics(_part(documents, training, context), context)), topics))
+            topics = max(
+                1,
+                min(
+                    int(model.model.choose_topics(masked_documents(documents, training, context.folder), context)),
+                    topics,
+                ),
+            )
     context.resolved(topics=topics)
     fit = model.fit_and_score(documents, training, topics, context)
     with entry.blamed():

@@ -1,11 +1,14 @@
 """What the early stages hand to the model."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
 from tuitopic.api import Array, Documents
+from tuitopic.engine.cache.spilling import masked_rows
 from tuitopic.engine.stages.corpus import Corpus
 from tuitopic.engine.stages.roll_up import RollUp
 from tuitopic.engine.stages.terms import Vocabulary
@@ -44,8 +47,18 @@ class Inputs:
 
 
 def some_documents(documents: Documents, chosen: Array) -> Documents:
-    """The documents that a mask or a list of positions picks."""
-    if chosen.dtype == bool and chosen.all():
-        return documents
-    matrices = {"counts": documents.counts, "embeddings": documents.embeddings}
-    return replace(documents, **{name: matrix[chosen] for name, matrix in matrices.items() if matrix is not None})
+    """The documents at these positions, in memory."""
+    return _with_rows(documents, chosen, lambda embeddings: embeddings[chosen])
+
+
+def masked_documents(documents: Documents, mask: Array, folder: Path) -> Documents:
+    """A part whose embeddings may not fit in memory, and then lie in a file in `folder`."""
+    return documents if mask.all() else _with_rows(documents, mask, lambda rows: masked_rows(rows, mask, folder))
+
+
+def _with_rows(documents: Documents, chosen: Array, pick_embeddings: Callable[[Array], Array]) -> Documents:
+    if documents.counts is not None:
+        documents = replace(documents, counts=documents.counts[chosen])
+    if documents.embeddings is not None:
+        documents = replace(documents, embeddings=pick_embeddings(documents.embeddings))
+    return documents

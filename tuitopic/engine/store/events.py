@@ -66,6 +66,8 @@ class MetricEvent(Record):
 class WarningEvent(Record):
     type: Literal["warning"] = "warning"
     message: str
+    passing: bool = False
+    """It matters only while the run lasts, as a forecast does, and is not kept in the manifest."""
 
 
 class DoneEvent(Record):

@@ -31,8 +31,7 @@ class Recorder:
             self.emit(WarningEvent(message=message))
 
     def announce(self, message: str) -> None:
-        """A warning that matters only while the run lasts, and is not kept in its manifest."""
-        self.emit(WarningEvent(message=message))
+        self.emit(WarningEvent(message=message, passing=True))
 
     @contextlib.contextmanager
     def stage(self, name: str) -> Iterator[StageEvent]:

@@ -5,11 +5,10 @@ import math
 import regex
 
 # In a script without spaces, a character counts as a word.
-_WORD = regex.compile(
-    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]\p{P}*\s*|[^\s\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]+\s*"
-)
+_UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
+_WORD = regex.compile(rf"[{_UNSPACED_SCRIPTS}]\p{{P}}*\s*|[^\s{_UNSPACED_SCRIPTS}]+\s*")
 _SPACE_OR_X = b"".join(b" " if chr(code).isspace() else b"x" for code in range(256))
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]").search
+_UNSPACED = regex.compile(f"[{_UNSPACED_SCRIPTS}]").search
 _ENDS_SENTENCE = regex.compile(r"[.!?。！？]\p{P}*\s*$|\n\s*\n").search
 
 

@@ -35,13 +35,14 @@ def load_backend(name: str, folder: Path, prompt: str, threads: int) -> Backend:
         from tuitopic_builtin.encoders.sentence.onnx_backend import OnnxBackend
 
         return OnnxBackend(folder, prompt, threads, _ONNX_BITS[name])
-    from tuitopic_builtin.encoders.sentence.gpu_backend import GpuBackend
     from tuitopic_builtin.encoders.sentence.torch_backend import TorchBackend, available_gpu
 
     if name == "reference":
         return TorchBackend(folder, prompt, threads)
     if (device := name.removesuffix("-float32")) != available_gpu():
         raise InputError(f'encoder.backend: torch finds no {device} device here. Use backend = "auto".')
+    from tuitopic_builtin.encoders.sentence.gpu_backend import GpuBackend
+
     return GpuBackend(folder, prompt, device, half=name == device)
 
 

@@ -30,16 +30,14 @@ class _Graph:
     def __init__(self) -> None:
         self._nodes: list[NodeProto] = []
         self._constants: list[TensorProto] = []
+        self._quantized: dict[str, tuple[str, str]] = {}
 
     def op(self, operator: str, *inputs: Any, **attributes: Any) -> str:
-        return self.op_with_outputs(1, operator, *inputs, **attributes)[0]
-
-    def op_with_outputs(self, count: int, operator: str, *inputs: Any, **attributes: Any) -> list[str]:
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        outputs = [f"node{len(self._nodes)}_{index}" for index in range(count)]
+        output = f"node{len(self._nodes)}"
         domain = "com.microsoft" if operator in _CONTRIB_OPERATORS else ""
-        self._nodes.append(helper.make_node(operator, names, outputs, domain=domain, **attributes))
-        return outputs
+        self._nodes.append(helper.make_node(operator, names, [output], domain=domain, **attributes))
+        return output
 
     def _constant(self, value: Any) -> str:
         self._constants.append(numpy_helper.from_array(np.asarray(value), f"constant{len(self._constants)}"))
@@ -60,19 +58,25 @@ class _Graph:
     def float_product(self, x: str, weight: Array) -> str:
         return self.op("MatMul", x, np.ascontiguousarray(weight.T))
 
+    def _quantize(self, x: str) -> tuple[str, str]:
+        """Each row in 8 bits, and its scale. Several products of one input share this."""
+        if x not in self._quantized:
+            highest, lowest = (self.op(name, x, _ints(1), keepdims=0) for name in ("ReduceMax", "ReduceMin"))
+            reach = self.op("Max", highest, self.op("Neg", lowest), np.float32(1e-12))
+            scales = self.op("Mul", reach, np.float32(1 / 127))
+            steps = self.op("QuantizeLinear", x, scales, self.op("Expand", _ZERO, self.op("Shape", scales)), axis=0)
+            self._quantized[x] = steps, self.op("Unsqueeze", scales, _ints(1))
+        return self._quantized[x]
+
     def integer_product(self, x: str, weight: Array, bits: int, unsigned: bool) -> str:
         """x · weightᵀ, with one scale for each row of either. The weights have 7 or 8 bits, and x has 8."""
         weight_scales = np.maximum(np.abs(weight).max(axis=1), 1e-12) / np.float32(_LARGEST_WEIGHT[bits])
         steps = np.ascontiguousarray(np.round(weight / weight_scales[:, None]).T)
         packed = (steps + _ZERO).astype(np.uint8) if unsigned else steps.astype(np.int8)
-        highest, lowest = (self.op(name, x, _ints(1), keepdims=0) for name in ("ReduceMax", "ReduceMin"))
-        reach = self.op("Max", highest, self.op("Neg", lowest), np.float32(1e-12))
-        scales = self.op("Mul", reach, np.float32(1 / 127))
-        zeros = self.op("Expand", _ZERO, self.op("Shape", scales))
-        quantized = self.op("QuantizeLinear", x, scales, zeros, axis=0)
+        quantized, scales = self._quantize(x)
         zero_points = (_ZERO, _ZERO) if unsigned else (_ZERO,)
         product = self.op("MatMulIntegerToFloat", quantized, packed, np.float32(1), weight_scales, *zero_points)
-        return self.op("Mul", product, self.op("Unsqueeze", scales, _ints(1)))
+        return self.op("Mul", product, scales)
 
 
 def signed_products_saturate() -> bool:
@@ -97,20 +101,21 @@ def build_session(weights: Weights, bits: int, unsigned: bool) -> onnxruntime.In
     def attention(x: str, layer: int) -> str:
         query, key, value = (weights.part(layer, name) for name in ("query", "key", "value"))
         scale = np.float32((width // heads) ** -0.5)
-        joined = (np.concatenate([query[i] * scale, key[i], value[i]]) for i in (0, 1))
-        by_head = op("Transpose", op("Reshape", linear(x, *joined), head_shape), perm=[0, 2, 1, 3])
-        q, k, v = graph.op_with_outputs(3, "Split", by_head, axis=1, num_outputs=3)
-        logits = op("FusedMatMul", q, k, transB=1)
+        scaled = query[0] * scale, query[1] * scale
+        q, k, v = (op("Reshape", linear(x, *part), head_shape) for part in (scaled, key, value))
+        logits = op("FusedMatMul", q, k, transB=1, transBatchA=1, transBatchB=1)
         if weights.relative_bias is not None:
             logits = op("Add", logits, "attention_bias")
-        mixed = op("Transpose", op("MatMul", op("Softmax", logits, axis=-1), v), perm=[0, 2, 1, 3])
+        mixed = op("Transpose", op("FusedMatMul", op("Softmax", logits, axis=-1), v, transBatchB=1), perm=[2, 0, 1, 3])
         return linear(op("Reshape", mixed, _ints(-1, width)), *weights.part(layer, "attended"))
 
-    head_shape = op("Concat", op("Shape", "embedded", end=2), _ints(3 * heads, width // heads), axis=0)
-    x = normed(op("Reshape", "embedded", _ints(-1, width)), weights.embedding_norm())
+    # With tokens as the first axis, the products of attention read each head in place, with no copy.
+    by_token = op("Transpose", "embedded", perm=[1, 0, 2])
+    head_shape = op("Concat", op("Shape", by_token, end=2), _ints(heads, width // heads), axis=0)
+    x = normed(op("Reshape", by_token, _ints(-1, width)), weights.embedding_norm())
     for layer in range(weights.layers):
         x = normed(op("Add", attention(x, layer), x), weights.part(layer, "attention_norm"))
         hidden = op("Gelu", linear(x, *weights.part(layer, "expand")))
         x = normed(op("Add", linear(hidden, *weights.part(layer, "contract")), x), weights.part(layer, "output_norm"))
     inputs = ["embedded", *([] if weights.relative_bias is None else ["attention_bias"])]
-    return graph.session(inputs, op("Reshape", x, op("Shape", "embedded")))
+    return graph.session(inputs, op("Transpose", op("Reshape", x, op("Shape", by_token)), perm=[1, 0, 2]))
