@@ -9,8 +9,8 @@ import pytest
 import tuitopic
 from helpers import planted_rows, read_csv, topic_about, write_csv
 from tuitopic.api import InputError
-from tuitopic.engine.applying import apply_run
 from tuitopic.engine.edits.history import add_edit
+from tuitopic.engine.results.applying import apply_run
 from tuitopic.engine.store.records import Edit
 
 OPTIONS = {

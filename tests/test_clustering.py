@@ -7,7 +7,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 from helpers import THEMES, Listener, planted_rows, read_csv, theme_of
 from tuitopic.api import Documents
-from tuitopic.engine.export import export_table
+from tuitopic.engine.results.export import export_table
 from tuitopic_builtin.models import BertopicOptions, ClusterOptions, clusterers, clustering
 from tuitopic_builtin.models.bertopic import Bertopic
 from tuitopic_builtin.models.top2vec import Top2Vec

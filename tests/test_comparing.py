@@ -14,7 +14,7 @@ from tuitopic.engine.comparison.groups import Comparison
 from tuitopic.engine.comparison.matching import pair_topics, stability
 from tuitopic.engine.comparison.topic_counts import suggestions
 from tuitopic.engine.store.catalog import project_runs
-from tuitopic.tui.widgets.charts import Line, chart
+from tuitopic.views.charts import Line, chart
 
 pytestmark = pytest.mark.anyio
 

@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 
 from helpers import THEMES, planted_rows, theme_of
-from tuitopic.engine.export import export_table
 from tuitopic.engine.project.loading import load_project
 from tuitopic.engine.registry import KINDS
+from tuitopic.engine.results.export import export_table
 from tuitopic.testing import check_plugin
 
 DOCS = Path(__file__).parent.parent / "docs"

@@ -10,9 +10,9 @@ from helpers import THEMES, read_csv, topic_about
 from tuitopic.api import InputError
 from tuitopic.engine.edits.carrying import clear_matches
 from tuitopic.engine.edits.history import add_edit, undo_edit
-from tuitopic.engine.export import export_table
+from tuitopic.engine.results.export import export_table
+from tuitopic.engine.results.tables import run_table, table_names
 from tuitopic.engine.store.records import Edit
-from tuitopic.engine.tables import run_table, table_names
 
 MODELS = {"s3": 'name = "s3"', "lda": 'name = "lda"', "kmeans": 'name = "bertopic"\nclusterer = "kmeans"'}
 

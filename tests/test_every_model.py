@@ -9,10 +9,10 @@ from scipy import sparse
 
 from helpers import THEMES, events_of, planted_rows, read_csv, theme_of
 from tuitopic.api import Documents, InputError, ModelPlugin
-from tuitopic.engine.export import export_table
 from tuitopic.engine.options import build_options
 from tuitopic.engine.project.loading import load_project
 from tuitopic.engine.registry import Registry
+from tuitopic.engine.results.export import export_table
 from tuitopic.engine.store.events import CurveEvent, ProgressEvent, TopicsEvent
 from tuitopic.engine.store.files import load_state
 

@@ -11,8 +11,8 @@ from markdown_it import MarkdownIt
 import tuitopic
 from helpers import planted_rows
 from tuitopic.api import InputError, Options, Table
-from tuitopic.engine.document_table import Counted
-from tuitopic.engine.export import export_table
+from tuitopic.engine.results.document_table import Counted
+from tuitopic.engine.results.export import export_table
 from tuitopic_builtin.exporters.markup import LatexExporter, MarkdownExporter
 from tuitopic_builtin.exporters.typed import JsonLinesExporter, ParquetExporter
 from tuitopic_builtin.exporters.workbook import XlsxExporter

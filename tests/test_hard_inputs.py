@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from helpers import THEMES, planted_rows, read_csv, theme_of
-from tuitopic.engine.export import export_table
+from tuitopic.engine.results.export import export_table
 
 DEFAULT_TOPICS = 'name = "s3"'
 

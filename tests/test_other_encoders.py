@@ -14,8 +14,8 @@ from helpers import FILLER, THEMES, Listener, planted_rows, theme_of
 from toy_plugins import ToyEncoder, ToyOptions
 from tuitopic.api import EncoderPlugin, InputError
 from tuitopic.engine.project.loading import load_project
-from tuitopic.engine.queries import Queries
 from tuitopic.engine.registry import Registry
+from tuitopic.engine.results.queries import Queries
 from tuitopic.testing import check_plugin
 from tuitopic_builtin.encoders import EndpointOptions, WordVectorOptions, endpoint
 from tuitopic_builtin.encoders.endpoint import EndpointEncoder

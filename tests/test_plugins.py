@@ -3,8 +3,8 @@ import os
 import pytest
 
 from tuitopic.api import InputError
-from tuitopic.engine.export import export_table
 from tuitopic.engine.project.loading import load_project
+from tuitopic.engine.results.export import export_table
 
 EVERY_KIND = """
 class Numbered(Reader):

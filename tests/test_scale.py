@@ -13,7 +13,7 @@ from helpers import Listener, events_of, planted_rows
 from tuitopic.api import InputError, Result, in_blocks, large
 from tuitopic.engine.cache import spilling
 from tuitopic.engine.display import rough_time
-from tuitopic.engine.monitor import LiveRun
+from tuitopic.engine.live.monitor import LiveRun
 from tuitopic.engine.stages import forecast
 from tuitopic.engine.store.events import ProgressEvent, WarningEvent
 from tuitopic.engine.text import counting, tokenizer

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from helpers import THEMES, Bench, planted_rows, read_csv, theme_of, write_csv, write_parquet, write_xlsx
 from tuitopic.api import InputError
-from tuitopic.engine.export import export_table
 from tuitopic.engine.inspection import inspect_corpus
 from tuitopic.engine.project.loading import load_project
+from tuitopic.engine.results.export import export_table
 from tuitopic.engine.text.dates import read_dates
 from tuitopic.engine.text.passages import split_passages
 

@@ -8,8 +8,8 @@ from scipy.stats import binomtest
 
 from helpers import Bench, planted_rows, topic_about
 from tuitopic.api import InputError
-from tuitopic.engine.trends import find_trend
-from tuitopic.tui.widgets.trend_plots import trend_plot
+from tuitopic.engine.results.trends import find_trend
+from tuitopic.views.trend_plots import trend_plot
 
 
 @pytest.fixture(scope="module")

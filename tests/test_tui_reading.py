@@ -15,7 +15,7 @@ from driving import driving
 from helpers import THEMES, planted_rows, read_csv, topic_about
 from tuitopic.engine.store.run import Run
 from tuitopic.tui.widgets.line_list import LineList
-from tuitopic.tui.widgets.scatter import Point, place, scatter
+from tuitopic.views.scatter import Point, place, scatter
 
 pytestmark = pytest.mark.anyio
 

@@ -8,16 +8,17 @@ from typing import Any
 from rich.console import RenderableType
 
 from tuitopic.api import InputError, Table
+from tuitopic.cli.exporting import replacing_text
 from tuitopic.cli.output import print_json, results, say
-from tuitopic.cli.results import one_run, open_runs, replacing_text
+from tuitopic.cli.targets import one_run, open_runs
 from tuitopic.engine.comparison.field import Field
 from tuitopic.engine.comparison.groups import Comparison
 from tuitopic.engine.comparison.matching import pair_topics, pairs_table, stability, stability_table
 from tuitopic.engine.comparison.topic_counts import suggestions
-from tuitopic.engine.export import table_writer
+from tuitopic.engine.results.export import table_writer
 from tuitopic.engine.store.catalog import owning_project
 from tuitopic.engine.store.run import Run
-from tuitopic.tui.widgets import comparison_views as views
+from tuitopic.views import comparisons as views
 
 _PLOT_HEIGHT = 18
 

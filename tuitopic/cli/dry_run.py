@@ -6,10 +6,10 @@ from tuitopic.cli.output import print_json, results
 from tuitopic.cli.starting import print_summary
 from tuitopic.engine.comparison.differences import flat_settings, run_labels
 from tuitopic.engine.comparison.field import grouped
-from tuitopic.engine.display import one_line
-from tuitopic.engine.errors import counted
 from tuitopic.engine.inspection import inspect_corpus
 from tuitopic.engine.jobs.resuming import with_finished_runs
+from tuitopic.engine.phrases import counted
+from tuitopic.engine.printable import one_line
 from tuitopic.engine.project.loading import Project
 from tuitopic.engine.store.run import Run
 

@@ -19,7 +19,7 @@ def edit(context: click.Context, target: Path) -> None:
 
 def _annotate(target: Path, topic: int, field: str, text: str) -> None:
     from tuitopic.cli.output import say
-    from tuitopic.cli.results import one_run
+    from tuitopic.cli.targets import one_run
 
     run = one_run(target)
     run.plan.require(topic)
@@ -29,7 +29,7 @@ def _annotate(target: Path, topic: int, field: str, text: str) -> None:
 
 def _add(target: Path, **fields: Any) -> None:
     from tuitopic.cli.output import say
-    from tuitopic.cli.results import one_run
+    from tuitopic.cli.targets import one_run
     from tuitopic.engine.edits.history import add_edit
     from tuitopic.engine.edits.plan import describe_edit
     from tuitopic.engine.store.records import Edit
@@ -98,7 +98,7 @@ def assign_outliers(target: Path) -> None:
 def undo(target: Path) -> None:
     """Take back the last edit."""
     from tuitopic.cli.output import say
-    from tuitopic.cli.results import one_run
+    from tuitopic.cli.targets import one_run
     from tuitopic.engine.edits.history import undo_edit
     from tuitopic.engine.edits.plan import describe_edit
 
@@ -110,9 +110,9 @@ def undo(target: Path) -> None:
 def list_edits(target: Path) -> None:
     """Print the edits, in order."""
     from tuitopic.cli.output import results, say
-    from tuitopic.cli.results import one_run
-    from tuitopic.engine.display import one_line
+    from tuitopic.cli.targets import one_run
     from tuitopic.engine.edits.plan import describe_edit
+    from tuitopic.engine.printable import one_line
 
     edits = one_run(target).edits
     for number, each in enumerate(edits, 1):

@@ -10,9 +10,9 @@ from tuitopic.cli.progress import showing_events
 from tuitopic.cli.sweeping import follow_sweep, print_outcome
 from tuitopic.cli.tables import print_diagnostics, print_metrics, print_topics
 from tuitopic.engine.display import model_title
-from tuitopic.engine.errors import counted
-from tuitopic.engine.jobs.launch import Follower
+from tuitopic.engine.jobs.following import Follower
 from tuitopic.engine.jobs.starting import attended_fit, start_fit
+from tuitopic.engine.phrases import counted
 from tuitopic.engine.project.loading import load_project
 from tuitopic.engine.store.events import TopicsEvent
 from tuitopic.engine.store.run import Run

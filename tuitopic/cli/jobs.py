@@ -5,10 +5,11 @@ from pathlib import Path
 from tuitopic.api import InputError
 from tuitopic.cli.output import results, say, warn
 from tuitopic.engine.comparison.differences import run_labels
-from tuitopic.engine.display import one_line, printable, progress_text
-from tuitopic.engine.errors import counted
-from tuitopic.engine.jobs.launch import stop
-from tuitopic.engine.monitor import LiveRun
+from tuitopic.engine.display import progress_text
+from tuitopic.engine.jobs.stopping import stop
+from tuitopic.engine.live.monitor import LiveRun
+from tuitopic.engine.phrases import counted
+from tuitopic.engine.printable import one_line, printable
 from tuitopic.engine.store.catalog import Catalog, project_runs
 from tuitopic.engine.store.run import Run
 

@@ -129,7 +129,7 @@ def stop(project: Path) -> None:
 @_json_flag
 def show(target: Path, by: str | None, period: str | None, as_json: bool) -> int:
     """Print a run's topics or their trends, or those of a project's latest fit."""
-    from tuitopic.cli.results import show_runs
+    from tuitopic.cli.showing import show_runs
 
     return show_runs(target, by, period, as_json)
 
@@ -146,7 +146,7 @@ def show(target: Path, by: str | None, period: str | None, as_json: bool) -> int
 @_period_option
 def export(target: Path, output: Path, table: str | None, by: str | None, period: str | None) -> None:
     """Write a table as .csv, .xlsx, .parquet, .jsonl, .md or .tex, or a report as .html."""
-    from tuitopic.cli.results import export_run
+    from tuitopic.cli.exporting import export_run
 
     export_run(target, table, output, by, period)
 
@@ -158,7 +158,7 @@ def export(target: Path, output: Path, table: str | None, by: str | None, period
 @_set_option
 def apply(target: Path, corpus: Path, output: Path, assignments: tuple[str, ...]) -> None:
     """Score new documents with a run, and its edits."""
-    from tuitopic.cli.results import apply_to
+    from tuitopic.cli.exporting import apply_to
 
     apply_to(target, corpus, output, assignments)
 

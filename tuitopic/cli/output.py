@@ -9,8 +9,8 @@ from rich.console import Console
 from rich.text import Text
 
 from tuitopic.api import InputError
-from tuitopic.engine.display import printable
 from tuitopic.engine.errors import Failure, explain
+from tuitopic.engine.printable import printable
 
 _LOG_WIDTH = 140
 

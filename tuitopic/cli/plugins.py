@@ -10,9 +10,9 @@ from tuitopic.api import InputError
 from tuitopic.api.plugins import Plugin
 from tuitopic.cli.output import print_json, results, warn
 from tuitopic.cli.tables import plain_table
-from tuitopic.engine.display import one_line
-from tuitopic.engine.errors import suggest
 from tuitopic.engine.options import as_toml, describe
+from tuitopic.engine.phrases import suggest
+from tuitopic.engine.printable import one_line
 from tuitopic.engine.project.loading import project_registry
 from tuitopic.engine.registry import KINDS, Registered, Registry
 

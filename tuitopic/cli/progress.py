@@ -12,7 +12,8 @@ from rich.table import Table
 from rich.text import Text
 
 from tuitopic.cli.output import messages, say, warn
-from tuitopic.engine.display import duration, one_line, progress_text, summary_lines
+from tuitopic.engine.display import duration, progress_text, summary_lines
+from tuitopic.engine.printable import one_line
 from tuitopic.engine.store.events import CorpusEvent, Event, ProgressEvent, StageEvent, TopicsEvent, WarningEvent
 
 _LOG_SECONDS = 10

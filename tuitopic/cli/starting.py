@@ -9,9 +9,9 @@ from rich.table import Table
 
 from tuitopic.api import InputError
 from tuitopic.cli.output import results, say, warn
-from tuitopic.engine.display import one_line
 from tuitopic.engine.inspection import inspect_corpus
 from tuitopic.engine.options import as_toml
+from tuitopic.engine.printable import one_line
 from tuitopic.engine.project.layers import command_line_layer, only_tables
 from tuitopic.engine.project.loading import Project, load_project
 from tuitopic.engine.project.proposal import propose

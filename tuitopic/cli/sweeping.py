@@ -14,9 +14,10 @@ from tuitopic.cli.output import messages, results, say, warn
 from tuitopic.engine.comparison.differences import run_labels
 from tuitopic.engine.comparison.field import Field
 from tuitopic.engine.comparison.groups import Comparison
-from tuitopic.engine.display import duration, one_line, progress_text, sweep_text
+from tuitopic.engine.display import duration, progress_text, sweep_text
 from tuitopic.engine.jobs.liveness import worker_is_alive
-from tuitopic.engine.monitor import LiveRun
+from tuitopic.engine.live.monitor import LiveRun
+from tuitopic.engine.printable import one_line
 from tuitopic.engine.store.events import EVENTS_FILE
 from tuitopic.engine.store.run import Run
 
@@ -77,7 +78,7 @@ def _say_ending(run: Run, label: str, count: str) -> None:
 
 
 def print_outcome(runs: Sequence[Run], project: Path) -> None:
-    from tuitopic.tui.widgets.comparison_views import groups_view, suggestions_view
+    from tuitopic.views.comparisons import groups_view, suggestions_view
 
     field = Field(runs)
     if field.entries:

@@ -9,8 +9,9 @@ from rich.text import Text
 
 from tuitopic.cli.output import results
 from tuitopic.engine.comparison.differences import run_labels
-from tuitopic.engine.display import metric_text, model_title, number_text, one_line, share_text, topic_set_remarks
-from tuitopic.engine.errors import counted
+from tuitopic.engine.display import metric_text, model_title, number_text, share_text, topic_set_remarks
+from tuitopic.engine.phrases import counted
+from tuitopic.engine.printable import one_line
 from tuitopic.engine.store.records import Notes, TopicNote, TopicSet
 from tuitopic.engine.store.run import Run, Topic
 

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from tuitopic.cli.output import print_json, results
-from tuitopic.engine.display import model_title, one_line
+from tuitopic.engine.display import model_title
+from tuitopic.engine.printable import one_line
+from tuitopic.engine.results.tables import trends_table
+from tuitopic.engine.results.trends import find_trend
 from tuitopic.engine.store.run import Run
-from tuitopic.engine.tables import trends_table
-from tuitopic.engine.trends import find_trend
-from tuitopic.tui.widgets.trend_plots import trend_plot
+from tuitopic.views.trend_plots import trend_plot
 
 _WIDTH, _HEIGHT = 110, 9
 

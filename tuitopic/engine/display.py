@@ -1,25 +1,14 @@
-"""Wording that both front ends share, and the cleaning of users' text for a terminal."""
+"""Wording that both front ends share."""
 
-import re
 from collections.abc import Sequence
 
-from tuitopic.engine.errors import counted
+from tuitopic.engine.phrases import counted
+from tuitopic.engine.printable import one_line
 from tuitopic.engine.store.events import ProgressEvent
 from tuitopic.engine.store.records import CorpusRecord, TopicSet
 from tuitopic.engine.store.run import Run
 
 _LISTED_CLASSES = 12
-# Control characters, and the marks that reverse the direction of the text around them.
-_UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def printable(text: str) -> str:
-    """Keeps line breaks."""
-    return _UNSAFE.sub("\N{REPLACEMENT CHARACTER}", text.replace("\t", "    ").replace("\r\n", "\n"))
-
-
-def one_line(text: str) -> str:
-    return printable(" ".join(text.split()))
 
 
 def clock(seconds: float) -> str:

@@ -1,8 +1,6 @@
-"""Failures that are not the user's mistake, and the wording that messages share."""
+"""Failures that are not the user's mistake, and one message for any error."""
 
-import difflib
 import errno
-from collections.abc import Iterable
 
 from tuitopic.api import InputError
 
@@ -27,14 +25,3 @@ def explain(error: BaseException) -> str:
         place = f"{error.filename}: " if error.filename else ""
         return f"{place}{error.strerror}.{fixes.get(error.errno or 0, '')}"
     return f"{type(error).__name__}: {error}"
-
-
-def suggest(word: str, known: Iterable[str]) -> str:
-    """A sentence with the nearest spelling, or nothing."""
-    spellings = {name.casefold(): name for name in known}
-    nearest = difflib.get_close_matches(word.casefold(), spellings, n=1)
-    return f' Did you mean "{spellings[nearest[0]]}"?' if nearest else ""
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

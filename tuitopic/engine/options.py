@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from tuitopic.api import InputError, Options
-from tuitopic.engine.errors import suggest
+from tuitopic.engine.phrases import suggest
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 

@@ -15,11 +15,12 @@ from tuitopic.api import Array, Documents, Fit, InputError, Options
 from tuitopic.engine.context import QuietContext, RunContext
 from tuitopic.engine.describing import assignments_of, describe_topics
 from tuitopic.engine.edits.carrying import carry_notes
-from tuitopic.engine.errors import Failure, counted
+from tuitopic.engine.errors import Failure
 from tuitopic.engine.jobs.liveness import LOG_FILE
 from tuitopic.engine.options import build_options
+from tuitopic.engine.phrases import counted
 from tuitopic.engine.project.fingerprint import Fingerprints
-from tuitopic.engine.project.tables import Settings
+from tuitopic.engine.project.settings import Settings
 from tuitopic.engine.registry import PluginT, Registered
 from tuitopic.engine.stages import forecast, storing
 from tuitopic.engine.stages.corpus import Corpus, read_corpus

@@ -17,7 +17,8 @@ import pluggy
 from tuitopic import api
 from tuitopic.api import InputError, NotApplicable, Options, hooks
 from tuitopic.api.plugins import Plugin
-from tuitopic.engine.errors import Failure, explain, suggest
+from tuitopic.engine.errors import Failure, explain
+from tuitopic.engine.phrases import suggest
 
 PluginT = TypeVar("PluginT", bound=Plugin)
 

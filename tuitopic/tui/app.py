@@ -13,10 +13,11 @@ from textual.screen import Screen
 from textual.widgets import Static
 
 from tuitopic.tui.key_queue import KeyQueue
-from tuitopic.tui.theme import FAINT, NARROW_BELOW, POSITIVE, TERMINAL, chosen_theme, remember_theme
+from tuitopic.tui.theme import NARROW_BELOW, TERMINAL, chosen_theme, remember_theme
+from tuitopic.views.styles import FAINT, POSITIVE
 
 if TYPE_CHECKING:
-    from tuitopic.engine.session import Session
+    from tuitopic.engine.live.session import Session
     from tuitopic.tui.screens.workbench import Workbench
 
 

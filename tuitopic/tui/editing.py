@@ -5,7 +5,7 @@ from typing import Any
 
 from tuitopic.engine.edits.history import add_edit, undo_edit
 from tuitopic.engine.edits.plan import describe_edit
-from tuitopic.engine.monitor import LiveRun
+from tuitopic.engine.live.monitor import LiveRun
 from tuitopic.engine.store.records import Edit
 from tuitopic.tui.feedback import reporting, tell
 from tuitopic.tui.panes.base import Tab

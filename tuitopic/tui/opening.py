@@ -4,9 +4,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tuitopic.engine.display import printable
 from tuitopic.engine.errors import explain
-from tuitopic.engine.session import Session
+from tuitopic.engine.live.session import Session
+from tuitopic.engine.printable import printable
 from tuitopic.engine.store.catalog import owning_project
 from tuitopic.engine.store.run import MANIFEST_FILE, Run
 from tuitopic.tui.feedback import EXPECTED_ERRORS

@@ -6,9 +6,6 @@ from pathlib import Path
 import platformdirs
 from textual.theme import Theme
 
-# Rich styles. Each pole also has its sign, and a cursor its mark, for where there is no colour.
-POSITIVE, NEGATIVE, FAINT, WARNING, ERROR, SUCCESS = "cyan", "magenta", "dim", "yellow", "red", "green"
-
 NARROW_BELOW = 100
 
 TERMINAL = Theme(

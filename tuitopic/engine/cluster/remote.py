@@ -18,7 +18,7 @@ from tuitopic.engine.context import RunContext
 from tuitopic.engine.errors import Failure, explain
 from tuitopic.engine.jobs.lane import Lane, LaneDied, Tell
 from tuitopic.engine.options import build_options
-from tuitopic.engine.project.tables import Settings
+from tuitopic.engine.project.settings import Settings
 from tuitopic.engine.registry import Registered
 from tuitopic.engine.store import files
 from tuitopic.engine.store.events import Event, ProgressEvent

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
 from tuitopic.engine.options import as_toml
-from tuitopic.engine.project.tables import Settings
+from tuitopic.engine.project.settings import Settings
 
 Flat = Mapping[str, str]
 """From a dotted key to its value as text. "model" and "corpus" stand for their names."""

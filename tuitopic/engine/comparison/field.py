@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from tuitopic.api import InputError
 from tuitopic.engine.comparison.differences import TOPICS, distinguishing_keys, flat_settings
-from tuitopic.engine.errors import counted, suggest
+from tuitopic.engine.phrases import counted, suggest
 from tuitopic.engine.store.records import MetricRecord
 from tuitopic.engine.store.run import Run
 

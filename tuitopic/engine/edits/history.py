@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tuitopic.api import InputError
-from tuitopic.engine.errors import suggest
+from tuitopic.engine.phrases import suggest
 from tuitopic.engine.store import files
 from tuitopic.engine.store.records import SKIP_REASONS, Edit, Edits
 from tuitopic.engine.store.run import EDITS_FILE, Run

@@ -10,12 +10,12 @@ from typing import Any
 
 from tuitopic.engine.errors import explain
 from tuitopic.engine.project.loading import load_project
-from tuitopic.engine.queries import Queries
+from tuitopic.engine.results.queries import Queries
 from tuitopic.engine.store.run import Run
 
 
 def _apply(run: str, source: str, output: str, folder: str, assignments: list[str]) -> dict[str, Any]:
-    from tuitopic.engine.applying import apply_run
+    from tuitopic.engine.results.applying import apply_run
 
     os.chdir(folder)
     return asdict(apply_run(Run(Path(run)), Path(source), Path(output), assignments))

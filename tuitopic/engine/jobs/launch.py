@@ -1,28 +1,23 @@
-"""Starts, follows and stops workers."""
+"""Starts a worker, and sends it runs."""
 
 import contextlib
 import fcntl
 import json
 import os
 import secrets
-import signal
 import socket
 import subprocess
 import sys
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from tuitopic.api import InputError
-from tuitopic.engine.errors import Failure
-from tuitopic.engine.jobs.liveness import STOP_MARK, is_locked, worker_file
+from tuitopic.engine.jobs.liveness import is_locked
 from tuitopic.engine.project.loading import Project
-from tuitopic.engine.project.tables import Settings
+from tuitopic.engine.project.settings import Settings
 from tuitopic.engine.store.catalog import create_runs, store_folder
-from tuitopic.engine.store.events import DoneEvent, Event, EventReader, FailedEvent
 from tuitopic.engine.store.run import Run
 
-_POLL_SECONDS = 0.02
 _NICENESS = 7
 
 
@@ -110,59 +105,3 @@ def _remove_dead_workers_files(folder: Path) -> None:
         with contextlib.suppress(FileNotFoundError):
             if path.stat().st_size and not is_locked(path):
                 path.unlink()
-
-
-class Follower:
-    """A run's events, which end with done or failed even if its worker dies without a word."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.ended = False
-        self._reader = EventReader(folder)
-        self._worker_file = worker_file(folder, Run(folder).manifest.worker)
-
-    def new_events(self) -> list[Event]:
-        if self.ended:
-            return []
-        alive = is_locked(self._worker_file)
-        events = self._reader.new_events()
-        self.ended = any(isinstance(event, DoneEvent | FailedEvent) for event in events)
-        if not self.ended and not alive:
-            run = Run(self.folder)
-            failed = FailedEvent(error=run.error or "", stopped=run.status == "stopped")
-            events.append(DoneEvent() if run.status == "done" else failed)
-            self.ended = True
-        return events
-
-    def __iter__(self) -> Iterator[Event]:
-        while True:
-            yield from self.new_events()
-            if self.ended:
-                return
-            time.sleep(_POLL_SECONDS)
-
-
-def stop(runs: Sequence[Run]) -> None:
-    """End the workers of these runs. Every write is safe against that, so none is waited for."""
-    running = [run for run in runs if run.status == "running"]
-    processes = {}
-    for run in running:
-        path = worker_file(run.path, run.manifest.worker)
-        with contextlib.suppress(FileNotFoundError), path.open() as file:
-            number, _, host = file.readline().strip().partition(" ")
-            if host != socket.gethostname():
-                raise InputError(f"The fit runs on the machine {host}. Stop it from there.")
-            processes[path] = int(number)
-    for run in running:
-        with contextlib.suppress(OSError):  # a full disk must not keep a fit from being stopped
-            (run.path / STOP_MARK).touch()
-    for path, pid in processes.items():
-        if is_locked(path):
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(pid, signal.SIGKILL)
-        deadline = time.monotonic() + 10
-        while is_locked(path):
-            if time.monotonic() > deadline:
-                raise Failure(f"The worker (process {pid}) has not ended yet. It may be waiting for a disk.")
-            time.sleep(_POLL_SECONDS)
-        path.unlink(missing_ok=True)

@@ -3,7 +3,7 @@
 from tuitopic.api import InputError
 from tuitopic.engine.project.fingerprint import Fingerprints
 from tuitopic.engine.project.loading import Project
-from tuitopic.engine.project.tables import Settings
+from tuitopic.engine.project.settings import Settings
 from tuitopic.engine.store.catalog import delete_run, project_runs
 from tuitopic.engine.store.run import Run
 

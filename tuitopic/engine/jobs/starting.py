@@ -7,10 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from tuitopic.engine.cluster.reaching import require_scheduler
-from tuitopic.engine.jobs.launch import Worker, stop
+from tuitopic.engine.jobs.launch import Worker
+from tuitopic.engine.jobs.stopping import stop
 from tuitopic.engine.project.loading import Project
+from tuitopic.engine.project.settings import Settings
 from tuitopic.engine.project.sources import standard_input
-from tuitopic.engine.project.tables import STANDARD_INPUT, Settings
+from tuitopic.engine.project.tables import STANDARD_INPUT
 from tuitopic.engine.store import files
 from tuitopic.engine.store.catalog import store_folder
 from tuitopic.engine.store.run import Run

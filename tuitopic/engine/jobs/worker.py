@@ -13,7 +13,8 @@ from tuitopic.engine.jobs.liveness import CRASH_PREFIX, send_output_to
 from tuitopic.engine.jobs.parallel import fit_in_lanes
 from tuitopic.engine.machine import granted_cores, thread_variables
 from tuitopic.engine.pipeline import fit_run, warm_up
-from tuitopic.engine.project.tables import ComputeKeys, Settings
+from tuitopic.engine.project.settings import Settings
+from tuitopic.engine.project.tables import ComputeKeys
 from tuitopic.engine.store.catalog import store_folder
 from tuitopic.engine.workspace import Workspace
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from tuitopic.api import InputError, ReaderPlugin
-from tuitopic.engine.errors import suggest
 from tuitopic.engine.options import SettingError, build_options, check_table, reject_unknown_keys
+from tuitopic.engine.phrases import suggest
 from tuitopic.engine.project.layers import Layer, Merged
 from tuitopic.engine.project.sources import file_formats, is_pattern, matching_files
 from tuitopic.engine.project.tables import STANDARD_INPUT, CorpusKeys

@@ -10,7 +10,8 @@ from tuitopic import api
 from tuitopic.api.plugins import Plugin
 from tuitopic.engine.cache.hashing import hash_values
 from tuitopic.engine.options import build_options
-from tuitopic.engine.project.tables import PreprocessKeys, Settings
+from tuitopic.engine.project.settings import Settings
+from tuitopic.engine.project.tables import PreprocessKeys
 from tuitopic.engine.registry import Registry
 from tuitopic.engine.stages.source_rows import SourceRows
 

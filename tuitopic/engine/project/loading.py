@@ -13,6 +13,7 @@ from tuitopic.engine.project.consistency import check_language, check_topics
 from tuitopic.engine.project.corpus_table import check_corpus
 from tuitopic.engine.project.layers import Layer, Merged, OptionalKeys, command_line_layer
 from tuitopic.engine.project.model_layers import ModelLayers, model_layers
+from tuitopic.engine.project.settings import Settings
 from tuitopic.engine.project.sweep import combinations, under_sweep
 from tuitopic.engine.project.tables import (
     OVERRIDABLE_TABLES,
@@ -22,7 +23,6 @@ from tuitopic.engine.project.tables import (
     ModelKeys,
     NameKey,
     PreprocessKeys,
-    Settings,
     TopKeys,
 )
 from tuitopic.engine.registry import PluginT, Registry

@@ -9,7 +9,7 @@ import tomlkit
 from tomlkit.items import Item
 
 from tuitopic.api import InputError, ModelPlugin, ReaderPlugin
-from tuitopic.engine.display import one_line
+from tuitopic.engine.printable import one_line
 from tuitopic.engine.project import toml
 from tuitopic.engine.project.sources import is_pattern
 from tuitopic.engine.registry import Registry

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from tuitopic.api import InputError
-from tuitopic.engine.errors import suggest
+from tuitopic.engine.phrases import suggest
 from tuitopic.engine.project.layers import Layer
 from tuitopic.engine.project.tables import OVERRIDABLE_TABLES
 

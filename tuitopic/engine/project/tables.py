@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, field_validator, model_validator
+from pydantic import field_validator, model_validator
 
 from tuitopic.api import Options, option
 
@@ -160,24 +160,3 @@ class ModelKeys(NameKey):
                 'Give a whole number from 1, a multiple of the classes such as "1.5C", or "auto".'
             )
         return topics
-
-
-class Settings(BaseModel):
-    """Everything that decides one run, checked and with defaults filled in."""
-
-    seed: int
-    metrics: list[dict[str, Any]]
-    plugins: list[str]
-    corpus: dict[str, Any]
-    preprocess: dict[str, Any]
-    vocabulary: dict[str, Any]
-    encoder: dict[str, Any] | None
-    """None for a model that needs no embeddings."""
-    model: dict[str, Any]
-
-    @property
-    def identity(self) -> str:
-        return json.dumps(self.model_dump(mode="json"), sort_keys=True)
-
-    def with_topics(self, topics: int) -> "Settings":
-        return self.model_copy(update={"model": {**self.model, "topics": topics}})

@@ -6,7 +6,8 @@ from typing import Any
 from tuitopic.api import EncoderPlugin, InputError
 from tuitopic.engine.options import check_table
 from tuitopic.engine.project.loading import Project
-from tuitopic.engine.project.tables import EncoderKeys, Settings
+from tuitopic.engine.project.settings import Settings
+from tuitopic.engine.project.tables import EncoderKeys
 from tuitopic.engine.registry import Registry
 
 

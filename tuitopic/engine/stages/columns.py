@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tuitopic.api import Context, InputError, Row
-from tuitopic.engine.errors import suggest
+from tuitopic.engine.phrases import suggest
 from tuitopic.engine.project.tables import COLUMN_ROLES
 from tuitopic.engine.text.cells import cell_text, folded, is_number
 

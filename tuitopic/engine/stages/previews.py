@@ -9,7 +9,7 @@ import numpy as np
 from tuitopic.api import Array, Context, Documents, Fit, InputError, State
 from tuitopic.engine.comparison.likeness import score_correlation
 from tuitopic.engine.describing import assignments_of, describe_topics, strongest
-from tuitopic.engine.errors import counted
+from tuitopic.engine.phrases import counted
 from tuitopic.engine.stages.corpus import Corpus
 from tuitopic.engine.stages.encoding import CachedEncoder
 from tuitopic.engine.stages.fitting import CheckedModel

@@ -10,7 +10,7 @@ import numpy as np
 from tuitopic.api import Array, Context, InputError, State
 from tuitopic.engine.cache.hashing import hash_text, hash_values
 from tuitopic.engine.cache.texts import TextWriter
-from tuitopic.engine.errors import counted
+from tuitopic.engine.phrases import counted
 from tuitopic.engine.stages.columns import find_column
 from tuitopic.engine.stages.selection import drawn, meets
 from tuitopic.engine.store.records import (

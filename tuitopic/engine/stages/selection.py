@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tuitopic.api import Array, Context, InputError
-from tuitopic.engine.errors import counted, suggest
+from tuitopic.engine.phrases import counted, suggest
 from tuitopic.engine.text.cells import cell_number, cell_text, folded
 from tuitopic.engine.text.dates import read_dates
 

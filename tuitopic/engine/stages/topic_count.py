@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from tuitopic.api import Array, InputError
-from tuitopic.engine.errors import counted
+from tuitopic.engine.phrases import counted
 from tuitopic.engine.project.tables import CLASS_MULTIPLE
 
 _DEFAULT = 20

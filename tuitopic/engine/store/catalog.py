@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tuitopic.api import InputError
 from tuitopic.engine.errors import explain
-from tuitopic.engine.project.tables import Settings
+from tuitopic.engine.project.settings import Settings
 from tuitopic.engine.store import files
 from tuitopic.engine.store.records import Manifest
 from tuitopic.engine.store.run import MANIFEST_FILE, Run

@@ -8,7 +8,7 @@ from pathlib import Path
 from tuitopic.api import InputError
 from tuitopic.engine.errors import explain
 from tuitopic.engine.jobs.liveness import LOG_FILE
-from tuitopic.engine.project.tables import Settings
+from tuitopic.engine.project.settings import Settings
 from tuitopic.engine.store.catalog import save_manifest
 from tuitopic.engine.store.events import DoneEvent, Event, FailedEvent, StageEvent, WarningEvent, append_event
 from tuitopic.engine.store.records import Manifest

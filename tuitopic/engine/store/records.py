@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from tuitopic.engine.project.tables import Settings
+from tuitopic.engine.project.settings import Settings
 
 FORMAT = 1
 

@@ -1,7 +1,6 @@
 """Reads a run folder. Nothing in it is executed, and no plugin is needed."""
 
 import json
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
@@ -13,6 +12,7 @@ from tuitopic.api import Array, InputError, Table
 from tuitopic.engine.edits.plan import Plan, describe_edit
 from tuitopic.engine.jobs.liveness import cause_of_death, worker_is_alive
 from tuitopic.engine.store import files
+from tuitopic.engine.store.damage import reading
 from tuitopic.engine.store.events import EVENTS_FILE
 from tuitopic.engine.store.records import FORMAT, Edit, Edits, Manifest, Notes, TopicNote, TopicRecord, TopicSet
 from tuitopic.engine.topic_quality import topic_scores
@@ -42,20 +42,6 @@ class Topic:
         return cls(
             record.id, name, record.size, terms, record.negative.terms[:TOP_TERMS], own.note, bool(own.carried_from)
         )
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[Path]:
-    """Turn any trouble with a run's file into a message that names it."""
-    try:
-        yield path
-    except PermissionError:
-        raise
-    except (OSError, ValueError, EOFError, zlib.error) as error:
-        what = "missing" if isinstance(error, FileNotFoundError) else "unreadable"
-        raise InputError(
-            f"The run {path.parent} is damaged: {path.name} is {what}. Restore it from a copy, or fit again."
-        ) from error
 
 
 def read_manifest(folder: Path) -> Manifest:

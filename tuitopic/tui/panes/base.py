@@ -7,11 +7,11 @@ from textual.containers import Container
 from textual.message import Message
 from textual.widget import Widget
 
-from tuitopic.engine.display import one_line
-from tuitopic.engine.monitor import LiveRun
-from tuitopic.engine.session import Session
+from tuitopic.engine.live.monitor import LiveRun
+from tuitopic.engine.live.session import Session
+from tuitopic.engine.printable import one_line
 from tuitopic.tui.feedback import reporting, tell
-from tuitopic.tui.theme import FAINT
+from tuitopic.views.styles import FAINT
 
 
 @dataclass

@@ -15,18 +15,18 @@ from tuitopic.api import InputError, Table
 from tuitopic.engine.comparison.field import Field
 from tuitopic.engine.comparison.groups import Comparison
 from tuitopic.engine.comparison.matching import pair_topics, pairs_table, stability, stability_table
-from tuitopic.engine.display import printable
 from tuitopic.engine.errors import explain
-from tuitopic.engine.session import Session
+from tuitopic.engine.live.session import Session
+from tuitopic.engine.printable import printable
 from tuitopic.engine.store.run import Run
 from tuitopic.tui.feedback import EXPECTED_ERRORS, tell
 from tuitopic.tui.panes.base import Selection, Tab, set_titles
 from tuitopic.tui.panes.run_list import RunList
 from tuitopic.tui.screens.dialogs import Pick
 from tuitopic.tui.screens.exporting import ExportingComparison
-from tuitopic.tui.theme import FAINT
-from tuitopic.tui.widgets import comparison_views as views
 from tuitopic.tui.widgets.tab_bar import TabBar
+from tuitopic.views import comparisons as views
+from tuitopic.views.styles import FAINT
 
 _VIEWS = ["runs", "table", "plots", "pair", "stability"]
 

@@ -7,19 +7,19 @@ from textual.binding import Binding
 from textual.containers import HorizontalGroup
 from textual.widgets import Input, Label, Select
 
-from tuitopic.engine.browsing import compass_terms
-from tuitopic.engine.display import one_line, printable
 from tuitopic.engine.errors import explain
-from tuitopic.engine.monitor import LiveRun
-from tuitopic.engine.session import Session
+from tuitopic.engine.live.monitor import LiveRun
+from tuitopic.engine.live.session import Session
+from tuitopic.engine.printable import one_line, printable
+from tuitopic.engine.results.browsing import compass_terms
 from tuitopic.tui.feedback import EXPECTED_ERRORS, reporting
 from tuitopic.tui.panes.base import Selection, Tab, set_titles
 from tuitopic.tui.panes.topic_picker import TopicPicker
-from tuitopic.tui.theme import NEGATIVE, POSITIVE
-from tuitopic.tui.widgets.bars import cell
 from tuitopic.tui.widgets.canvas import Canvas
 from tuitopic.tui.widgets.fields import text_field
-from tuitopic.tui.widgets.scatter import Point, scatter
+from tuitopic.views.bars import cell
+from tuitopic.views.scatter import Point, scatter
+from tuitopic.views.styles import NEGATIVE, POSITIVE
 
 _CELLS_PER_TERM = 28
 _LONGEST_LABEL = 28

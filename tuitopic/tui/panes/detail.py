@@ -5,15 +5,16 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Static
 
-from tuitopic.engine.display import metric_text, one_line
-from tuitopic.engine.errors import counted
-from tuitopic.engine.monitor import LiveRun
+from tuitopic.engine.display import metric_text
+from tuitopic.engine.live.monitor import LiveRun
+from tuitopic.engine.phrases import counted
+from tuitopic.engine.printable import one_line
 from tuitopic.engine.store.run import Topic
 from tuitopic.tui.panes.base import set_titles
 from tuitopic.tui.panes.topic_lines import excerpt, marks, weight_lines
-from tuitopic.tui.theme import FAINT, NEGATIVE, POSITIVE, WARNING
 from tuitopic.tui.widgets.canvas import Canvas
 from tuitopic.tui.widgets.line_list import LineList
+from tuitopic.views.styles import FAINT, NEGATIVE, POSITIVE, WARNING
 
 
 def _remarks(live: LiveRun, topic: Topic) -> list[Text]:
@@ -74,7 +75,7 @@ class DetailPane(Vertical):
         patterns, signed = marks(live, record), live.topic_set.signed
 
         def draw(position: int, width: int) -> list[Text]:
-            from tuitopic.engine.browsing import read_document
+            from tuitopic.engine.results.browsing import read_document
 
             row, score = examples[position]
             number = Text(f"{score:+5.1f} " if signed else f"{score:4.2f} ", POSITIVE if score > 0 else NEGATIVE)

@@ -7,18 +7,20 @@ from textual.binding import Binding
 from textual.containers import HorizontalGroup, Vertical
 from textual.widgets import Label, Select
 
-from tuitopic.engine.display import one_line, printable, share_text
-from tuitopic.engine.errors import counted, explain
-from tuitopic.engine.monitor import LiveRun
-from tuitopic.engine.session import Session
-from tuitopic.engine.tables import classes_table
+from tuitopic.engine.display import share_text
+from tuitopic.engine.errors import explain
+from tuitopic.engine.live.monitor import LiveRun
+from tuitopic.engine.live.session import Session
+from tuitopic.engine.phrases import counted
+from tuitopic.engine.printable import one_line, printable
+from tuitopic.engine.results.tables import classes_table
 from tuitopic.tui.feedback import EXPECTED_ERRORS
 from tuitopic.tui.panes.base import Selection, Tab, set_titles
-from tuitopic.tui.theme import FAINT
 from tuitopic.tui.widgets.canvas import Canvas
 from tuitopic.tui.widgets.fields import choice_field, choices
-from tuitopic.tui.widgets.grids import Grid, HeatMap
 from tuitopic.tui.widgets.line_list import LineList
+from tuitopic.views.grids import Grid, HeatMap
+from tuitopic.views.styles import FAINT
 
 _HEAT_MAP = "topics by class"
 

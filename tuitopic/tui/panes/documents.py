@@ -11,11 +11,12 @@ from textual.binding import Binding
 from textual.containers import Horizontal, HorizontalGroup
 from textual.widgets import Input, Label, Select
 
-from tuitopic.engine.browsing import ranked_rows, read_document
-from tuitopic.engine.display import printable
-from tuitopic.engine.errors import counted, explain
-from tuitopic.engine.monitor import LiveRun
-from tuitopic.engine.session import Session
+from tuitopic.engine.errors import explain
+from tuitopic.engine.live.monitor import LiveRun
+from tuitopic.engine.live.session import Session
+from tuitopic.engine.phrases import counted
+from tuitopic.engine.printable import printable
+from tuitopic.engine.results.browsing import ranked_rows, read_document
 from tuitopic.engine.text.marking import word_pattern
 from tuitopic.tui.feedback import EXPECTED_ERRORS
 from tuitopic.tui.panes.base import Selection, Tab, set_titles
@@ -23,9 +24,9 @@ from tuitopic.tui.panes.reader import Reader, copy_document
 from tuitopic.tui.panes.topic_lines import excerpt, marks
 from tuitopic.tui.panes.topic_picker import TopicPicker
 from tuitopic.tui.screens.reading import Reading
-from tuitopic.tui.theme import FAINT, NEGATIVE, POSITIVE
 from tuitopic.tui.widgets.fields import choice_field, text_field
 from tuitopic.tui.widgets.line_list import LineList
+from tuitopic.views.styles import FAINT, NEGATIVE, POSITIVE
 
 _SIDES = [("its documents", "members"), ("its negative pole", "negative"), ("rows with no topic", "unassigned")]
 _SEARCHES = [("by words", "words"), ("by meaning", "meaning")]

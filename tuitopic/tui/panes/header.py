@@ -2,11 +2,12 @@
 
 from rich.text import Text
 
-from tuitopic.engine.display import clock, model_title, one_line
-from tuitopic.engine.errors import counted
-from tuitopic.engine.monitor import LiveRun
-from tuitopic.engine.session import Session
-from tuitopic.tui.theme import ERROR, FAINT, POSITIVE, WARNING
+from tuitopic.engine.display import clock, model_title
+from tuitopic.engine.live.monitor import LiveRun
+from tuitopic.engine.live.session import Session
+from tuitopic.engine.phrases import counted
+from tuitopic.engine.printable import one_line
+from tuitopic.views.styles import ERROR, FAINT, POSITIVE, WARNING
 
 
 def header_line(session: Session, width: int) -> Text:

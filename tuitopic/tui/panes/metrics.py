@@ -6,10 +6,11 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from tuitopic.engine.display import metric_text, one_line
-from tuitopic.engine.monitor import LiveRun
+from tuitopic.engine.display import metric_text
+from tuitopic.engine.live.monitor import LiveRun
+from tuitopic.engine.printable import one_line
 from tuitopic.tui.panes.base import set_titles
-from tuitopic.tui.theme import FAINT
+from tuitopic.views.styles import FAINT
 
 
 class MetricsPane(VerticalScroll):

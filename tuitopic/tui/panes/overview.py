@@ -9,17 +9,18 @@ from textual.binding import Binding
 from textual.containers import Container
 from textual.widget import Widget
 
-from tuitopic.engine.display import printable, summary_lines, topic_set_remarks
-from tuitopic.engine.session import Session
+from tuitopic.engine.display import summary_lines, topic_set_remarks
+from tuitopic.engine.live.session import Session
+from tuitopic.engine.printable import printable
 from tuitopic.tui.feedback import reporting, tell
 from tuitopic.tui.panes.base import Selection, Tab, set_titles
 from tuitopic.tui.panes.detail import DetailPane
 from tuitopic.tui.panes.fit import FitPane
 from tuitopic.tui.panes.metrics import MetricsPane
 from tuitopic.tui.panes.topic_lines import list_lines
-from tuitopic.tui.theme import FAINT
 from tuitopic.tui.widgets.line_list import LineList
 from tuitopic.tui.widgets.tab_bar import TabBar
+from tuitopic.views.styles import FAINT
 
 
 class Overview(Tab):

@@ -12,18 +12,18 @@ from textual.widget import AwaitMount
 from textual.widgets import Checkbox, Input, Select, Static
 
 from tuitopic.api import EncoderPlugin, ModelPlugin, SelectorPlugin
-from tuitopic.engine.display import printable
 from tuitopic.engine.errors import explain
+from tuitopic.engine.live.session import Session
 from tuitopic.engine.options import describe
+from tuitopic.engine.printable import printable
 from tuitopic.engine.project import toml
 from tuitopic.engine.project.editing import KeyPath, save_changes
 from tuitopic.engine.project.loading import project_registry
 from tuitopic.engine.project.tables import CorpusKeys, EncoderKeys, ModelKeys, PreprocessKeys, TopKeys
-from tuitopic.engine.session import Session
 from tuitopic.tui.feedback import EXPECTED_ERRORS, tell
 from tuitopic.tui.panes.base import Selection, Tab, set_titles
 from tuitopic.tui.panes.project_sections import MetricsSection, PluginSection, Section
-from tuitopic.tui.theme import ERROR
+from tuitopic.views.styles import ERROR
 
 
 class Form(VerticalScroll):

@@ -10,14 +10,14 @@ from textual.widgets import Checkbox, Select, Static
 
 from tuitopic.api import MetricPlugin
 from tuitopic.api.plugins import Plugin
-from tuitopic.engine.display import one_line
 from tuitopic.engine.options import OptionHelp, describe
+from tuitopic.engine.printable import one_line
 from tuitopic.engine.project.editing import KeyPath
 from tuitopic.engine.registry import Registry
 from tuitopic.tui.panes.base import set_titles
-from tuitopic.tui.theme import FAINT
 from tuitopic.tui.widgets.fields import choice_field
 from tuitopic.tui.widgets.options_form import OptionsForm, form_row
+from tuitopic.views.styles import FAINT
 
 
 class Section(VerticalGroup):

@@ -8,16 +8,16 @@ from textual.containers import VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Static
 
-from tuitopic.engine.browsing import read_document, topic_mix, why_no_topic
-from tuitopic.engine.display import one_line, printable
-from tuitopic.engine.monitor import LiveRun
+from tuitopic.engine.live.monitor import LiveRun
+from tuitopic.engine.printable import one_line, printable
+from tuitopic.engine.results.browsing import read_document, topic_mix, why_no_topic
 from tuitopic.engine.text.marking import word_pattern
 from tuitopic.tui.feedback import reporting, tell
 from tuitopic.tui.panes.base import set_titles
 from tuitopic.tui.panes.topic_lines import marked, marks
-from tuitopic.tui.theme import FAINT
-from tuitopic.tui.widgets.bars import diverging_bars
 from tuitopic.tui.widgets.canvas import Canvas
+from tuitopic.views.bars import diverging_bars
+from tuitopic.views.styles import FAINT
 
 _MIX_TOPICS = 4
 _LONGEST_CELL = 300

@@ -12,14 +12,15 @@ from textual.message import Message
 from textual.widgets import DataTable, Static
 
 from tuitopic.engine.comparison.differences import TOPICS, distinguishing_keys, flat_settings, short_key
-from tuitopic.engine.display import duration, metric_text, model_title, one_line
-from tuitopic.engine.errors import counted
-from tuitopic.engine.session import Session
+from tuitopic.engine.display import duration, metric_text, model_title
+from tuitopic.engine.live.session import Session
+from tuitopic.engine.phrases import counted
+from tuitopic.engine.printable import one_line
 from tuitopic.engine.store.run import Run
 from tuitopic.tui.feedback import reporting, tell
 from tuitopic.tui.panes.base import Selection, Tab, set_titles
 from tuitopic.tui.screens.dialogs import Choice
-from tuitopic.tui.theme import ERROR, FAINT, POSITIVE, WARNING
+from tuitopic.views.styles import ERROR, FAINT, POSITIVE, WARNING
 
 _STATUS_STYLES = {"running": POSITIVE, "failed": ERROR, "stopped": WARNING, "draft": FAINT, "waiting": FAINT}
 

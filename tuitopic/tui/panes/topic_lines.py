@@ -5,12 +5,13 @@ import re
 
 from rich.text import Text
 
-from tuitopic.engine.display import one_line, share_text
-from tuitopic.engine.monitor import LiveRun
+from tuitopic.engine.display import share_text
+from tuitopic.engine.live.monitor import LiveRun
+from tuitopic.engine.printable import one_line
 from tuitopic.engine.store.records import Notes, TopicNote, TopicRecord, TopicSet
 from tuitopic.engine.text.marking import word_pattern
-from tuitopic.tui.theme import FAINT, NEGATIVE, POSITIVE, WARNING
-from tuitopic.tui.widgets.bars import bar, diverging_bars
+from tuitopic.views.bars import bar, diverging_bars
+from tuitopic.views.styles import FAINT, NEGATIVE, POSITIVE, WARNING
 
 _SHARE_BAR = 4
 _SEARCHED_CHARACTERS = 3000

@@ -2,7 +2,7 @@
 
 from textual.widgets import Select
 
-from tuitopic.engine.monitor import LiveRun
+from tuitopic.engine.live.monitor import LiveRun
 from tuitopic.tui.widgets.fields import Dropdown, choices
 
 _NONE_YET = [("none yet", 0)]

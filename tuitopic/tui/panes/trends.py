@@ -7,19 +7,19 @@ from textual.binding import Binding
 from textual.containers import Horizontal, HorizontalGroup, Vertical
 from textual.widgets import Label, Select, Static
 
-from tuitopic.engine.display import one_line, printable
 from tuitopic.engine.errors import explain
-from tuitopic.engine.monitor import LiveRun
-from tuitopic.engine.session import Session
-from tuitopic.engine.trends import PERIODS, Trend, find_trend, trend_columns
+from tuitopic.engine.live.monitor import LiveRun
+from tuitopic.engine.live.session import Session
+from tuitopic.engine.printable import one_line, printable
+from tuitopic.engine.results.trends import PERIODS, Trend, find_trend, trend_columns
 from tuitopic.tui.feedback import EXPECTED_ERRORS
 from tuitopic.tui.panes.base import Selection, Tab, set_titles
-from tuitopic.tui.theme import FAINT, POSITIVE
-from tuitopic.tui.widgets.bars import cell
 from tuitopic.tui.widgets.canvas import ScrollingCanvas
 from tuitopic.tui.widgets.fields import choice_field, choices
 from tuitopic.tui.widgets.line_list import LineList
-from tuitopic.tui.widgets.trend_plots import sparkline, trend_plot
+from tuitopic.views.bars import cell
+from tuitopic.views.styles import FAINT, POSITIVE
+from tuitopic.views.trend_plots import sparkline, trend_plot
 
 _NO_COLUMN = ["(no column)"]
 _AUTO = "auto"

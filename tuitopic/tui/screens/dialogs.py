@@ -12,11 +12,11 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Button, Input, Static
 
-from tuitopic.engine.display import printable
+from tuitopic.engine.printable import printable
 from tuitopic.tui.panes.base import set_titles
-from tuitopic.tui.widgets.bars import cell
 from tuitopic.tui.widgets.fields import text_field
 from tuitopic.tui.widgets.line_list import LineList
+from tuitopic.views.bars import cell
 
 AnswerT = TypeVar("AnswerT")
 _PICK_LINES = 12

@@ -7,11 +7,11 @@ from textual.app import ComposeResult
 from textual.widgets import Select
 
 from tuitopic.api import ExporterPlugin, Table
-from tuitopic.engine.export import REPORT, REPORT_SUFFIXES, export_table, table_writer
 from tuitopic.engine.registry import Registry
+from tuitopic.engine.results.export import REPORT, REPORT_SUFFIXES, export_table, table_writer
+from tuitopic.engine.results.tables import table_names
+from tuitopic.engine.results.trends import Trend
 from tuitopic.engine.store.run import Run
-from tuitopic.engine.tables import table_names
-from tuitopic.engine.trends import Trend
 from tuitopic.tui.screens.dialogs import dialog_box
 from tuitopic.tui.screens.writing import Writing
 from tuitopic.tui.widgets.fields import choice_field

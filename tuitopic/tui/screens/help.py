@@ -10,7 +10,7 @@ from textual.widgets import Static
 
 from tuitopic.tui.panes.base import set_titles
 from tuitopic.tui.screens.dialogs import Dialog
-from tuitopic.tui.theme import POSITIVE
+from tuitopic.views.styles import POSITIVE
 
 _KEYS = {
     "Anywhere": {

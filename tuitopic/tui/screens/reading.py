@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from tuitopic.engine.monitor import LiveRun
+from tuitopic.engine.live.monitor import LiveRun
 from tuitopic.tui.panes.reader import Reader, copy_document
 from tuitopic.tui.screens.dialogs import Dialog
 from tuitopic.tui.widgets.key_bar import KeyBar

@@ -13,20 +13,20 @@ from textual.containers import HorizontalGroup, VerticalGroup
 from textual.screen import Screen
 from textual.widgets import Button, DataTable, Select, Static
 
-from tuitopic.engine.display import one_line, printable
 from tuitopic.engine.errors import explain
 from tuitopic.engine.jobs.assistant import Assistant
+from tuitopic.engine.printable import one_line, printable
 from tuitopic.engine.project.proposal import Proposal, propose
 from tuitopic.engine.project.starting import project_text, write_project
 from tuitopic.engine.text.cells import cell_text
 from tuitopic.engine.text.dates import AmbiguousDates, is_day_first
 from tuitopic.tui.feedback import EXPECTED_ERRORS, reporting, tell
 from tuitopic.tui.panes.base import set_titles
-from tuitopic.tui.theme import FAINT, POSITIVE, WARNING
-from tuitopic.tui.widgets.bars import cell
 from tuitopic.tui.widgets.fields import choice_field
 from tuitopic.tui.widgets.key_bar import KeyBar
 from tuitopic.tui.widgets.options_form import form_row
+from tuitopic.views.bars import cell
+from tuitopic.views.styles import FAINT, POSITIVE, WARNING
 
 _ROLES = {
     "text": "What topics are found in.",

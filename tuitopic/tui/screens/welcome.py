@@ -10,14 +10,14 @@ from textual.screen import Screen
 from textual.widgets import Static
 
 from tuitopic.api import ReaderPlugin
-from tuitopic.engine.display import one_line
+from tuitopic.engine.printable import one_line
 from tuitopic.engine.registry import Registry
 from tuitopic.tui.feedback import reporting
 from tuitopic.tui.panes.base import set_titles
-from tuitopic.tui.theme import FAINT, POSITIVE
-from tuitopic.tui.widgets.bars import cell
 from tuitopic.tui.widgets.key_bar import KeyBar
 from tuitopic.tui.widgets.line_list import LineList
+from tuitopic.views.bars import cell
+from tuitopic.views.styles import FAINT, POSITIVE
 
 Entry = tuple[str, str, Path | None]
 """A name, what it is, and its path. The demo has no path."""

@@ -15,8 +15,8 @@ from textual.containers import Container
 from textual.screen import Screen
 
 from tuitopic.engine.errors import explain
-from tuitopic.engine.monitor import LiveRun
-from tuitopic.engine.session import Session
+from tuitopic.engine.live.monitor import LiveRun
+from tuitopic.engine.live.session import Session
 from tuitopic.engine.store.records import TopicSet
 from tuitopic.tui.commands import COMMANDS
 from tuitopic.tui.feedback import EXPECTED_ERRORS, reporting, tell

@@ -10,8 +10,8 @@ from textual import work
 from textual.app import App
 from textual.widgets import Input, Static
 
-from tuitopic.engine.display import printable
 from tuitopic.engine.errors import explain
+from tuitopic.engine.printable import printable
 from tuitopic.tui.feedback import EXPECTED_ERRORS, tell
 from tuitopic.tui.screens.dialogs import Dialog
 from tuitopic.tui.widgets.fields import text_field

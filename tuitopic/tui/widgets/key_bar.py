@@ -6,7 +6,7 @@ from textual.binding import Binding
 from textual.widget import Widget
 from textual.widgets import Input
 
-from tuitopic.tui.theme import POSITIVE
+from tuitopic.views.styles import POSITIVE
 
 _ALWAYS_SHOWN = 2
 _GAP = 2

@@ -7,7 +7,7 @@ from textual import events
 from textual.message import Message
 from textual.widget import Widget
 
-from tuitopic.tui.theme import FAINT, POSITIVE
+from tuitopic.views.styles import FAINT, POSITIVE
 
 
 class TabBar(Widget):

@@ -9,11 +9,11 @@ from tuitopic.engine.options import build_options
 from tuitopic.engine.project.loading import project_registry
 from tuitopic.engine.project.sources import matching_files
 from tuitopic.engine.registry import Registered, Registry
+from tuitopic.engine.results.tables import run_table, trends_table
+from tuitopic.engine.results.trends import Trend
 from tuitopic.engine.store import files
 from tuitopic.engine.store.catalog import owning_project
 from tuitopic.engine.store.run import Run
-from tuitopic.engine.tables import run_table, trends_table
-from tuitopic.engine.trends import Trend
 
 REPORT, REPORT_SUFFIXES = "report", (".html", ".htm")
 
@@ -23,7 +23,7 @@ def export_table(run: Run, name: str, path: Path, trend: Trend | None = None) ->
     if name != REPORT:
         table_writer([run], path)(trends_table(run, trend) if name == "trends" else run_table(run, name))
         return
-    from tuitopic.engine.report.page import report_page
+    from tuitopic.engine.results.report.page import report_page
 
     if path.suffix.lower() not in REPORT_SUFFIXES:
         raise InputError(f"A report is a web page. End its name with .html, as in {path.stem}.html.")

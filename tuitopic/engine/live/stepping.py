@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tuitopic.api import InputError
-from tuitopic.engine.jobs.launch import stop
-from tuitopic.engine.jobs.pool import WorkerPool
-from tuitopic.engine.monitor import LiveRun
+from tuitopic.engine.jobs.stopping import stop
+from tuitopic.engine.live.monitor import LiveRun
+from tuitopic.engine.live.pool import WorkerPool
 from tuitopic.engine.project.loading import load_project
 from tuitopic.engine.project.trust import trusted_settings
 from tuitopic.engine.store.catalog import delete_run

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from tuitopic.engine.edits.plan import describe_edit
-from tuitopic.engine.errors import counted
 from tuitopic.engine.options import as_toml
+from tuitopic.engine.phrases import counted
 from tuitopic.engine.store.run import Run
 
 _TESTS = {"": "was", "not": "was not", "min": "was at least", "max": "was at most"}

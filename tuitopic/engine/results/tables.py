@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from tuitopic.api import InputError, Row, Table
-from tuitopic.engine.cleaned_corpus import cleaned_table
-from tuitopic.engine.document_table import Counted, document_table, short_floats
 from tuitopic.engine.edits.plan import describe_edit
-from tuitopic.engine.errors import suggest
+from tuitopic.engine.phrases import suggest
+from tuitopic.engine.results.cleaned_corpus import cleaned_table
+from tuitopic.engine.results.document_table import Counted, document_table, short_floats
+from tuitopic.engine.results.trends import Trend, default_column, find_trend
 from tuitopic.engine.store import files
+from tuitopic.engine.store.damage import reading
 from tuitopic.engine.store.rows import ROWS_FILE, Rows
-from tuitopic.engine.store.run import TOP_TERMS, Run, reading
-from tuitopic.engine.trends import Trend, default_column, find_trend
+from tuitopic.engine.store.run import TOP_TERMS, Run
 
 
 def documents_table(run: Run) -> Table:

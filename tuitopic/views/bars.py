@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 from rich.text import Text
 
-from tuitopic.engine.display import one_line
-from tuitopic.tui.theme import FAINT, NEGATIVE, POSITIVE
+from tuitopic.engine.printable import one_line
+from tuitopic.views.styles import FAINT, NEGATIVE, POSITIVE
 
 
 def cell(text: str, width: int, style: str = "", right: bool = False) -> Text:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from rich.cells import cell_len
 from rich.text import Text
 
-from tuitopic.tui.theme import FAINT
+from tuitopic.views.styles import FAINT
 
 
 @dataclass(frozen=True)

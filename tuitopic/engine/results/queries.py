@@ -8,11 +8,11 @@ import numpy as np
 from tuitopic.api import Array, InputError
 from tuitopic.engine.context import QuietContext
 from tuitopic.engine.describing import strongest
+from tuitopic.engine.results.stored_model import StoredModel
 from tuitopic.engine.stages.encoding import CachedEncoder
 from tuitopic.engine.stages.given_embeddings import read_embeddings
 from tuitopic.engine.store.rows import Rows
 from tuitopic.engine.store.run import Run
-from tuitopic.engine.stored_model import StoredModel
 from tuitopic.engine.text.cells import row_text
 from tuitopic.engine.text.marking import word_pattern
 from tuitopic.engine.workspace import Workspace

@@ -6,12 +6,12 @@ from pathlib import Path
 from tuitopic.api import InputError
 from tuitopic.engine.display import sweep_text
 from tuitopic.engine.jobs.assistant import Assistant
-from tuitopic.engine.jobs.launch import stop
-from tuitopic.engine.jobs.pool import WorkerPool
-from tuitopic.engine.monitor import LiveRun
+from tuitopic.engine.jobs.stopping import stop
+from tuitopic.engine.live.monitor import LiveRun
+from tuitopic.engine.live.pool import WorkerPool
+from tuitopic.engine.live.stepping import Stepper
 from tuitopic.engine.project.loading import load_project
 from tuitopic.engine.project.trust import trusted_settings
-from tuitopic.engine.stepping import Stepper
 from tuitopic.engine.store.catalog import Catalog, delete_run, project_runs, store_folder
 from tuitopic.engine.store.run import Run
 

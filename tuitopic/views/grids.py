@@ -8,8 +8,8 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from tuitopic.engine.display import number_text
-from tuitopic.tui.theme import FAINT, POSITIVE
-from tuitopic.tui.widgets.bars import bar, cell
+from tuitopic.views.bars import bar, cell
+from tuitopic.views.styles import FAINT, POSITIVE
 
 _LABEL_WIDTH = 26
 _SAMPLED_ROWS = 200

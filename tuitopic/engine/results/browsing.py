@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from tuitopic.api import Array, Row
-from tuitopic.engine.monitor import LiveRun
+from tuitopic.engine.live.monitor import LiveRun
 from tuitopic.engine.store.records import HIDDEN, SKIP_REASONS
 from tuitopic.engine.store.rows import Rows
 from tuitopic.engine.store.run import Run

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from tuitopic.api import Table, Tokens
-from tuitopic.engine.document_table import Counted
+from tuitopic.engine.results.document_table import Counted
+from tuitopic.engine.store.damage import reading
 from tuitopic.engine.store.rows import ROWS_FILE, Rows
-from tuitopic.engine.store.run import Run, reading
+from tuitopic.engine.store.run import Run
 from tuitopic.engine.text.cells import row_text
 from tuitopic.engine.text.preprocess import Preprocessor
 

@@ -6,13 +6,15 @@ from typing import Any
 
 import jinja2
 
-from tuitopic.engine.display import metric_text, model_title, printable, share_text, summary_lines
-from tuitopic.engine.report.methods import Methods
+from tuitopic.engine.display import metric_text, model_title, share_text, summary_lines
+from tuitopic.engine.printable import printable
+from tuitopic.engine.results.report.methods import Methods
+from tuitopic.engine.results.trends import Trend, default_column, find_trend
+from tuitopic.engine.store.damage import reading
 from tuitopic.engine.store.records import Pole
 from tuitopic.engine.store.rows import ROWS_FILE, Rows
-from tuitopic.engine.store.run import TOP_TERMS, Run, reading
+from tuitopic.engine.store.run import TOP_TERMS, Run
 from tuitopic.engine.text.cells import row_text
-from tuitopic.engine.trends import Trend, default_column, find_trend
 
 _EXAMPLES, _EXAMPLE_CHARACTERS, _COMPASS_TOPICS = 3, 500, 100
 

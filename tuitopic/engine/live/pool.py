@@ -5,7 +5,7 @@ from pathlib import Path
 from tuitopic.engine.jobs.launch import Worker
 from tuitopic.engine.jobs.starting import plan_fit
 from tuitopic.engine.project.loading import Project
-from tuitopic.engine.project.tables import Settings
+from tuitopic.engine.project.settings import Settings
 from tuitopic.engine.store.run import Run
 
 

@@ -5,7 +5,7 @@ import contextlib
 from pathlib import Path
 
 from tuitopic.api import InputError
-from tuitopic.engine.jobs.launch import Follower
+from tuitopic.engine.jobs.following import Follower
 from tuitopic.engine.store import events
 from tuitopic.engine.store.records import MetricRecord, TopicSet
 from tuitopic.engine.store.run import NOTES_FILE, Run, Topic, read_stored_edits

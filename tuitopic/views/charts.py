@@ -8,8 +8,8 @@ from string import ascii_uppercase
 
 from rich.text import Text
 
-from tuitopic.engine.display import one_line
-from tuitopic.tui.theme import FAINT
+from tuitopic.engine.printable import one_line
+from tuitopic.views.styles import FAINT
 
 MOST_LINES = len(ascii_uppercase)
 _COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red", "default")

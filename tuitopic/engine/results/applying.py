@@ -11,14 +11,15 @@ import numpy as np
 
 from tuitopic.api import Array, InputError, ReaderPlugin
 from tuitopic.engine.context import RunContext
-from tuitopic.engine.document_table import document_table
-from tuitopic.engine.errors import counted
-from tuitopic.engine.export import table_writer
 from tuitopic.engine.options import reject_unknown_keys
+from tuitopic.engine.phrases import counted
 from tuitopic.engine.project.corpus_table import check_corpus
 from tuitopic.engine.project.layers import Layer, command_line_layer, only_tables
 from tuitopic.engine.project.sources import matching_files, standard_input
 from tuitopic.engine.project.tables import STANDARD_INPUT
+from tuitopic.engine.results.document_table import document_table
+from tuitopic.engine.results.export import table_writer
+from tuitopic.engine.results.stored_model import StoredModel
 from tuitopic.engine.stages.columns import MissingColumn
 from tuitopic.engine.stages.corpus import Corpus, read_corpus
 from tuitopic.engine.stages.document_embeddings import embed_documents
@@ -30,7 +31,6 @@ from tuitopic.engine.store.recorder import Unrecorded
 from tuitopic.engine.store.records import NO_TERM
 from tuitopic.engine.store.rows import Rows
 from tuitopic.engine.store.run import Run
-from tuitopic.engine.stored_model import StoredModel
 from tuitopic.engine.workspace import Workspace
 
 _POOR = 0.05

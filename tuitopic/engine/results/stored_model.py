@@ -7,15 +7,16 @@ from pathlib import Path
 from scipy import sparse
 
 from tuitopic.api import Array, Context, Documents, EncoderPlugin, InputError, ModelPlugin, State
-from tuitopic.engine.cleaned_corpus import StoredSteps
 from tuitopic.engine.options import build_options
 from tuitopic.engine.project.loading import load_project, project_registry
 from tuitopic.engine.project.trust import is_default_encoder, trusted_settings
 from tuitopic.engine.registry import Registry
+from tuitopic.engine.results.cleaned_corpus import StoredSteps
 from tuitopic.engine.stages.encoding import CachedEncoder
 from tuitopic.engine.stages.fitting import CheckedModel
 from tuitopic.engine.store import files
-from tuitopic.engine.store.run import Run, reading
+from tuitopic.engine.store.damage import reading
+from tuitopic.engine.store.run import Run
 from tuitopic.engine.text.counting import count_terms, in_vocabulary
 from tuitopic.engine.workspace import Workspace
 

@@ -10,10 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from tuitopic.api import Array, InputError
-from tuitopic.engine.errors import counted
+from tuitopic.engine.phrases import counted
 from tuitopic.engine.stages.columns import find_column
+from tuitopic.engine.store.damage import reading
 from tuitopic.engine.store.rows import ROWS_FILE, Rows
-from tuitopic.engine.store.run import Run, reading
+from tuitopic.engine.store.run import Run
 from tuitopic.engine.text.cells import cell_number, cell_text
 
 PERIODS = ("day", "week", "month", "quarter", "year", "decade")

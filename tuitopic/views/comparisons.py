@@ -1,4 +1,4 @@
-"""Comparisons as Rich draws them, for the workbench and the command line alike."""
+"""Draws comparisons of runs."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,12 +14,12 @@ from tuitopic.engine.comparison.groups import Comparison, Estimate, Group, ratio
 from tuitopic.engine.comparison.likeness import ALIKE
 from tuitopic.engine.comparison.matching import Pair, Stability
 from tuitopic.engine.comparison.topic_counts import series_of, suggestions
-from tuitopic.engine.display import one_line
-from tuitopic.engine.errors import counted
+from tuitopic.engine.phrases import counted
+from tuitopic.engine.printable import one_line
 from tuitopic.engine.store.run import Run, Topic
-from tuitopic.tui.theme import ERROR, FAINT, POSITIVE, SUCCESS, WARNING
-from tuitopic.tui.widgets.bars import bar
-from tuitopic.tui.widgets.charts import MOST_LINES, Line, chart, legend
+from tuitopic.views.bars import bar
+from tuitopic.views.charts import MOST_LINES, Line, chart, legend
+from tuitopic.views.styles import ERROR, FAINT, POSITIVE, SUCCESS, WARNING
 
 View = Iterator[RenderableType]
 

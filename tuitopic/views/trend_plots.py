@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len
 from rich.text import Text
 
-from tuitopic.tui.theme import FAINT, POSITIVE
-from tuitopic.tui.widgets.bars import cell
+from tuitopic.views.bars import cell
+from tuitopic.views.styles import FAINT, POSITIVE
 
 if TYPE_CHECKING:
-    from tuitopic.engine.trends import Trend
+    from tuitopic.engine.results.trends import Trend
 
 _BLOCKS = "▁▂▃▄▅▆▇"  # a full block would touch the line above
 _AXIS = 6
