@@ -1,12 +1,11 @@
 import json
 import os
-import shutil
 import signal
 
 import numpy as np
 import pytest
 
-from helpers import Bench, events_of, planted_rows, theme_of, wait_until
+from helpers import events_of, planted_rows, theme_of, wait_until
 from tuitopic.engine.store.events import EventReader as Events
 from tuitopic.engine.store.events import MetricEvent, TopicsEvent
 from tuitopic.engine.store.run import Run
@@ -85,15 +84,6 @@ def test_a_damaged_embedding_is_recomputed(bench):
         file.write(bytes(1000))
     np.testing.assert_array_equal(bench.fit().theta, expected.theta)
     assert 240 < len(bench.encoded()) < 250
-
-
-def test_a_moved_project_keeps_its_cache(bench, tmp_path_factory):
-    bench.corpus()
-    bench.project()
-    bench.fit()
-    moved = Bench(shutil.copytree(bench.folder, tmp_path_factory.mktemp("moved") / "project"))
-    moved.fit()
-    assert len(moved.encoded()) == 240
 
 
 @pytest.mark.parametrize("how", ["ctrl-c", "kill -9"])

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -161,3 +162,12 @@ def test_any_stored_row_can_be_read_alone(tmp_path):
     stored = Rows(tmp_path)
     assert list(stored) == rows
     assert [stored[number] for number in range(200)] == rows
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("cle", "plain,clean"), ("proj", "file,proj"), ("fit --det", "plain,--detach"), ("plugins top", "plain,top2vec")],
+)
+def test_the_shell_completes_commands_flags_plugins_and_files(bench, typed, offered):
+    words = {"COMP_WORDS": f"tuitopic {typed}", "COMP_CWORD": str(len(typed.split()))}
+    assert bench.command(env=os.environ | words | {"_TUITOPIC_COMPLETE": "bash_complete"}).stdout.split() == [offered]

@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -63,3 +64,19 @@ def test_the_sample_project_is_valid(bench):
 def test_the_sample_sweep_has_as_many_runs_as_it_says(bench):
     bench.path.write_text(blocks("sweeps.md", "toml")[0])
     assert f"lists the {len(load_project(bench.path).runs)} runs" in blocks("sweeps.md", "sh")[0]
+
+
+def test_the_page_of_options_is_that_of_the_declarations():
+    script = runpy.run_path(str(DOCS.parent / "scripts" / "options_page.py"))
+    assert script["PAGE"].read_text(encoding="utf-8") == script["page"](), "Run scripts/options_page.py."
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    for page in [*DOCS.glob("*.md"), *DOCS.parent.glob("*.md")]:
+        for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            target = page.parent / name if name else page
+            assert target.exists(), (page.name, name)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+                slugs = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+                assert anchor in slugs, (page.name, name, anchor)

@@ -3,6 +3,7 @@ import os
 import pytest
 
 from tuitopic.api import InputError
+from tuitopic.engine.errors import Failure
 from tuitopic.engine.project.loading import load_project
 from tuitopic.engine.results.export import export_table
 
@@ -148,3 +149,57 @@ def test_a_native_crash_is_reported(bench):
     result = bench.command("fit", "project.toml")
     assert result.returncode == 1
     assert "The worker crashed: Aborted" in result.stderr
+
+
+OTHER_KINDS = """
+class Odd(Encoder, Selector, Reader, Exporter):
+    def encode(self, texts, state, context):
+        return {encoded}
+    def select(self, candidates, context):
+        return [1, 2]
+    def read(self, source, context):
+        return ["no row"]
+    def write(self, table, path):
+        pass
+
+@hookimpl
+def tuitopic_encoders():
+    return [EncoderPlugin(name="odd", summary="", implementation=Odd)]
+@hookimpl
+def tuitopic_selectors():
+    return [SelectorPlugin(name="odd", summary="", implementation=Odd)]
+@hookimpl
+def tuitopic_readers():
+    return [ReaderPlugin(name="odd", summary="", implementation=Odd)]
+@hookimpl
+def tuitopic_exporters():
+    return [ExporterPlugin(name="odd", summary="", implementation=Odd, suffixes=(".odd",))]
+"""
+
+
+@pytest.mark.parametrize(
+    ("kind", "key", "encoded"),
+    [
+        ("encoder", "encoder.name", "1 / 0"),
+        ("encoder", "encoder.name", "None"),
+        ("encoder", "encoder.name", "Embeddings(np.ones(3))"),
+        ("encoder", "encoder.name", "Embeddings(np.full((len(texts), 8), np.nan))"),
+        ("encoder", "encoder.name", "Embeddings(np.ones((len(texts), 8)), np.ones(3))"),
+        ("selector", "vocabulary.name", ""),
+        ("reader", "corpus.format", ""),
+    ],
+)
+def test_a_faulty_plugin_of_another_kind_is_named(bench, kind, key, encoded):
+    bench.corpus()
+    bench.project(plugin=OTHER_KINDS.format(encoded=encoded))
+    (run,) = bench.fit_all(f"{key}=odd")
+    assert (run.status, run.error.partition(")")[0]) == ("failed", f'The {kind} "odd" (from extra.py')
+
+
+def test_an_exporter_that_writes_nothing_is_named_and_the_earlier_file_stays(bench):
+    bench.corpus()
+    bench.project(plugin=OTHER_KINDS.format(encoded=""))
+    (output := bench.folder / "out.odd").write_text("earlier")
+    with pytest.raises(Failure, match=r'exporter "odd" .* wrote no file'):
+        export_table(bench.fit(), "topics", output)
+    assert output.read_text() == "earlier"

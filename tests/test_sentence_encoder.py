@@ -200,3 +200,15 @@ def test_a_model_of_averaged_word_vectors_runs_as_glove_does(tmp_path):
     SentenceTransformer(modules=[words, Pooling(2)], device="cpu").save(str(tmp_path / "glove"))
     found = encode(["tax", "cat tax", "unknown"], model=str(tmp_path / "glove"))
     assert found.vectors.tolist() == [[1, 0], [0.5, 1], [0, 0]]
+
+
+def test_a_run_keeps_to_the_commit_of_its_model_when_the_hub_has_moved_on(tmp_path, folder, monkeypatch):
+    root = tmp_path / f"models--{MODEL.replace('/', '--')}"
+    for commit in ("a" * 40, "b" * 40):
+        shutil.copytree(folder, root / "snapshots" / commit, copy_function=os.symlink)
+    (root / "refs").mkdir()
+    (root / "refs/main").write_text("b" * 40)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    assert locate(MODEL, Listener()).revision == "b" * 40
+    state = {"backend": "onnx-float32", "prompt": "", "revision": "a" * 40}
+    assert SentenceEncoder(SentenceOptions()).encode(["a text"], state, Listener()).vectors.shape == (1, 384)

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from tuitopic.api import InputError
 from tuitopic.cli.output import results, say, warn
+from tuitopic.cli.targets import require_project
 from tuitopic.engine.comparison.differences import run_labels
 from tuitopic.engine.display import progress_text
 from tuitopic.engine.jobs.stopping import stop
@@ -15,10 +15,8 @@ from tuitopic.engine.store.run import Run
 
 
 def _catalog(project: Path) -> Catalog:
-    if not project.is_file():
-        raise InputError(f"{project}: there is no such project file. Check the path.")
-    catalog = project_runs(project)
-    for problem in catalog.problems:
+    catalog = project_runs(require_project(project))
+    for problem in catalog.problems.values():
         warn(problem)
     return catalog
 

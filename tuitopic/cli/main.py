@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import click
+from click.shell_completion import CompletionItem
 
 from tuitopic.cli.editing import edit
 
@@ -30,6 +31,19 @@ class _Commands(click.Group):
             return "PATH", tui, args
         return super().resolve_command(ctx, args)
 
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        """Commands, or else files: a shell offers only one of the two."""
+        return super().shell_complete(ctx, incomplete) or [CompletionItem(incomplete, type="file")]
+
+
+def _plugin_names(context: click.Context, parameter: click.Parameter, incomplete: str) -> list[str]:
+    from tuitopic.engine.registry import KINDS, Registry
+
+    registry = Registry()
+    return [
+        entry.plugin.name for kind in KINDS for entry in registry.all(kind) if entry.plugin.name.startswith(incomplete)
+    ]
+
 
 @click.command()
 @click.argument("path", type=_path, required=False)
@@ -48,6 +62,7 @@ def tui(path: Path | None) -> int:
     cls=_Commands,
     invoke_without_command=True,
     subcommand_metavar="[PATH | COMMAND [ARGS]...]",
+    epilog='For completion in bash: eval "$(_TUITOPIC_COMPLETE=bash_source tuitopic)"',
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="tuitopic")
@@ -167,7 +182,18 @@ commands.add_command(edit)
 
 
 @commands.command()
-@click.argument("name", required=False)
+@click.argument("project", type=_path)
+@click.option("--cache", is_flag=True, help="Delete the cache. The next fit encodes afresh.")
+@click.option("--runs", is_flag=True, help="Delete the runs before the latest fit that have no names, notes or edits.")
+def clean(project: Path, cache: bool, runs: bool) -> None:
+    """Show the space that the cache and old runs take, and free it."""
+    from tuitopic.cli.cleaning import clean_project
+
+    clean_project(project, cache, runs)
+
+
+@commands.command()
+@click.argument("name", required=False, shell_complete=_plugin_names)
 @click.option("--project", type=_path, help="Include this project's local plugins.")
 @_json_flag
 def plugins(name: str | None, project: Path | None, as_json: bool) -> None:

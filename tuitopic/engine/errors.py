@@ -4,6 +4,14 @@ import errno
 
 from tuitopic.api import InputError
 
+DISK_FIXES = {
+    errno.ENOSPC: " Free some space and try again.",
+    errno.EDQUOT: " Free some space and try again.",
+    errno.EFBIG: " Raise the limit on a file's size, or use another disk.",
+    errno.EACCES: " Check its permissions.",
+    errno.EROFS: " Use a folder that you can write to.",
+}
+
 
 class Failure(Exception):
     """Something went wrong, and the message says what. Shown with no traceback."""
@@ -16,12 +24,6 @@ def explain(error: BaseException) -> str:
     if isinstance(error, MemoryError):
         return "Out of memory. Close other programs, or use fewer documents or terms."
     if isinstance(error, OSError) and error.strerror:
-        fixes = {
-            errno.ENOSPC: " Free some space and try again.",
-            errno.EDQUOT: " Free some space and try again.",
-            errno.EACCES: " Check its permissions.",
-            errno.EROFS: " Copy the project to a folder that you can write to.",
-        }
         place = f"{error.filename}: " if error.filename else ""
-        return f"{place}{error.strerror}.{fixes.get(error.errno or 0, '')}"
+        return f"{place}{error.strerror}.{DISK_FIXES.get(error.errno or 0, '')}"
     return f"{type(error).__name__}: {error}"

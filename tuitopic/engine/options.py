@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from tuitopic.api import InputError, Options
+from tuitopic.engine.paths import user_path
 from tuitopic.engine.phrases import suggest
 
 OptionsT = TypeVar("OptionsT", bound=Options)
@@ -113,7 +114,7 @@ def reject_unknown_keys(table: Mapping[str, Any], known: list[str]) -> None:
 def build_options(options: type[OptionsT], table: Mapping[str, Any], folder: Path) -> OptionsT:
     """The options object for a checked table, with its paths starting from the project's folder."""
     built = _validate(options, table)
-    paths = {name: folder / value.expanduser() for name, value in built if isinstance(value, Path)}
+    paths = {name: user_path(folder, value) for name, value in built if isinstance(value, Path)}
     return built.model_copy(update=paths)
 
 

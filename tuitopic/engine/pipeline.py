@@ -210,7 +210,7 @@ class _Pipeline:
             storing.store_model(folder, self.model, inputs.documents, fit)
             if self.encoder:
                 files.save_state(folder / "encoder", self.encoder.state)
-            self.manifest.stored = True
+            self.manifest.stored, self.manifest.files = True, storing.stored_sizes(folder)
             self.recorder.save()
 
     def _score(self, result: api.Result) -> None:

@@ -17,7 +17,7 @@ import pluggy
 from tuitopic import api
 from tuitopic.api import InputError, NotApplicable, Options, hooks
 from tuitopic.api.plugins import Plugin
-from tuitopic.engine.errors import Failure, explain
+from tuitopic.engine.errors import DISK_FIXES, Failure, explain
 from tuitopic.engine.phrases import suggest
 
 PluginT = TypeVar("PluginT", bound=Plugin)
@@ -70,6 +70,8 @@ class Registered(Generic[PluginT]):
         except (InputError, NotApplicable, Failure, MemoryError):
             raise
         except (Exception, SystemExit) as error:
+            if isinstance(error, OSError) and error.errno in DISK_FIXES:
+                raise
             raise self.fault(f"failed: {explain(error)}") from error
 
     def fault(self, what: str) -> Failure:

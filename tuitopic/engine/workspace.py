@@ -9,6 +9,7 @@ from tuitopic.engine.cache.embeddings import EmbeddingStore
 from tuitopic.engine.cache.hashing import hash_values
 from tuitopic.engine.cache.stages import StageCache
 from tuitopic.engine.machine import granted_cores
+from tuitopic.engine.paths import user_path
 from tuitopic.engine.registry import Registered, Registry
 from tuitopic.engine.store.catalog import store_folder
 
@@ -27,7 +28,7 @@ class Workspace:
         self._latest: dict[str, tuple[str, Any]] = {}
 
     def registry(self, local_plugins: list[str]) -> Registry:
-        paths = [self.folder / Path(name).expanduser() for name in local_plugins]
+        paths = [user_path(self.folder, name) for name in local_plugins]
         return self.kept("registry", hash_values(local_plugins, paths), lambda: Registry(paths))
 
     def encoder(self, entry: Registered[EncoderPlugin], options: Options) -> Any:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from tuitopic.engine.errors import explain
 from tuitopic.engine.live.session import Session
 from tuitopic.engine.printable import printable
-from tuitopic.engine.store.catalog import owning_project
+from tuitopic.engine.project.trust import trusted_project
 from tuitopic.engine.store.run import MANIFEST_FILE, Run
 from tuitopic.tui.feedback import EXPECTED_ERRORS
 from tuitopic.tui.screens.workbench import Workbench
@@ -33,7 +33,7 @@ def open_first(app: "TuitopicApp", target: Path | None) -> None:
 def open_path(app: "TuitopicApp", path: Path) -> None:
     """A project file, a run folder, a folder with a project in it, or a corpus."""
     if (path / MANIFEST_FILE).exists():
-        _start(app, Session(owning_project(Run(path)), path))
+        _start(app, Session(trusted_project(Run(path)), path))
     elif (path / _DEFAULT_PROJECT).exists():
         _start(app, Session(path / _DEFAULT_PROJECT))
     elif path.suffix.lower() == ".toml":

@@ -16,8 +16,8 @@ from tuitopic_builtin.models.matrices import as_matrix, largest_first
 
 class Nmf(Model[NmfOptions]):
     def cost(self, size: Size) -> Cost:
-        step = 1e-9 * size.topics * (2 * size.entries + size.topics * (size.documents + size.terms))
-        memory = 8 * size.entries + 24 * size.topics * (size.documents + size.terms)
+        step = 6e-10 * size.topics * (2 * size.entries + size.topics * (size.documents + size.terms))
+        memory = 8 * size.entries + 12 * size.topics * (size.documents + size.terms)
         return Cost(memory, min(self.options.max_iterations, 150) * step, "Fewer model.topics cost less.")
 
     def fit(self, documents: Documents, topics: int, context: Context) -> Fit:
@@ -26,11 +26,11 @@ class Nmf(Model[NmfOptions]):
         model = NMF(topics, max_iter=self.options.max_iterations, random_state=context.seed)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)
-            model.fit(self._matrix(documents, state))
+            model.fit(self._matrix(documents, state).astype(np.float32))  # bound by memory, so nearly twice as fast
         if model.n_iter_ >= self.options.max_iterations:
             context.warn(f"NMF did not converge in {model.n_iter_} iterations. Raise model.max_iterations.")
         # The scale of a factor is arbitrary. At unit length, a document's scores can be compared.
-        phi = normalize(model.components_)
+        phi = normalize(model.components_.astype(np.float64))
         theta = self.transform(documents, {**state, "phi": phi})
         order = largest_first(theta)
         return Fit(theta[:, order], phi[order], {**state, "phi": phi, "order": order})

@@ -5,11 +5,14 @@ import io
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import TextIO
 
 from bs4.dammit import EncodingDetector, UnicodeDammit
 
 from tuitopic.api import Context, InputError
+from tuitopic_builtin.readers import limits
 
 _HEAD_BYTES = 16_000_000
 _STRAY_NULS = 1  # fixed-width exports leave one after a text; binary files and unmarked UTF-16 have many
@@ -21,25 +24,46 @@ class TextFile:
     def __init__(self, path: Path, encoding: str | None, context: Context) -> None:
         self._path = path
         with self._opened() as file:
-            head, marked = EncodingDetector.strip_byte_order_mark(file.read(_HEAD_BYTES) + file.readline())
+            head = file.read(_HEAD_BYTES) + file.readline(4 * limits.LONGEST_TEXT)
+            self.size = path.stat().st_size
+            """In bytes, unpacked."""
+            if isinstance(file, gzip.GzipFile):
+                self.size = file.seek(limits.unpacked_limit(path) + 1)  # unpacks no further, and keeps none of it
+                limits.require_unpackable(path, self.size)
+        head, marked = EncodingDetector.strip_byte_order_mark(head)
         self._encoding = marked or self._encoding_of(head, encoding, context)
 
     def lines(self) -> Iterator[str]:
         """From the start, on each call."""
+        with self._text() as text:
+            for number, line in enumerate(iter(partial(text.readline, limits.LONGEST_TEXT + 2), ""), 1):
+                if len(line) > limits.LONGEST_TEXT + 1:
+                    raise limits.too_long(f"{self._path}, line {number},")
+                if line := line if number > 1 else line.removeprefix("\ufeff"):
+                    yield line
+
+    def document(self) -> str:
+        with self._text() as text:
+            content = text.read(min(self.size, limits.LONGEST_TEXT + 1))
+        if len(content) > limits.LONGEST_TEXT:
+            raise limits.too_long(self._path)
+        return content.removeprefix("\ufeff")
+
+    def whole(self) -> str:
+        limits.require_whole_readable(self._path, self.size)
+        with self._text() as text:
+            return text.read().removeprefix("\ufeff")
+
+    @contextmanager
+    def _text(self) -> Iterator[TextIO]:
         with self._opened() as file:
-            text = io.TextIOWrapper(file, self._encoding)  # type: ignore[type-var]
             try:
-                if first := text.readline().removeprefix("\ufeff"):
-                    yield first
-                yield from text
+                yield io.TextIOWrapper(file, self._encoding)  # type: ignore[type-var]
             except UnicodeError:
                 raise InputError(
                     f"{self._path} begins as {self._encoding}, but is not so throughout. Save it as UTF-8, or name "
                     'its encoding, as in corpus.encoding = "windows-1252".'
                 ) from None
-
-    def whole(self) -> str:
-        return "".join(self.lines())
 
     @contextmanager
     def _opened(self) -> Iterator[io.BufferedIOBase]:

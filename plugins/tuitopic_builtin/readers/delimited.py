@@ -1,6 +1,7 @@
 """Reads CSV and TSV, as spreadsheets and people save them."""
 
 import _csv
+import contextlib
 import csv
 import re
 from collections.abc import Iterator, Sequence
@@ -10,6 +11,7 @@ from typing import Literal
 from tuitopic.api import Context, InputError, Reader, Row, Source
 from tuitopic_builtin.readers import DelimitedOptions
 from tuitopic_builtin.readers.decoding import TextFile
+from tuitopic_builtin.readers.limits import LONGEST_TEXT, too_long
 from tuitopic_builtin.readers.table_layout import (
     SAMPLE_RECORDS,
     distinct_names,
@@ -27,7 +29,7 @@ class CsvReader(Reader[DelimitedOptions]):
     separators = ",;\t|"
 
     def read(self, source: Source, context: Context) -> Iterator[Row]:
-        csv.field_size_limit(2**31 - 1)
+        csv.field_size_limit(LONGEST_TEXT)
         self._file = TextFile(source.path, self.options.encoding, context)
         self._lines_above = (self.options.header_line or 1) - 1
         separator = self._separator(source.columns)
@@ -73,13 +75,18 @@ class CsvReader(Reader[DelimitedOptions]):
                 yield line, cells
                 line = self._lines_above + records.line_num + 1
         except csv.Error as error:
+            if "field limit" in str(error):
+                raise too_long(f"{source.path}, line {line}, opens a quoted cell that") from None
             raise InputError(
                 f"{source.path}, line {line}, has a quote that does not end with its cell ({error}). "
                 "Mend that line, or set corpus.quotes = false if quotes in this file are ordinary text."
             ) from None
 
     def _sample(self, separator: str) -> list[list[str]]:
-        return list(islice(self._records(separator, strict=False), SAMPLE_RECORDS))
+        sample: list[list[str]] = []
+        with contextlib.suppress(csv.Error):  # reading comes to it again, and names its line
+            sample.extend(islice(self._records(separator, strict=False), SAMPLE_RECORDS))
+        return sample
 
     def _header_index(self, sample: list[list[str]], wanted: Sequence[str]) -> int:
         return 0 if self.options.header_line is not None else find_header(sample, wanted)

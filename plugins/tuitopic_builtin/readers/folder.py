@@ -26,7 +26,7 @@ class FolderReader(Reader[TextOptions]):
         if others:
             context.warn(f"Files that do not end in .txt or .md were not read: {len(others):,}, such as {others[0]}.")
         for path in texts:
-            text = TextFile(source.path / path, self.options.encoding, context).whole()
+            text = TextFile(source.path / path, self.options.encoding, context).document()
             yield {
                 "file": path.as_posix(),
                 "label": path.parts[0] if len(path.parts) > 1 else "",
@@ -36,4 +36,4 @@ class FolderReader(Reader[TextOptions]):
 
 class DocumentReader(Reader[TextOptions]):
     def read(self, source: Source, context: Context) -> Iterator[Row]:
-        yield {"text": TextFile(source.path, self.options.encoding, context).whole()}
+        yield {"text": TextFile(source.path, self.options.encoding, context).document()}

@@ -21,7 +21,9 @@ class JsonLinesReader(Reader[TextOptions]):
                 continue
             try:
                 row = json.loads(line)
-            except (ValueError, RecursionError) as error:
+            except RecursionError:
+                problem = "is nested too deeply"
+            except ValueError as error:
                 problem = f"is not valid JSON ({getattr(error, 'msg', error)})"
             else:
                 if isinstance(row, dict):
@@ -36,7 +38,9 @@ class JsonReader(JsonLinesReader):
         advice = 'Write an array, as [{"text": "..."}, {"text": "..."}].'
         try:
             content = json.loads(TextFile(source.path, self.options.encoding, context).whole())
-        except (ValueError, RecursionError) as error:
+        except RecursionError:
+            raise InputError(f"{source.path} is nested too deeply. {advice}") from None
+        except ValueError as error:
             if getattr(error, "msg", "") == "Extra data":  # JSON Lines often go by this ending
                 yield from super().read(source, context)
                 return

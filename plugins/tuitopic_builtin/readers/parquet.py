@@ -6,8 +6,11 @@ import pyarrow
 from pyarrow.parquet import ParquetFile
 
 from tuitopic.api import Context, InputError, Options, Reader, Row, Source
+from tuitopic_builtin.readers.limits import require_unpackable
 from tuitopic_builtin.readers.table_layout import distinct_names
 from tuitopic_builtin.readers.values import plain
+
+_BATCH_ROWS = 64
 
 
 class ParquetReader(Reader[Options]):
@@ -15,8 +18,13 @@ class ParquetReader(Reader[Options]):
         try:
             with ParquetFile(source.path) as file:
                 names = distinct_names(file.schema_arrow.names)
-                for batch in file.iter_batches(4096):
+                groups = map(file.metadata.row_group, range(file.num_row_groups))
+                require_unpackable(source.path, sum(group.total_byte_size for group in groups))
+                unpacked = 0
+                for batch in file.iter_batches(_BATCH_ROWS):
+                    # A repeated value is stored once, so the sizes above can be far too low.
+                    require_unpackable(source.path, unpacked := unpacked + batch.nbytes)
                     for cells in zip(*(column.to_pylist() for column in batch.columns), strict=True):
                         yield dict(zip(names, map(plain, cells), strict=True))
-        except (pyarrow.ArrowException, OSError) as error:
+        except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
             raise InputError(f"Cannot read {source.path} as Parquet: {error} Check that it is whole.") from None

@@ -1,12 +1,15 @@
 """Reads one sheet of a workbook. A formula gives the value that was saved with it."""
 
+import zipfile
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from tuitopic.api import Context, InputError, Reader, Row, Source
 from tuitopic_builtin.readers import SheetOptions
+from tuitopic_builtin.readers.limits import require_unpackable, require_whole_readable
 from tuitopic_builtin.readers.table_layout import (
     SAMPLE_RECORDS,
     distinct_names,
@@ -25,12 +28,27 @@ def _as_text(rows: Cells) -> list[list[str]]:
     return [[str(plain(cell)) for cell in row] for row in rows]
 
 
+def _require_small(path: Path) -> None:
+    size = path.stat().st_size
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+        require_unpackable(path, size)
+    require_whole_readable(path, size)
+
+
 class WorkbookReader(Reader[SheetOptions]):
     def read(self, source: Source, context: Context) -> Iterator[Row]:
         try:
+            _require_small(source.path)
             with source.path.open("rb") as file:
                 rows = self._sheet(CalamineWorkbook.from_filelike(file), source, context)
-        except CalamineError as error:
+        except (CalamineError, zipfile.BadZipFile, NotImplementedError) as error:
+            if "limit exceeded" in str(error):
+                raise InputError(
+                    f"A sheet of {source.path} spans too many cells ({error}). "
+                    "Look for a stray value far from the table, or save it as CSV."
+                ) from None
             raise InputError(
                 f"Cannot read {source.path} as a workbook ({error}). Save it again as .xlsx, with no password."
             ) from None

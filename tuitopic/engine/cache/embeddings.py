@@ -9,6 +9,8 @@ import numpy as np
 from tuitopic.api import Array, Embeddings, in_blocks
 from tuitopic.engine.cache.spilling import BLOCK_ROWS, stacked
 
+_SPOT_CHECKS = 64
+
 
 class EmbeddingStore:
     """The vectors of one encoder. Writers hold the folder's lock, and call `refresh` under it."""
@@ -18,6 +20,7 @@ class EmbeddingStore:
         self.dimensions: int | None = None
         self._positions: dict[int, int] = {}
         self._count = 0
+        self._spot_keys: list[int] = []
 
     @property
     def _path(self) -> Path:
@@ -36,13 +39,18 @@ class EmbeddingStore:
         self.folder.mkdir(parents=True, exist_ok=True)
         self.dimensions = next((int(path.stem) for path in self.folder.glob("*.vectors")), None)
         count = self._path.stat().st_size // self._record.itemsize if self.dimensions else 0
-        if count < self._count:
+        # The file may have been cleared, and filled again in another order.
+        if count < self._count or self._some_keys() != self._spot_keys:
             self._positions, self._count = {}, 0
         known, self._count = self._count, count
         for start in range(known, count, BLOCK_ROWS):
             block = self._records()[start : start + BLOCK_ROWS]
             sound = np.flatnonzero(block["check"] == _checksums(block))
             self._positions.update(zip(block["key"][sound].tolist(), (sound + start).tolist(), strict=True))
+        self._spot_keys = self._some_keys()
+
+    def _some_keys(self) -> list[int]:
+        return list(self._records()["key"][:: 1 + self._count // _SPOT_CHECKS]) if self._count else []
 
     def has(self, keys: Array) -> Array:
         return np.fromiter(map(self._positions.__contains__, keys.tolist()), dtype=bool, count=len(keys))

@@ -11,8 +11,9 @@ import numpy as np
 import xxhash
 from scipy import sparse
 
-from tuitopic.api import Array, Tokens, in_blocks
+from tuitopic.api import Array, InputError, Tokens, in_blocks
 from tuitopic.engine.cache.spilling import BLOCK_ROWS
+from tuitopic.engine.limits import NESTING
 
 _known: dict[int, str] = {}
 
@@ -50,12 +51,16 @@ def _hashable(value: Any) -> Any:
     return value
 
 
-def hash_path(path: Path) -> str:
+def hash_path(path: Path, above: tuple[Path, ...] = ()) -> str:
     """A file's content, or the names and contents of the files in a folder that are not hidden."""
     digest = xxhash.xxh3_128()
     if path.is_dir():
+        if (real := path.resolve()) in above:
+            raise InputError(f"{path} links to a folder that holds it. Remove that link.")
+        if len(above) > NESTING:
+            raise InputError(f"{above[0]} nests folders over {NESTING} levels deep. Move its files higher up.")
         for entry in sorted(path.glob("[!.]*")):
-            digest.update(bytes(entry.relative_to(path)) + hash_path(entry).encode())
+            digest.update(bytes(entry.relative_to(path)) + hash_path(entry, (*above, real)).encode())
     elif path.is_file():
         with path.open("rb") as file:
             while block := file.read(1 << 20):

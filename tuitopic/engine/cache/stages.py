@@ -29,7 +29,7 @@ class StageCache:
         if stage not in self._loaded or self._loaded[stage][0] != key:
             try:
                 self._loaded[stage] = key, files.load_state(folder)
-            except (ValueError, EOFError):
+            except (ValueError, EOFError, TypeError):
                 shutil.rmtree(folder)
                 _build(folder, compute)
                 self._loaded[stage] = key, files.load_state(folder)
@@ -53,7 +53,7 @@ def _build(folder: Path, compute: Callable[[Path], State]) -> None:
     with files.locked(folder.parent, f"-{folder.name}"):
         if _is_whole(folder):
             return
-        scratch = folder.with_name(f".partial-{folder.name}")
+        scratch = folder.with_name(f"{files.SCRATCH_PREFIX}{folder.name}")
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir()
         try:

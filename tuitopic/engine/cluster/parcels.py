@@ -13,6 +13,7 @@ from tuitopic.api import Array
 from tuitopic.api.plugins import Plugin
 from tuitopic.engine.cache.hashing import hash_values, remember_hash
 from tuitopic.engine.options import build_options
+from tuitopic.engine.paths import user_path
 from tuitopic.engine.registry import Registered
 from tuitopic.engine.store import files
 
@@ -39,12 +40,10 @@ class Parcel:
             key: value for key, value in build_options(entry.plugin.options, table, folder) if isinstance(value, Path)
         }
         # An encoder's model may be a name on a hub, or a folder.
-        if isinstance(model := table.get("model"), str) and model and (folder / Path(model).expanduser()).is_dir():
-            named["model"] = folder / Path(model).expanduser()
+        if isinstance(model := table.get("model"), str) and model and (user_path(folder, model)).is_dir():
+            named["model"] = user_path(folder, model)
         places = {key: f"{key}/{path.name}" for key, path in named.items()}
-        code = {
-            f"plugin-{n}/{Path(name).name}": folder / Path(name).expanduser() for n, name in enumerate(local_plugins)
-        }
+        code = {f"plugin-{n}/{Path(name).name}": user_path(folder, name) for n, name in enumerate(local_plugins)}
         contents = {}
         for place, path in ({places[key]: path for key, path in named.items()} | code).items():
             for file in sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]:

@@ -68,6 +68,8 @@ def _suggest(series: Series, coherence: str, sign: int, diversity: str | None) -
     among = " of those with varied terms" * any(sign * score > sign * scores[best] for score in scores.values())
     reason += f"the best{among}" if chosen == best else f"within a standard error of the best{among} (at {best})"
     after = next((topics for topics in scores if topics > chosen), None)
+    if after is None and any(entry.found_topics < entry.topics for entry in series.by_topics[chosen]):
+        return chosen, f"{reason}. The model found no more than this."
     if after is None:
         return chosen, f"{reason}. This is the most that was tried, so try more."
     falling, values = (coherence, scores) if after in varied else (diversity, distinct)

@@ -15,21 +15,23 @@ from tuitopic.api import InputError
 from tuitopic.engine.jobs.liveness import is_locked
 from tuitopic.engine.project.loading import Project
 from tuitopic.engine.project.settings import Settings
-from tuitopic.engine.store.catalog import create_runs, store_folder
+from tuitopic.engine.store.catalog import create_runs, create_store, store_folder
 from tuitopic.engine.store.run import Run
 
 _NICENESS = 7
+_ID_BYTES = 6
 
 
 class Worker:
     """A detached process that fits the runs it is sent, and leaves once closed and idle."""
 
     def __init__(self, project_file: Path) -> None:
-        self.id = secrets.token_hex(6)
+        self.id = secrets.token_hex(_ID_BYTES)
         self._project_file = project_file
         folder = store_folder(project_file) / "workers"
         try:
-            folder.mkdir(parents=True, exist_ok=True)
+            create_store(project_file)
+            folder.mkdir(exist_ok=True)
             _remove_dead_workers_files(folder)
             lock = (folder / self.id).open("ab", buffering=0)
         except OSError as error:
@@ -54,7 +56,7 @@ class Worker:
                 stderr=lock,
                 pass_fds=[lock.fileno()],
                 start_new_session=True,
-                cwd=folder,  # so that a user's csv.py cannot shadow a library
+                cwd="/",  # so that a user's csv.py cannot shadow a library
             )
             lock.write(f"{self._process.pid} {socket.gethostname()}\n".encode())
 
@@ -100,7 +102,7 @@ class Worker:
 
 
 def _remove_dead_workers_files(folder: Path) -> None:
-    for path in folder.iterdir():
+    for path in folder.glob("[0-9a-f]" * 2 * _ID_BYTES):
         # An empty file is one that another launcher is about to lock.
         with contextlib.suppress(FileNotFoundError):
             if path.stat().st_size and not is_locked(path):

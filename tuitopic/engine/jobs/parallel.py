@@ -13,7 +13,6 @@ from tuitopic.engine.jobs.lane import Lane, LaneDied, Tell
 from tuitopic.engine.jobs.liveness import cause_of_death, send_output_to
 from tuitopic.engine.machine import granted_memory, peak_memory
 from tuitopic.engine.pipeline import fit_run
-from tuitopic.engine.store.catalog import store_folder
 from tuitopic.engine.store.recorder import Recorder
 from tuitopic.engine.store.run import read_manifest
 from tuitopic.engine.workspace import Workspace
@@ -73,7 +72,7 @@ class _Lanes:
         with self._taking:
             lane = self._idle.pop() if self._idle else None
         if lane is None or not lane.alive:
-            lane = Lane(self._threads, store_folder(self._project_file) / "workers")
+            lane = Lane(self._threads, Path("/"))
         threads = self._threads, self._cores if on_prepared else self._threads
         try:
             lane.call(_fit_here, self._project_file, folder, *threads, listener=on_prepared or (lambda peak: None))

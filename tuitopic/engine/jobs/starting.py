@@ -14,7 +14,7 @@ from tuitopic.engine.project.settings import Settings
 from tuitopic.engine.project.sources import standard_input
 from tuitopic.engine.project.tables import STANDARD_INPUT
 from tuitopic.engine.store import files
-from tuitopic.engine.store.catalog import store_folder
+from tuitopic.engine.store.catalog import create_store
 from tuitopic.engine.store.run import Run
 
 
@@ -40,8 +40,8 @@ def _with_input_saved(project: Project) -> Project:
     if corpus is None:
         return project
     content, suffix = standard_input(corpus["format"], project.registry)
-    path = store_folder(project.path) / "input" / f"{hashlib.sha256(content).hexdigest()[:16]}{suffix}"
-    path.parent.mkdir(parents=True, exist_ok=True)
+    path = create_store(project.path) / "input" / f"{hashlib.sha256(content).hexdigest()[:16]}{suffix}"
+    path.parent.mkdir(exist_ok=True)
     with files.replacing(path) as scratch:
         scratch.write_bytes(content)
     saved = {"path": str(path.relative_to(project.path.parent))}

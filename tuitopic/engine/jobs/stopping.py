@@ -31,8 +31,13 @@ def stop(runs: Sequence[Run]) -> None:
             (run.path / STOP_MARK).touch()
     for path, pid in processes.items():
         if is_locked(path):
-            with contextlib.suppress(ProcessLookupError):
+            try:
                 os.killpg(pid, signal.SIGKILL)
+            except (ProcessLookupError, PermissionError):  # macOS gives the second for one that has just ended
+                if is_locked(path):
+                    raise InputError(
+                        f"The fit (process {pid}) cannot be stopped from here. Is it someone else's?"
+                    ) from None
         deadline = time.monotonic() + 10
         while is_locked(path):
             if time.monotonic() > deadline:

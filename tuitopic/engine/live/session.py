@@ -22,9 +22,10 @@ class Session:
     def __init__(self, project_file: Path | None, run_folder: Path | None = None) -> None:
         """With no project file, the one run can be read and annotated, but not fitted again."""
         self.project_file = project_file and project_file.absolute()
+        self._opened_as_project = run_folder is None
         self.assistant = Assistant(self.project_file)
         self.current = LiveRun(run_folder) if run_folder else None
-        self.catalog = Catalog([], [])
+        self.catalog = Catalog([], {})
         self.notices: list[str] = []
         """Warnings for the front end to show and clear."""
         self._pool = WorkerPool(self.project_file or Path())
@@ -64,7 +65,8 @@ class Session:
         self._stepper.step(self.current, change)
 
     def warm_up(self) -> None:
-        if self.project_file and self.current and self.current.run.status == "done":
+        # Loading a project runs its local plugins, which merely opening one of its runs must not.
+        if self.project_file and self._opened_as_project and self.current and self.current.run.status == "done":
             project = load_project(self.project_file)
             self._pool.warm_up(trusted_settings(self.current.run.manifest.settings, project))
 
@@ -138,6 +140,6 @@ class Session:
             self.catalog = project_runs(self.project_file)
         else:
             alone = self.current and self.current.run.path.exists() and Run(self.current.run.path)
-            self.catalog = Catalog([alone] if alone else [], [])
-        self.notices += [problem for problem in self.catalog.problems if problem not in earlier.problems]
+            self.catalog = Catalog([alone] if alone else [], {})
+        self.notices += [problem for id, problem in self.catalog.problems.items() if id not in earlier.problems]
         return [run.manifest for run in earlier.runs] != [run.manifest for run in self.catalog.runs]

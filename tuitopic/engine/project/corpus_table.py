@@ -6,6 +6,7 @@ from typing import Any
 
 from tuitopic.api import InputError, ReaderPlugin
 from tuitopic.engine.options import SettingError, build_options, check_table, reject_unknown_keys
+from tuitopic.engine.paths import user_path
 from tuitopic.engine.phrases import suggest
 from tuitopic.engine.project.layers import Layer, Merged
 from tuitopic.engine.project.sources import file_formats, is_pattern, matching_files
@@ -54,7 +55,7 @@ def _dataset(name: str, registry: Registry) -> Registered[ReaderPlugin]:
 
 
 def _file(keys: CorpusKeys, registry: Registry, folder: Path) -> Registered[ReaderPlugin]:
-    path = folder / Path(keys.path or "").expanduser()
+    path = user_path(folder, keys.path or "")
     if keys.path == STANDARD_INPUT:
         if keys.format is None:
             formats = ", ".join(file_formats(registry))

@@ -1,6 +1,5 @@
 """Changes keys of a project file, and leaves its comments, order and other keys as they are."""
 
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -55,6 +54,4 @@ def save_changes(path: Path, changes: Mapping[KeyPath, Any]) -> None:
     toml.parse_document(text, path)
     text = edited(text, changes)
     load_project(path, text=text)
-    with files.replacing(path.resolve()) as scratch:
-        scratch.write_bytes(text.encode())
-        shutil.copymode(path, scratch)
+    files.write_text(path.resolve(), text)

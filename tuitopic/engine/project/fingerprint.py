@@ -10,6 +10,7 @@ from tuitopic import api
 from tuitopic.api.plugins import Plugin
 from tuitopic.engine.cache.hashing import hash_values
 from tuitopic.engine.options import build_options
+from tuitopic.engine.paths import user_path
 from tuitopic.engine.project.settings import Settings
 from tuitopic.engine.project.tables import PreprocessKeys
 from tuitopic.engine.registry import Registry
@@ -44,9 +45,7 @@ class Fingerprints:
         if kind is api.ReaderPlugin:
             return SourceRows(table, self._registry.get(api.ReaderPlugin, table["format"]), self._folder).key
         entry = self._registry.get(kind, table["name"])
-        given = (
-            kind is api.EncoderPlugin and table["embeddings"] and self._folder / Path(table["embeddings"]).expanduser()
-        )
+        given = kind is api.EncoderPlugin and table["embeddings"] and user_path(self._folder, table["embeddings"])
         return hash_values(entry.version, dict(build_options(entry.plugin.options, table, self._folder)), given)
 
 

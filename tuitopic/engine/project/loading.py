@@ -8,6 +8,7 @@ from typing import Any
 from tuitopic.api import EncoderPlugin, InputError, MetricPlugin, ModelPlugin, Options, SelectorPlugin
 from tuitopic.api.plugins import Plugin
 from tuitopic.engine.options import SettingError, build_options, check_table, describe, reject_unknown_keys
+from tuitopic.engine.paths import user_path
 from tuitopic.engine.project import toml
 from tuitopic.engine.project.consistency import check_language, check_topics
 from tuitopic.engine.project.corpus_table import check_corpus
@@ -61,7 +62,7 @@ class _Loader:
             tables = ["corpus", *OVERRIDABLE_TABLES, "model", "sweep", "compute"]
             reject_unknown_keys(top.values, [*TopKeys.model_fields, *tables])
             self.top = build_options(TopKeys, top.values, path.parent)
-            local_files = [path.parent / Path(name).expanduser() for name in self.top.plugins]
+            local_files = [user_path(path.parent, name) for name in self.top.plugins]
             for local in local_files:
                 if not local.is_file():
                     raise SettingError("plugins", f"there is no file {local}. Paths start at the project's folder.")

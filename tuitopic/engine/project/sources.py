@@ -1,6 +1,7 @@
 """The files that `corpus.path` stands for."""
 
 import glob
+import os
 import sys
 from pathlib import Path
 
@@ -14,7 +15,7 @@ def is_pattern(path: Path) -> bool:
 
 def matching_files(name: str | Path, folder: Path) -> list[Path]:
     """Only the name is a pattern, whatever characters the folder's own path has."""
-    found = glob.glob(str(Path(name).expanduser()), root_dir=folder, recursive=True)
+    found = glob.glob(os.path.expanduser(name), root_dir=folder, recursive=True)
     return [path for match in sorted(found) if (path := folder / match).is_file()]
 
 

@@ -9,6 +9,7 @@ import tomlkit
 from tomlkit.items import Item
 
 from tuitopic.api import InputError, ModelPlugin, ReaderPlugin
+from tuitopic.engine.paths import user_path
 from tuitopic.engine.printable import one_line
 from tuitopic.engine.project import toml
 from tuitopic.engine.project.sources import is_pattern
@@ -46,7 +47,7 @@ def _corpus_key(project_file: Path, key: str) -> object:
 
 
 def path_from(folder: Path, corpus: Path) -> str:
-    corpus, folder = corpus.expanduser().resolve(), folder.resolve()
+    corpus, folder = user_path(Path(), corpus).resolve(), folder.resolve()
     return str(corpus.relative_to(folder) if corpus.is_relative_to(folder) else corpus)
 
 

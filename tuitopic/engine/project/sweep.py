@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import Any
 
 from tuitopic.api import InputError
+from tuitopic.engine.limits import SWEEP_COMBINATIONS
 from tuitopic.engine.phrases import suggest
 from tuitopic.engine.project.layers import Layer
 from tuitopic.engine.project.tables import OVERRIDABLE_TABLES
 
-MOST_COMBINATIONS = 5000
 _TABLES = ("corpus", *OVERRIDABLE_TABLES, "model")
 _NAMED = ("model", "encoder", "vocabulary")
 
@@ -27,9 +27,9 @@ def combinations(file: Layer, command: Layer) -> list[Layer]:
     added = dict(_axes(command.table("sweep"), ()))
     grids = [dict(_axes(Layer(table, f"{file.place}sweep."), ())) | added for table in tables]
     place = f"{(file if 'sweep' in file.values else command).place}sweep."
-    if (size := sum(math.prod(map(len, grid.values())) for grid in grids)) > MOST_COMBINATIONS:
+    if (size := sum(math.prod(map(len, grid.values())) for grid in grids)) > SWEEP_COMBINATIONS:
         raise InputError(
-            f"{place[:-1]} has {size:,} combinations, and the limit is {MOST_COMBINATIONS:,}. "
+            f"{place[:-1]} has {size:,} combinations, and the limit is {SWEEP_COMBINATIONS:,}. "
             "Shorten its lists, or vary one key at a time with several [[sweep]] tables."
         )
     chosen = (zip(grid, values, strict=True) for grid in grids for values in itertools.product(*grid.values()))

@@ -1,10 +1,12 @@
 """Parses TOML files, and the TOML values of `--set` and of forms."""
 
+import contextlib
 import sys
 from pathlib import Path
 from typing import Any
 
 from tuitopic.api import InputError
+from tuitopic.engine.limits import NESTING, PROJECT_BYTES, is_too_deep
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -14,6 +16,11 @@ else:
 
 def read_text(path: Path) -> str:
     try:
+        if path.stat().st_size > PROJECT_BYTES:
+            raise InputError(
+                f"{path} is too large for a project file, whose limit is {PROJECT_BYTES // 10**6} MB. Put long lists "
+                f"of words into files of their own. If this is a corpus, run: tuitopic init {path}"
+            )
         return path.read_text(encoding="utf-8-sig")
     except FileNotFoundError:
         raise InputError(f"{path}: there is no such project file. Check the path.") from None
@@ -25,8 +32,8 @@ def read_text(path: Path) -> str:
 
 def parse_document(text: str, path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+        return _parsed(text, str(path))
+    except ValueError as error:
         if path.suffix.lower() != ".toml":
             raise InputError(f"{path} is not a project file. To make one for a corpus, run: tuitopic {path}") from None
         raise InputError(
@@ -37,6 +44,13 @@ def parse_document(text: str, path: Path) -> dict[str, Any]:
 def parse_value(text: str) -> Any:
     """A TOML value. Bare words are text, since shells eat quotes."""
     try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except tomllib.TOMLDecodeError:
+        return _parsed(f"value = {text}", "The value")["value"]
+    except ValueError:
         return text
+
+
+def _parsed(text: str, what: str) -> dict[str, Any]:
+    with contextlib.suppress(RecursionError):
+        if not is_too_deep(document := tomllib.loads(text)):
+            return document
+    raise InputError(f"{what} nests lists or tables over {NESTING} levels deep. No setting needs that; flatten it.")

@@ -1,6 +1,8 @@
 """A manifest may come from anyone, so it alone may not name code, a model's folder or an endpoint."""
 
+import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from tuitopic.api import EncoderPlugin, InputError
@@ -9,6 +11,15 @@ from tuitopic.engine.project.loading import Project
 from tuitopic.engine.project.settings import Settings
 from tuitopic.engine.project.tables import EncoderKeys
 from tuitopic.engine.registry import Registry
+from tuitopic.engine.store.catalog import owning_project
+from tuitopic.engine.store.run import Run
+
+
+def trusted_project(run: Run) -> Path | None:
+    """The project file beside a run, if it is the user's own or they work in its folder."""
+    project_file = owning_project(run)
+    mine = project_file and (project_file.stat().st_uid == os.getuid() or project_file.parent.samefile("."))
+    return project_file if mine else None
 
 
 def is_default_encoder(table: Mapping[str, Any] | None, registry: Registry) -> bool:

@@ -17,6 +17,7 @@ from tuitopic.engine.project.corpus_table import check_corpus
 from tuitopic.engine.project.layers import Layer, command_line_layer, only_tables
 from tuitopic.engine.project.sources import matching_files, standard_input
 from tuitopic.engine.project.tables import STANDARD_INPUT
+from tuitopic.engine.project.trust import trusted_project
 from tuitopic.engine.results.document_table import document_table
 from tuitopic.engine.results.export import table_writer
 from tuitopic.engine.results.stored_model import StoredModel
@@ -25,7 +26,6 @@ from tuitopic.engine.stages.corpus import Corpus, read_corpus
 from tuitopic.engine.stages.document_embeddings import embed_documents
 from tuitopic.engine.stages.given_embeddings import given_embeddings
 from tuitopic.engine.stages.roll_up import RollUp
-from tuitopic.engine.store.catalog import owning_project
 from tuitopic.engine.store.events import Event
 from tuitopic.engine.store.recorder import Unrecorded
 from tuitopic.engine.store.records import NO_TERM
@@ -77,7 +77,7 @@ class _Applier:
         self.recorder = Unrecorded(self._settings, listener)
         # Embeddings join the project's cache. The new rows are kept nowhere.
         self._passing = Workspace(Path.cwd() / "project.toml", scratch / "cache")
-        project_file, lasting = owning_project(run), self._passing
+        project_file, lasting = trusted_project(run), self._passing
         if project_file:
             writable = os.access(run.path.parent.parent, os.W_OK)
             lasting = Workspace(project_file, None if writable else scratch / "cache")

@@ -10,7 +10,6 @@ import numpy as np
 from tuitopic.api import Table, Tokens
 from tuitopic.engine.results.document_table import Counted
 from tuitopic.engine.store.damage import reading
-from tuitopic.engine.store.rows import ROWS_FILE, Rows
 from tuitopic.engine.store.run import Run
 from tuitopic.engine.text.cells import row_text
 from tuitopic.engine.text.preprocess import Preprocessor
@@ -22,8 +21,10 @@ class StoredSteps:
     def __init__(self, run: Run) -> None:
         with reading(run.path / "preprocess.json") as path:
             stored = json.loads(path.read_bytes())
-        self.preprocessor = Preprocessor(stored["table"], run.manifest.settings.corpus["language"], run.path)
-        self._forms = stored["forms"]
+            table, self._forms = stored["table"], stored["forms"]
+            # A string here would be a path, and a run may not name the user's files.
+            table |= {key: list(table[key]) for key in ("stop_words", "keep_words")}
+        self.preprocessor = Preprocessor(table, run.manifest.settings.corpus["language"], run.path)
 
     def tokens(self, texts: Sequence[str]) -> Tokens:
         return self.preprocessor.normalize(self.preprocessor.tokenizer.tokenize(texts), texts, self._forms)[0]
@@ -37,12 +38,11 @@ def cleaned_table(run: Run) -> Table:
         name = f"tuitopic_{name}"
 
     def lines() -> Iterator[list[Any]]:
-        with reading(run.path / ROWS_FILE):
-            rows = zip(Rows(run.path), skips.tolist(), strict=True)
-            while batch := list(islice(rows, _BATCH)):
-                tokens = steps.tokens(["" if skip else row_text(row, corpus.text_columns) for row, skip in batch])
-                words = np.array([word if word in terms else "" for word in tokens.words], dtype=object)
-                for (row, _), (start, stop) in zip(batch, pairwise(tokens.offsets.tolist()), strict=True):
-                    yield [*map(row.get, corpus.columns), " ".join(filter(None, words[tokens.ids[start:stop]]))]
+        rows = zip(run.documents(), skips.tolist(), strict=True)
+        while batch := list(islice(rows, _BATCH)):
+            tokens = steps.tokens(["" if skip else row_text(row, corpus.text_columns) for row, skip in batch])
+            words = np.array([word if word in terms else "" for word in tokens.words], dtype=object)
+            for (row, _), (start, stop) in zip(batch, pairwise(tokens.offsets.tolist()), strict=True):
+                yield [*map(row.get, corpus.columns), " ".join(filter(None, words[tokens.ids[start:stop]]))]
 
     return Table([*corpus.columns, name], Counted(lines(), len(skips)))

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from tuitopic.api import ExporterPlugin, InputError, Table
 from tuitopic.engine.options import build_options
+from tuitopic.engine.paths import user_path
 from tuitopic.engine.project.loading import project_registry
 from tuitopic.engine.project.sources import matching_files
+from tuitopic.engine.project.trust import trusted_project
 from tuitopic.engine.registry import Registered, Registry
 from tuitopic.engine.results.tables import run_table, trends_table
 from tuitopic.engine.results.trends import Trend
@@ -29,6 +31,7 @@ def export_table(run: Run, name: str, path: Path, trend: Trend | None = None) ->
         raise InputError(f"A report is a web page. End its name with .html, as in {path.stem}.html.")
     _check_destination(run, path)
     files.write_text(path, report_page(run, trend))
+    files.remove_leftovers(path)
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,9 @@ class TableWriter:
     def __call__(self, table: Table) -> None:
         with files.replacing(self.path) as scratch, self.entry.blamed():
             self.entry.create(build_options(self.entry.plugin.options, {}, self.path.parent)).write(table, scratch)
+            if not scratch.is_file():
+                raise self.entry.fault("wrote no file.")
+        files.remove_leftovers(self.path)
 
 
 def table_writer(runs: Sequence[Run], path: Path, inputs: Sequence[Path] = ()) -> TableWriter:
@@ -47,7 +53,7 @@ def table_writer(runs: Sequence[Run], path: Path, inputs: Sequence[Path] = ()) -
         _check_destination(run, path, inputs)
     registry = Registry()
     entry = registry.for_file(ExporterPlugin, path.name)
-    if entry is None and (project_file := owning_project(runs[0])):
+    if entry is None and (project_file := trusted_project(runs[0])):
         # The project's local plugins are code, so they are run only if the installed ones cannot serve.
         registry = project_registry(project_file)
         entry = registry.for_file(ExporterPlugin, path.name)
@@ -66,7 +72,7 @@ def _check_destination(run: Run, path: Path, inputs: Sequence[Path] = ()) -> Non
     if project_file and corpus:
         inputs = [
             *inputs,
-            project_file.parent / Path(corpus).expanduser(),
+            user_path(project_file.parent, corpus),
             *matching_files(corpus, project_file.parent),
         ]
     if path.resolve() in (file.resolve() for file in inputs):

@@ -11,7 +11,6 @@ from tuitopic.engine.describing import strongest
 from tuitopic.engine.results.stored_model import StoredModel
 from tuitopic.engine.stages.encoding import CachedEncoder
 from tuitopic.engine.stages.given_embeddings import read_embeddings
-from tuitopic.engine.store.rows import Rows
 from tuitopic.engine.store.run import Run
 from tuitopic.engine.text.cells import row_text
 from tuitopic.engine.text.marking import word_pattern
@@ -31,7 +30,7 @@ class Queries:
         words = query.lower().split()
         patterns = [word_pattern([word]) for word in words]
         columns, found = run.manifest.corpus.text_columns, {}
-        for number, row in enumerate(Rows(run.path)):
+        for number, row in enumerate(run.documents()):
             text = row_text(row, columns).lower()
             if all(word.rstrip("*") in text for word in words):
                 mentions = [len(pattern.findall(text)) for pattern in patterns]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scipy import sparse
 
-from tuitopic.api import Array, Context, Documents, EncoderPlugin, InputError, ModelPlugin, State
+from tuitopic.api import Array, Context, Documents, EncoderPlugin, InputError, ModelPlugin
 from tuitopic.engine.options import build_options
 from tuitopic.engine.project.loading import load_project, project_registry
 from tuitopic.engine.project.trust import is_default_encoder, trusted_settings
@@ -14,8 +14,6 @@ from tuitopic.engine.registry import Registry
 from tuitopic.engine.results.cleaned_corpus import StoredSteps
 from tuitopic.engine.stages.encoding import CachedEncoder
 from tuitopic.engine.stages.fitting import CheckedModel
-from tuitopic.engine.store import files
-from tuitopic.engine.store.damage import reading
 from tuitopic.engine.store.run import Run
 from tuitopic.engine.text.counting import count_terms, in_vocabulary
 from tuitopic.engine.workspace import Workspace
@@ -44,11 +42,11 @@ class StoredModel:
             if self._project_file is None:
                 raise InputError(
                     "This run's encoder is not the default, so it is used only if a project file names it too. "
-                    "Put the run into .tuitopic/runs beside such a file."
+                    "Put the run into .tuitopic/runs beside such a file, and work in that file's folder."
                 )
             trusted_settings(self._settings, load_project(self._project_file))
         entry = self.registry.get(EncoderPlugin, table["name"])
-        return CachedEncoder(entry, table, self._workspace, self._context, self._state("encoder"))
+        return CachedEncoder(entry, table, self._workspace, self._context, self._run.state("encoder"))
 
     def counts(self, texts: Sequence[str]) -> sparse.csr_array:
         steps = StoredSteps(self._run)
@@ -63,8 +61,5 @@ class StoredModel:
         if "term_embeddings" in needs:
             matrices["term_embeddings"] = self.encoder.embed(self._run.terms, "terms")
         documents = Documents(self._run.terms, **{need: matrices[need] for need in needs})
-        return self.model.transform(documents, self._state("model"), (counts.shape[0], len(self._run.topic_set.topics)))
-
-    def _state(self, name: str) -> State:
-        with reading(self._run.path / name) as folder:
-            return files.load_state(folder)
+        shape = counts.shape[0], len(self._run.topic_set.topics)
+        return self.model.transform(documents, self._run.state("model"), shape)

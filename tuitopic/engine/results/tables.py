@@ -4,26 +4,21 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from tuitopic.api import InputError, Row, Table
+from tuitopic.api import InputError, Table
 from tuitopic.engine.edits.plan import describe_edit
 from tuitopic.engine.phrases import suggest
 from tuitopic.engine.results.cleaned_corpus import cleaned_table
 from tuitopic.engine.results.document_table import Counted, document_table, short_floats
 from tuitopic.engine.results.trends import Trend, default_column, find_trend
-from tuitopic.engine.store import files
-from tuitopic.engine.store.damage import reading
-from tuitopic.engine.store.rows import ROWS_FILE, Rows
 from tuitopic.engine.store.run import TOP_TERMS, Run
 
 
 def documents_table(run: Run) -> Table:
-    def rows() -> Iterator[Row]:
-        with reading(run.path / ROWS_FILE):
-            yield from Rows(run.path)
-
     members = run.effects.members if run.edits else run.assignments
     flags = {"held_out": run.array("held_out")} if run.has("held_out.npy") else {}
-    return document_table(run, run.manifest.corpus.columns, rows(), run.theta, members, run.array("skips"), **flags)
+    return document_table(
+        run, run.manifest.corpus.columns, run.documents(), run.theta, members, run.array("skips"), **flags
+    )
 
 
 def topics_table(run: Run) -> Table:
@@ -88,9 +83,8 @@ def classes_table(run: Run) -> Table:
 
 def matrix_table(run: Run) -> Table:
     """The counts of each scored row, made dense one row at a time."""
-    with reading(run.path / "counts") as folder:
-        counts = files.load_state(folder)
-        data, indices, starts = counts["data"], counts["indices"], counts["starts"]
+    counts = run.state("counts")
+    data, indices, starts = counts["data"], counts["indices"], counts["starts"]
 
     def rows() -> Iterator[list[int]]:
         for position, row in enumerate(run.text_rows.tolist()):

@@ -5,15 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 
 from tuitopic.api import Array, InputError
 from tuitopic.engine.phrases import counted
 from tuitopic.engine.stages.columns import find_column
-from tuitopic.engine.store.damage import reading
-from tuitopic.engine.store.rows import ROWS_FILE, Rows
 from tuitopic.engine.store.run import Run
 from tuitopic.engine.text.cells import cell_number, cell_text
 
@@ -83,7 +80,7 @@ def find_trend(run: Run, by: str | None = None, period: str | None = None) -> Tr
         numbers, groups = np.unique(_period_numbers(days[known], period), return_inverse=True)
         names, places = [_period_name(n, period) for n in numbers.tolist()], (numbers - numbers[:1]).tolist()
     else:
-        cells = _cells(run.path, column)
+        cells = _cells(run, column)
         known = np.array([bool(cells[row]) for row in scored])
         names, groups = _value_groups([cells[row] for row in scored[known]])
     if not names:
@@ -94,9 +91,8 @@ def find_trend(run: Run, by: str | None = None, period: str | None = None) -> Tr
 
 
 @lru_cache(maxsize=4)
-def _cells(folder: Path, column: str) -> list[str]:
-    with reading(folder / ROWS_FILE):
-        return [cell_text(row.get(column)) for row in Rows(folder)]
+def _cells(run: Run, column: str) -> list[str]:
+    return [cell_text(row.get(column)) for row in run.documents()]
 
 
 def _period_numbers(days: Array, period: str) -> Array:

@@ -10,6 +10,7 @@ from tuitopic.api import Array, Context, InputError, ReaderPlugin, Row, State
 from tuitopic.engine.cache.hashing import hash_values
 from tuitopic.engine.cache.texts import TEXTS_FILE, Texts, TextWriter
 from tuitopic.engine.context import RunContext
+from tuitopic.engine.limits import check_row
 from tuitopic.engine.registry import Registered
 from tuitopic.engine.stages.columns import SAMPLE_ROWS, find_roles
 from tuitopic.engine.stages.row_survey import survey_rows
@@ -54,6 +55,8 @@ def read_corpus(
         columns: dict[str, None] = {}
         with entry.blamed():
             write_rows(folder, _noting_columns(source.read(context), columns, context))
+        if source.key != source_key:
+            raise InputError(f"{source.path} changed while it was being read. Fit again once it is saved.")
         rows = Rows(folder)
         if not len(rows):
             raise InputError(f"{source.path} has no rows of text. Check corpus.path.")
@@ -74,5 +77,6 @@ def _noting_columns(rows: Iterable[Row], columns: dict[str, None], context: Cont
     for number, row in enumerate(rows):
         if not row.keys() <= columns.keys():
             columns.update(dict.fromkeys(map(str, row)))
+        check_row(row, number)
         context.progress(number, None, "rows")
         yield row

@@ -120,6 +120,8 @@ class CachedEncoder:
             raise self._entry.fault(f"must return {count} × {width} numbers, but gave {vectors.shape}.")
         if not np.isfinite(vectors).all():
             raise self._entry.fault("returned NaN or infinity.")
+        if embeddings.cut is not None and np.shape(embeddings.cut) != (count,):
+            raise self._entry.fault(f"must return {count} flags as cut, but gave {np.shape(embeddings.cut)}.")
         return Embeddings(vectors, embeddings.cut)
 
     def embed(self, texts: Sequence[str], unit: str = "") -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 
 from tuitopic.api import Array, Context, InputError, in_blocks
 from tuitopic.engine.cache.spilling import BLOCK_ROWS, stacked
+from tuitopic.engine.paths import user_path
 from tuitopic.engine.stages.corpus import Corpus
 from tuitopic.engine.stages.encoding import CachedEncoder
 from tuitopic.engine.store.files import load_array
@@ -15,7 +16,7 @@ _COMPARED, _SAME_MODEL = 8, 0.9
 
 
 def read_embeddings(name: str, folder: Path, rows: int) -> Array:
-    path = folder / Path(name).expanduser()
+    path = user_path(folder, name)
     try:
         vectors = load_array(path)
     except FileNotFoundError:

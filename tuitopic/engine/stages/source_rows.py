@@ -8,6 +8,7 @@ from typing import Any
 from tuitopic.api import Context, InputError, ReaderPlugin, Row, Source
 from tuitopic.engine.cache.hashing import hash_values
 from tuitopic.engine.options import build_options
+from tuitopic.engine.paths import user_path
 from tuitopic.engine.project.sources import is_pattern, matching_files
 from tuitopic.engine.project.tables import COLUMN_ROLES, STANDARD_INPUT
 from tuitopic.engine.registry import Registered
@@ -19,7 +20,7 @@ class SourceRows:
     def __init__(self, table: Mapping[str, Any], entry: Registered[ReaderPlugin], folder: Path) -> None:
         if table["path"] == STANDARD_INPUT:
             raise InputError('Only "tuitopic fit" reads standard input. Here, name a file as corpus.path.')
-        self.path = folder / Path(table["path"] or "").expanduser()
+        self.path = user_path(folder, table["path"] or "")
         self._matches = matching_files(table["path"], folder) if is_pattern(self.path) else None
         self._entry, self._options = entry, build_options(entry.plugin.options, table, folder)
         self._wanted = (*named_text_columns(table), *(table[role] for role in COLUMN_ROLES if table[role]))

@@ -14,12 +14,15 @@ from scipy import sparse
 
 from tuitopic.api import Array, Documents, Fit
 from tuitopic.engine.describing import assignments_of
+from tuitopic.engine.jobs.liveness import LOG_FILE, STOP_MARK
 from tuitopic.engine.stages.corpus import Corpus
 from tuitopic.engine.stages.fitting import CheckedModel
 from tuitopic.engine.stages.inputs import Inputs
 from tuitopic.engine.store import files
+from tuitopic.engine.store.events import EVENTS_FILE
 from tuitopic.engine.store.records import NO_TERM, TopicSet
 from tuitopic.engine.store.rows import INDEX_FILE, ROWS_FILE
+from tuitopic.engine.store.run import CARRIED_FILE, EDITS_FILE, MANIFEST_FILE, NOTES_FILE
 
 
 def copy_documents(corpus: Corpus, folder: Path) -> None:
@@ -83,6 +86,12 @@ def store_model(folder: Path, model: CheckedModel, documents: Documents, fit: Fi
         counts = sparse.eye_array(len(documents.terms), dtype=np.int32, format="csr")
         as_documents = replace(documents, counts=counts, embeddings=documents.term_embeddings)
         files.save_array(folder / "term_positions.npy", model.transform(as_documents, fit.state, fit.phi.T.shape))
+
+
+def stored_sizes(folder: Path) -> dict[str, int]:
+    changing = MANIFEST_FILE, EVENTS_FILE, LOG_FILE, STOP_MARK, NOTES_FILE, CARRIED_FILE, EDITS_FILE
+    paths = (path for path in sorted(folder.rglob("[!.]*")) if path.name not in changing and path.is_file())
+    return {path.relative_to(folder).as_posix(): path.stat().st_size for path in paths}
 
 
 @cache

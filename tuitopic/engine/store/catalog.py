@@ -20,6 +20,14 @@ def store_folder(project_file: Path) -> Path:
     return project_file.parent / ".tuitopic"
 
 
+def create_store(project_file: Path) -> Path:
+    folder = store_folder(project_file)
+    folder.mkdir(exist_ok=True)
+    if not (folder / ".gitignore").exists():  # runs hold the user's texts
+        files.write_text(folder / ".gitignore", "*\n")
+    return folder
+
+
 def create_runs(project_file: Path, runs: Sequence[Settings | Run], worker: str, draft: bool = False) -> list[Path]:
     """The folders of one fit. A finished run among them joins it as it is."""
     fit, folders = _now().isoformat(timespec="microseconds"), []
@@ -66,8 +74,8 @@ def delete_run(folder: Path) -> None:
 class Catalog:
     runs: list[Run]
     """Oldest first."""
-    problems: list[str]
-    """One message for each run that does not open."""
+    problems: dict[str, str]
+    """By its id, why a run does not open."""
 
     @property
     def latest_fit(self) -> list[Run]:
@@ -79,20 +87,27 @@ class Catalog:
         return [run for run in self.runs if run.status == "running"]
 
 
-def project_runs(project_file: Path) -> Catalog:
-    runs, problems = [], []
-    for folder in (store_folder(project_file) / "runs").glob("[!.]*/"):
+def folder_runs(project_file: Path) -> Catalog:
+    """Those of every project in this one's folder."""
+    runs, problems = [], {}
+    for folder in (store_folder(project_file) / "runs").glob("[!.]*"):
         try:
-            runs.append(Run(folder))
+            runs += [Run(folder)] if folder.is_dir() else []
         except (InputError, OSError) as error:
-            problems.append(explain(error))
+            if folder.exists():  # or else another process has just deleted it
+                problems[folder.name] = explain(error)
+    return Catalog(sorted(runs, key=lambda run: run.manifest.created), problems)
+
+
+def project_runs(project_file: Path) -> Catalog:
+    catalog = folder_runs(project_file)
     # A renamed project file leaves runs that no file claims. They stay in view of the others.
     own = [
         run
-        for run in runs
+        for run in catalog.runs
         if run.manifest.project == project_file.name or not (project_file.parent / run.manifest.project).exists()
     ]
-    return Catalog(sorted(own, key=lambda run: run.manifest.created), problems)
+    return Catalog(own, catalog.problems)
 
 
 def find_runs(target: Path, latest: bool = True) -> Catalog:
@@ -100,13 +115,13 @@ def find_runs(target: Path, latest: bool = True) -> Catalog:
     if target.is_file():
         catalog = project_runs(target)
         if not catalog.runs:
-            problems = "".join(f" {problem}" for problem in catalog.problems)
+            problems = "".join(f" {problem}" for problem in catalog.problems.values())
             raise InputError(f"{target} has no runs yet. Start one with: tuitopic fit {target}{problems}")
         return Catalog(catalog.latest_fit, catalog.problems) if latest else catalog
     by_id = Path(".tuitopic", "runs", target.name)
     if not target.exists() and not by_id.is_dir():
         raise InputError(f"{target} does not exist. Name a project file, or a run in .tuitopic/runs beside it.")
-    return Catalog([Run(target if target.exists() else by_id)], [])
+    return Catalog([Run(target if target.exists() else by_id)], {})
 
 
 def owning_project(run: Run) -> Path | None:

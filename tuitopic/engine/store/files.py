@@ -1,20 +1,25 @@
 """Writes that leave either the old file or the whole new one, and state saved without pickle."""
 
 import fcntl
+import glob
 import json
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from tuitopic.api import Array, State
 
+SCRATCH_PREFIX = ".partial-"
+
 
 def scratch_name(path: Path) -> Path:
     """A hidden name beside `path`, with the same ending."""
-    return path.with_name(f".partial-{secrets.token_hex(4)}-{path.name}")
+    return path.with_name(f"{SCRATCH_PREFIX}{secrets.token_hex(4)}-{path.name}")
 
 
 def sync(path: Path) -> None:
@@ -27,14 +32,28 @@ def sync(path: Path) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path, which becomes `path` if the block ends well."""
+    """Yield a scratch path, which becomes `path` if the block ends well. A file that is there keeps its permissions."""
     scratch = scratch_name(path)
     try:
         yield scratch
+        if path.is_file() and not path.is_symlink():
+            shutil.copymode(path, scratch)
         sync(scratch)
         scratch.replace(path)
+    except OSError as error:
+        if error.errno and error.filename in (None, str(scratch)):
+            error.filename = str(path)
+        raise
     finally:
-        scratch.unlink(missing_ok=True)
+        with suppress(OSError):
+            scratch.unlink()
+
+
+def remove_leftovers(path: Path) -> None:
+    """Those of writers of `path` that were killed."""
+    for leftover in path.parent.glob(f"{SCRATCH_PREFIX}????????-{glob.escape(path.name)}"):
+        with suppress(OSError):
+            leftover.unlink()
 
 
 def write_text(path: Path, text: str) -> None:
@@ -55,7 +74,8 @@ def _plain_number(value: Any) -> Any:
 @contextmanager
 def locked(folder: Path, name: str = "") -> Iterator[None]:
     """Exclude other processes from the block. The system frees the lock if its holder dies."""
-    with (folder / f".lock{name}").open("a") as file:
+    # In someone else's run, a link of this name could make a file elsewhere.
+    with open(os.open(folder / f".lock{name}", os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o666), "w") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         yield
 
@@ -63,8 +83,9 @@ def locked(folder: Path, name: str = "") -> Iterator[None]:
 def save_array(path: Path, array: Array) -> None:
     import numpy as np
 
-    with replacing(path) as scratch:
-        np.save(scratch, array, allow_pickle=False)
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        # Given a real file, numpy writes by itself, and does not say when the disk is full.
+        np.save(SimpleNamespace(write=file.write), array, allow_pickle=False)
 
 
 def load_array(path: Path) -> Array:

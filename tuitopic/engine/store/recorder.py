@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from tuitopic.api import InputError
-from tuitopic.engine.errors import explain
+from tuitopic.engine.errors import DISK_FIXES, explain
 from tuitopic.engine.jobs.liveness import LOG_FILE
 from tuitopic.engine.project.settings import Settings
 from tuitopic.engine.store.catalog import save_manifest
@@ -50,7 +50,8 @@ class Recorder:
 
     def fail(self, error: BaseException) -> None:
         self.manifest.input_error = isinstance(error, InputError)
-        details = "" if self.manifest.input_error else f"\nDetails are in {self.folder / LOG_FILE}"
+        self_evident = self.manifest.input_error or (isinstance(error, OSError) and error.errno in DISK_FIXES)
+        details = "" if self_evident else f"\nDetails are in {self.folder / LOG_FILE}"
         self.end_badly(explain(error) + details)
 
     def end_badly(self, message: str) -> None:
@@ -58,17 +59,19 @@ class Recorder:
         if not self.manifest.stored:
             # Without results, these only take space, which a full disk needs for the manifest.
             for path in [*self.folder.glob("documents.*"), *self.folder.glob("*.npy")]:
-                path.unlink(missing_ok=True)
+                with contextlib.suppress(OSError):
+                    path.unlink()
         with contextlib.suppress(OSError):
             self.save()
-        self.emit(FailedEvent(error=self.manifest.error))
+        with contextlib.suppress(OSError):
+            self.emit(FailedEvent(error=self.manifest.error))
 
 
 class Unrecorded(Recorder):
     """For work outside a run. Warnings gather in its manifest, and events go to a listener."""
 
     def __init__(self, settings: Settings, listener: Callable[[Event], None] = lambda event: None) -> None:
-        super().__init__(Path(), Manifest(project="", fit="", worker="0", created="", settings=settings))
+        super().__init__(Path(), Manifest(project="", fit="", worker="0", created="2000-01-01", settings=settings))
         self._listener = listener
 
     def emit(self, event: Event) -> None:

@@ -1,8 +1,9 @@
 """The JSON that a run folder holds. docs/runs.md describes the format."""
 
+from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from tuitopic.engine.project.settings import Settings
 
@@ -137,6 +138,8 @@ class Manifest(Record):
     """Of the documents' embeddings, if the model used any."""
     stored: bool = False
     """The topics and scores are on disk, even if the metrics never finished."""
+    files: dict[str, int] = {}
+    """The size of each file that was stored then. They never change."""
     metrics: dict[str, MetricRecord] = {}
     warnings: list[str] = []
     seconds: dict[str, float] = {}
@@ -145,6 +148,12 @@ class Manifest(Record):
     threads: int = 0
     plugins: list[PluginRecord] = []
     packages: dict[str, str] = {}
+
+    @field_validator("created")
+    @classmethod
+    def _a_time(cls, text: str) -> str:
+        datetime.fromisoformat(text)
+        return text
 
 
 class TopicNote(Record):

@@ -13,7 +13,7 @@ from tuitopic.engine.store.files import load_array, save_array, sync
 
 ROWS_FILE = "documents.jsonl.gz"
 INDEX_FILE = "documents.index.npy"
-_MEMBER_BYTES = 32_768
+_MEMBER_BYTES, _LARGEST_MEMBER_BYTES = 32_768, 1_000_000_000
 
 
 def write_rows(folder: Path, rows: Iterable[Row]) -> None:
@@ -62,4 +62,8 @@ class Rows:
         with self._path.open("rb") as file:
             file.seek(self._offsets[member])
             packed = file.read(self._offsets[member + 1] - self._offsets[member])
-        return zlib.decompress(packed, wbits=31).splitlines()
+        unpacking = zlib.decompressobj(wbits=31)
+        lines = unpacking.decompress(packed, _LARGEST_MEMBER_BYTES)
+        if not unpacking.eof:
+            raise EOFError(self._path)
+        return lines.splitlines()

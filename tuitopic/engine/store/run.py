@@ -8,13 +8,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tuitopic.api import Array, InputError, Table
+from tuitopic.api import Array, InputError, Row, State, Table
 from tuitopic.engine.edits.plan import Plan, describe_edit
 from tuitopic.engine.jobs.liveness import cause_of_death, worker_is_alive
 from tuitopic.engine.store import files
-from tuitopic.engine.store.damage import reading
+from tuitopic.engine.store.damage import damaged, reading
 from tuitopic.engine.store.events import EVENTS_FILE
-from tuitopic.engine.store.records import FORMAT, Edit, Edits, Manifest, Notes, TopicNote, TopicRecord, TopicSet
+from tuitopic.engine.store.records import FORMAT, Edits, Manifest, Notes, TopicNote, TopicRecord, TopicSet
 from tuitopic.engine.topic_quality import topic_scores
 
 if TYPE_CHECKING:
@@ -65,11 +65,13 @@ class Run:
     """A run as it was when opened, with its edits applied. docs/commands.md names the public attributes."""
 
     def __init__(self, path: Path) -> None:
-        if not (path / MANIFEST_FILE).exists():
+        if not ((path / MANIFEST_FILE).exists() or (path / EVENTS_FILE).exists()):
             raise InputError(f"{path} is not a run. Runs are the folders in .tuitopic/runs beside a project.")
         self.path = path.resolve()
         self.manifest = read_manifest(self.path)
         self.stored_edits = read_stored_edits(self.path)
+        with reading(self.path / EDITS_FILE, dispensable=True):
+            self.edits = [] if self.stored_edits is None else Edits.model_validate_json(self.stored_edits).edits
         if self.manifest.status == "running" and not worker_is_alive(self.path, self.manifest.worker):
             # Read again: the worker may have finished and left since the first look.
             self.manifest = read_manifest(self.path)
@@ -117,11 +119,6 @@ class Run:
             return []
         notes = self.notes()
         return [Topic.from_record(record, notes) for record in self.topic_set.shown]
-
-    @cached_property
-    def edits(self) -> list[Edit]:
-        with reading(self.path / EDITS_FILE):
-            return [] if self.stored_edits is None else Edits.model_validate_json(self.stored_edits).edits
 
     @cached_property
     def plan(self) -> Plan:
@@ -204,6 +201,27 @@ class Run:
         with self._result(f"{name}.npy") as path:
             return files.load_array(path)
 
+    def documents(self) -> Iterator[Row]:
+        """The run's copy of the corpus's rows."""
+        from tuitopic.engine.store.rows import INDEX_FILE, ROWS_FILE, Rows
+
+        with reading(self.path / INDEX_FILE):
+            rows = Rows(self.path)
+        with reading(self.path / ROWS_FILE):
+            yield from rows
+
+    def state(self, name: str) -> State:
+        """That of the model, the encoder or the counts."""
+        with self._result(name) as folder:
+            return files.load_state(folder)
+
+    def require_whole(self, part: str = "") -> None:
+        """Every stored file, or this file or folder, is there at its size."""
+        for name, size in self.manifest.files.items():
+            top = name.partition("/")[0]
+            if part in ("", top) and not ((path := self.path / name).is_file() and path.stat().st_size == size):
+                raise damaged(self.path / top, "incomplete" if (self.path / top).exists() else "missing")
+
     @cached_property
     def diagnostics(self) -> dict[str, Table]:
         """The model's own tables."""
@@ -213,7 +231,7 @@ class Run:
     @cached_property
     def classes(self) -> list[str]:
         with self._result("classes.json") as path:
-            return list(json.loads(path.read_bytes())) if path.exists() else []
+            return list(json.loads(path.read_bytes())) if self.has(path.name) else []
 
     @cached_property
     def changed_words(self) -> dict[str, str]:
@@ -222,14 +240,15 @@ class Run:
             return dict(json.loads(path.read_bytes()))
 
     def has(self, name: str) -> bool:
-        """Whether the run has one of the files that only some runs have."""
-        return (self.path / name).exists()
+        """Whether the run has one of the files that only some runs have. One that has gone missing counts."""
+        return any(file.partition("/")[0] == name for file in self.manifest.files) or (self.path / name).exists()
 
     @contextmanager
     def _result(self, name: str) -> Iterator[Path]:
         if not self.manifest.stored:
             why = "It is still running." if self.status == "running" else self.error
             raise InputError(f"The run {self.id} has no results. {why}")
+        self.require_whole(name)
         with reading(self.path / name) as path:
             yield path
 
@@ -237,7 +256,7 @@ class Run:
         return Notes(topics=self._notes(CARRIED_FILE).topics | self._notes(NOTES_FILE).topics)
 
     def _notes(self, name: str) -> Notes:
-        with reading(self.path / name) as path:
+        with reading(self.path / name, dispensable=True) as path:
             return Notes.model_validate_json(path.read_bytes()) if path.exists() else Notes()
 
     def annotate(self, topic: int | None, **changes: str) -> None:

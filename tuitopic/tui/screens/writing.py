@@ -11,6 +11,7 @@ from textual.app import App
 from textual.widgets import Input, Static
 
 from tuitopic.engine.errors import explain
+from tuitopic.engine.paths import user_path
 from tuitopic.engine.printable import printable
 from tuitopic.tui.feedback import EXPECTED_ERRORS, tell
 from tuitopic.tui.screens.dialogs import Dialog
@@ -18,7 +19,7 @@ from tuitopic.tui.widgets.fields import text_field
 
 
 def typed_path(field: Input) -> Path:
-    return Path(os.path.expanduser(field.value.strip()))
+    return user_path(Path(), field.value.strip())
 
 
 class Writing(Dialog[None]):

@@ -36,7 +36,7 @@ class DistilledEncoder(Encoder[DistilledOptions]):
         return {"teacher": teacher, **context.cached(distil, sample, dict(self.options), teacher, context)}
 
     def encode(self, texts: Sequence[str], state: State, context: Context) -> Embeddings:
-        splitter = self._splitter = self._splitter or _splitter_of(self.options.model, context)
+        splitter = self._splitter = self._splitter or _splitter_of(self.options.model, state["teacher"], context)
         ids, cut = splitter.split(texts)
         bags = weighted(piece_counts(ids, splitter.size), state["pieces"], state["weights"])
         vectors = state["length"] * unit(bags @ state["table"] + state["centre"])
@@ -48,7 +48,7 @@ class DistilledEncoder(Encoder[DistilledOptions]):
 def distil(texts: list[str], table: dict[str, Any], state: State, context: Context) -> State:
     """`table` has the options, and `state` is the transformer's. It embeds the first of these texts."""
     options = DistilledOptions(**table)
-    teacher, splitter = SentenceEncoder(options), _splitter_of(options.model, context)
+    teacher, splitter = SentenceEncoder(options), _splitter_of(options.model, state, context)
 
     def embedded(some: list[str], what: str) -> Array:
         parts, size = [], min(_TEACHING_TEXTS, _TEACHING_CHARACTERS * len(some) // (1 + sum(map(len, some))))
@@ -72,8 +72,8 @@ def distil(texts: list[str], table: dict[str, Any], state: State, context: Conte
     return {"pieces": pieces, "weights": weights, "table": vectors, "centre": centre, "length": length}
 
 
-def _splitter_of(model: str, context: Context) -> PieceSplitter:
-    folder = locate(model, context).folder
+def _splitter_of(model: str, teacher: State, context: Context) -> PieceSplitter:
+    folder = locate(model, context, teacher["revision"]).folder
     try:
         return PieceSplitter(folder, read_layout(folder, ""))
     except Unsupported as reason:

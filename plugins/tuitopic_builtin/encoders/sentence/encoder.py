@@ -21,7 +21,7 @@ class SentenceEncoder(Encoder[SentenceOptions]):
 
     def encode(self, texts: Sequence[str], state: State, context: Context) -> Embeddings:
         if self._loaded is None or self._loaded[0] != state:
-            model = locate(self.options.model, context)
+            model = locate(self.options.model, context, state["revision"])
             if model.revision != state["revision"]:
                 raise InputError(f"The model {self.options.model} has changed since this run was made. Fit again.")
             self._loaded = (

@@ -1,5 +1,7 @@
 """Finds a model in a folder or in the hub's cache, and downloads it if it is in neither."""
 
+import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +10,7 @@ import xxhash
 from tuitopic.api import Context, InputError
 
 _CONNECT_SECONDS = 5
+_COMMIT = re.compile("[0-9a-f]{40}")
 _CONFIGS = ("config.json", "modules.json")
 _WEIGHTS = (".safetensors", ".bin")
 _SMALL_FILES = (".json", ".txt", ".model")
@@ -21,8 +24,9 @@ class ModelFiles:
     """The hub's commit, or a hash of the folder's content."""
 
 
-def locate(name: str, context: Context) -> ModelFiles:
-    folder = context.folder / Path(name).expanduser()
+def locate(name: str, context: Context, commit: str = "") -> ModelFiles:
+    """With a `commit`, the hub's model as it was then."""
+    folder = context.folder / os.path.expanduser(name)
     if folder.is_dir():
         if not _is_whole(folder):
             raise InputError(f"encoder.model: {folder} holds no model: it needs the weights and their config.json.")
@@ -31,7 +35,8 @@ def locate(name: str, context: Context) -> ModelFiles:
         raise InputError(f"encoder.model: the folder {folder} does not exist. Paths start at the project's folder.")
     owner = "intfloat" if name.lower().startswith(("e5-", "multilingual-e5-")) else "sentence-transformers"
     repository = name if "/" in name else f"{owner}/{name}"
-    snapshot = _cached_snapshot(repository) or _download(repository, context)
+    revision = commit if _COMMIT.fullmatch(commit) else "main"
+    snapshot = _cached_snapshot(repository, revision) or _download(repository, revision, context)
     return ModelFiles(snapshot, snapshot.name)
 
 
@@ -50,27 +55,26 @@ def _content_hash(folder: Path) -> str:
     return digest.hexdigest()
 
 
-def _cached_snapshot(repository: str) -> Path | None:
+def _cached_snapshot(repository: str, revision: str) -> Path | None:
     """By the cache's documented layout, as the hub's client is slow to import for a warm fit."""
     from huggingface_hub.constants import HF_HUB_CACHE
 
     root = Path(HF_HUB_CACHE, f"models--{repository.replace('/', '--')}")
-    if not (root / "refs" / "main").is_file():
-        return None
-    snapshot = root / "snapshots" / (root / "refs" / "main").read_text().strip()
+    branch = root / "refs" / revision
+    snapshot = root / "snapshots" / (branch.read_text().strip() if branch.is_file() else revision)
     return snapshot if _is_whole(snapshot) else None
 
 
-def _download(repository: str, context: Context) -> Path:
+def _download(repository: str, revision: str, context: Context) -> Path:
     from huggingface_hub import HfApi, hf_hub_download
     from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 
     try:
-        info = HfApi().model_info(repository, timeout=_CONNECT_SECONDS)
+        info = HfApi().model_info(repository, revision=revision, timeout=_CONNECT_SECONDS)
         names = _needed([sibling.rfilename for sibling in info.siblings or []])
         for done, name in enumerate(names):
             context.progress(done, len(names), "model files downloaded")
-            hf_hub_download(repository, name)
+            hf_hub_download(repository, name, revision=revision)
     except HFValidationError:
         raise InputError(f'encoder.model: "{repository}" is neither a folder nor a name on the hub.') from None
     except Exception as error:  # The client's network errors have no common base across its versions.
@@ -85,7 +89,7 @@ def _download(repository: str, context: Context) -> Path:
             f"On a machine with a network, run: hf download {repository} --local-dir encoder\n"
             'Copy that folder beside the project file, and set model = "./encoder" under [encoder].'
         ) from None
-    snapshot = _cached_snapshot(repository)
+    snapshot = _cached_snapshot(repository, revision)
     if snapshot is None:
         raise InputError(f'encoder.model: "{repository}" has no weights that sentence-transformers can load.')
     return snapshot

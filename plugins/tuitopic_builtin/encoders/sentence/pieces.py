@@ -10,6 +10,8 @@ from tuitopic.api import Array
 from tuitopic_builtin.encoders.sentence.layout import Layout
 
 _CHARACTERS_PER_TOKEN = 7
+# A tokenizer takes a hundred bytes or more for each character, whatever it then cuts off.
+_MOST_CHARACTERS = 500_000
 
 
 class PieceSplitter:
@@ -31,7 +33,7 @@ class PieceSplitter:
         ids = [encoding.ids for encoding in self._tokenizer.encode_batch_fast(heads)]
         for index, text in enumerate(texts):
             if len(text) > limit and len(ids[index]) <= window:
-                ids[index] = self._tokenizer.encode(text).ids
+                ids[index] = self._tokenizer.encode(text[:_MOST_CHARACTERS]).ids
         cut = np.array([len(pieces) > window for pieces in ids], dtype=bool)
         for index in np.flatnonzero(cut).tolist():
             del ids[index][-2]  # the last one closes the text

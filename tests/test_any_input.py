@@ -1,0 +1,105 @@
+"""Whatever a project file or a corpus holds, it is read or refused with a message."""
+
+import contextlib
+import gzip
+import json
+
+import pytest
+import tomlkit
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from helpers import SAMPLE_WRITERS, Listener, planted_rows
+from tuitopic.api import InputError, ReaderPlugin, Source
+from tuitopic.engine.project import tables
+from tuitopic.engine.project.editing import edited
+from tuitopic.engine.project.loading import load_project
+from tuitopic.engine.project.toml import parse_document
+from tuitopic.engine.registry import KINDS, Registry
+
+quickly = settings(derandomize=True, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck))
+REGISTRY = Registry()
+PLUGINS = [entry.plugin for kind in KINDS for entry in REGISTRY.all(kind)]
+KEYS = {
+    "corpus": [*tables.CorpusKeys.model_fields, "separator", "header_line"],
+    "preprocess": list(tables.PreprocessKeys.model_fields),
+    "compute": list(tables.ComputeKeys.model_fields),
+    "vocabulary": ["name", "min_documents", "min_share", "path"],
+    "encoder": ["name", "model", "backend", "embeddings", "url", "path"],
+    "model": ["name", "id", "topics", "method", "alpha", "matrix", "preprocess", "encoder", "vocabulary"],
+    "sweep": ["seed", "model", "model.topics", "model.name", "corpus", "corpus.path", "encoder.name", "preprocess"],
+}
+WORDS = st.sampled_from(
+    [*(plugin.name for plugin in PLUGINS), "", "auto", "1.5C", "a.csv", "*.csv", "~x", "\0", "x" * 300]
+)
+VALUES = st.recursive(
+    WORDS | st.integers(-2, 2**40) | st.floats() | st.booleans() | st.dates(),
+    lambda inner: (
+        st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["name", "min", "a"]), inner, max_size=2)
+    ),
+    max_leaves=3,
+)
+SETTINGS = st.sampled_from([(table, key) for table, keys in KEYS.items() for key in keys])
+
+
+@settings(quickly, max_examples=200)
+@given(st.dictionaries(SETTINGS, VALUES, min_size=1, max_size=2))
+def test_any_project_gives_runs_that_can_be_stored_or_a_refusal(tmp_path, changes):
+    (tmp_path / "a.csv").touch()
+    document = {"corpus": {"path": "a.csv"}}
+    for (table, key), value in changes.items():
+        document.setdefault(table, {})[key] = value
+    with contextlib.suppress(InputError):
+        runs = load_project(tmp_path / "project.toml", text=tomlkit.dumps(document)).runs
+        assert runs
+        assert all(type(run).model_validate_json(run.model_dump_json()) == run for run in runs)
+
+
+@pytest.mark.parametrize("key", ["corpus.path", "preprocess.stop_words", "plugins"])
+@pytest.mark.parametrize("name", ["~$survey.xlsx", "a\0b", "x/" * 300, "[", "*/**x"])
+def test_an_odd_path_is_refused_as_missing(tmp_path, key, name):
+    (tmp_path / "a.csv").touch()
+    value = json.dumps([name] if key == "plugins" else name)
+    with pytest.raises(InputError, match=key):
+        load_project(tmp_path / "project.toml", [f"{key}={value}"], '[corpus]\npath = "a.csv"')
+
+
+@quickly
+@given(st.text(), st.sampled_from([("corpus", "text"), ("model", 0, "id"), ("encoder", "prompt")]))
+def test_any_text_from_the_form_is_read_back_and_comments_stay(tmp_path, text, key):
+    changed = edited('# mine\n[corpus]\npath = "a.csv"  # here\n', {key: text})
+    value = parse_document(changed, tmp_path / "project.toml")
+    for part in key:
+        value = value[part]
+    assert (value, "# mine" in changed, "# here" in changed) == (text, True, True)
+
+
+def read(name, path):
+    entry = REGISTRY.get(ReaderPlugin, name)
+    return list(entry.create(entry.plugin.options()).read(Source(path), Listener()))
+
+
+@pytest.mark.parametrize("name", ["csv", "tsv", "jsonl", "json", "lines", "xlsx", "parquet", "csv.gz"])
+def test_a_file_with_any_damage_gives_rows_or_a_refusal(tmp_path, name):
+    reader, path = name.removesuffix(".gz"), tmp_path / f"sample.{name}"
+    SAMPLE_WRITERS[reader](path, planted_rows(6))
+    whole = gzip.compress(path.read_bytes(), mtime=0) if name != reader else path.read_bytes()
+
+    @quickly
+    @given(st.integers(0, len(whole)), st.sampled_from([0, 1, 4, len(whole)]), st.binary(max_size=4))
+    def check(start, lost, put):
+        path.write_bytes(whole[:start] + put + whole[start + lost :])
+        with contextlib.suppress(InputError):
+            rows = read(reader, path)
+            assert all(isinstance(column, str) for row in rows for column in row)
+            json.dumps(rows)
+
+    check()
+
+
+@pytest.mark.parametrize("name", ["jsonl", "json", "parquet"])
+@settings(quickly, max_examples=50)
+@given(st.lists(st.fixed_dictionaries({"text": st.text(), "n": st.none() | st.integers(-9, 2**60)}), min_size=1))
+def test_typed_formats_give_back_what_was_written(tmp_path, name, rows):
+    SAMPLE_WRITERS[name](tmp_path / "sample", rows)
+    assert read(name, tmp_path / "sample") == rows

@@ -1,0 +1,48 @@
+"""Runs that earlier releases stored. Never store these again: a later release must open them as they are."""
+
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import tuitopic
+from stored_runs import observed
+from tuitopic.engine.project.loading import load_project
+from tuitopic.engine.results.export import export_table
+from tuitopic.engine.store.records import FORMAT
+
+STORED = Path(__file__).with_name("stored")
+MODELS = {"s3", "mem", "lda", "nmf", "bertopic", "top2vec", "zeroshot_tm", "combined_tm"}
+
+
+def assert_holds(now, then, tolerance, place=""):
+    """A later release may add keys."""
+    if isinstance(then, dict):
+        for key, value in then.items():
+            assert_holds(now[key], value, tolerance, f"{place}/{key}")
+    elif isinstance(then, list):
+        for number, (item, value) in enumerate(zip(now, then, strict=True)):
+            assert_holds(item, value, tolerance, f"{place}/{number}")
+    elif isinstance(then, float):
+        assert now == pytest.approx(then, abs=tolerance, nan_ok=True), place
+    else:
+        assert now == then, place
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_every_stored_run_opens_whole_and_scores_new_documents_as_it_did(tmp_path, version):
+    folder = shutil.copytree(STORED / f"format-{version}", tmp_path / "project")
+    with zipfile.ZipFile(folder / "runs.zip") as archive:
+        archive.extractall(folder)
+    expected = json.loads((folder / "expected.json").read_text())
+    assert len(load_project(folder / "project.toml").runs) == len(expected)
+    assert {then["show"]["model"] for then in expected.values()} >= MODELS
+    for name, then in expected.items():
+        path = folder / ".tuitopic" / "runs" / name
+        now = observed(path, folder)
+        assert_holds(now.pop("apply"), then.pop("apply"), 1e-3, name)
+        assert_holds(now, then, 1e-6, name)
+        export_table(tuitopic.load(path), "report", folder / "report.html")
+        assert then["show"]["topics"][0]["name"] in (folder / "report.html").read_text(encoding="utf-8")
