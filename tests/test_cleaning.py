@@ -38,14 +38,13 @@ def test_a_cache_on_another_disk_loses_only_our_files_and_leftovers_go_too(bench
     bench.corpus()
     bench.project()
     (elsewhere := bench.folder / "scratch").mkdir()
-    (elsewhere / "thesis").mkdir()
-    (elsewhere / "thesis/draft.txt").touch()
+    (theirs := elsewhere / "thesis" / ("a" * 32)).mkdir(parents=True)
     (bench.folder / ".tuitopic").mkdir()
     (bench.folder / ".tuitopic/cache").symlink_to(elsewhere)
     (leftover := bench.fit().path / ".partial-12345678-notes.json").touch()
     os.utime(leftover, (0, 0))
     clear_cache(bench.path, holdings(bench.path))
-    assert ([path.name for path in elsewhere.glob("*/*")], leftover.exists()) == (["draft.txt"], False)
+    assert (list(elsewhere.glob("*/*")), leftover.exists()) == ([theirs], False)
 
 
 def test_the_cache_of_a_running_fit_is_not_cleared(bench):
@@ -56,3 +55,12 @@ def test_the_cache_of_a_running_fit_is_not_cleared(bench):
     bench.command("stop", "project.toml")
     wait_until(lambda: not bench.worker_pids())
     assert (result.returncode, "is using the cache" in result.stderr) == (2, True)
+
+
+def test_a_damaged_or_unfinished_fit_does_not_make_the_sound_one_before_it_old(bench):
+    bench.corpus()
+    bench.project(more="[sweep]\nseed = [0, 1]")
+    bench.fit_all()
+    os.truncate(bench.fit_all()[0].path / "theta.npy", 100)
+    assert {run.status for run in bench.fit_all("sweep.model.topics=[3, 9999]")} == {"done", "failed"}
+    assert holdings(bench.path).old_runs == []

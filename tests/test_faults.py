@@ -66,7 +66,7 @@ def test_a_full_disk_is_named_loses_nothing_and_work_goes_on_once_there_is_room(
     """
     *refused, (status, _) = on_a_small_disk(bench, script)
     for code, words in refused:
-        assert code in (1, 2)
+        assert code == 1, words
         assert any(cause in words for cause in ("No space left", "disk is full")), words
     after = bench.folder / "after"
     assert (status, (after / "coded.csv").read_text()) == (0, "earlier")
@@ -86,7 +86,7 @@ def test_a_read_only_project_can_be_read_and_applied_and_refuses_changes(bench):
         t fit project.toml; t edit project.toml hide 0; t export project.toml -o here.csv
     """
     results = on_a_small_disk(bench, script)
-    assert [status for status, _ in results] == [0, 0, 2, 1, 1], results
+    assert [status for status, _ in results] == [0, 0, 2, 2, 2], results
     assert all("Read-only file system" in words and "can write to" in words for _, words in results[2:])
 
 
@@ -215,3 +215,14 @@ def test_a_moved_project_opens_applies_and_carries_its_names(bench, tmp_path_fac
     apply_run(one_run(bench.path), bench.folder / "corpus.jsonl", bench.folder / "out.csv")
     assert "Mine" in (bench.folder / "out.csv").read_text()
     assert (bench.fit().topics[0].name, len(bench.encoded())) == ("Mine", 240)
+
+
+def test_a_renamed_project_with_its_store_on_another_disk_still_applies_and_guards_its_corpus(bench, tmp_path_factory):
+    bench.corpus()
+    bench.project()
+    (bench.folder / ".tuitopic").symlink_to(tmp_path_factory.mktemp("store"))
+    bench.fit()
+    run = one_run(bench.path.rename(bench.folder / "survey.toml"))
+    assert "Scored 240" in apply_run(run, bench.folder / "corpus.jsonl", bench.folder / "out.csv").message
+    with pytest.raises(InputError, match="the corpus itself"):
+        export_table(run, "topics", bench.folder / "corpus.jsonl")

@@ -10,8 +10,10 @@ import pyarrow.parquet
 import pytest
 
 from helpers import planted_rows, write_xlsx
+from tuitopic.api import Source
 from tuitopic.engine import limits
 from tuitopic_builtin.readers import limits as reader_limits
+from tuitopic_builtin.readers.parquet import ParquetReader
 
 MEGABYTE = 10**6
 
@@ -97,3 +99,10 @@ def test_a_book_in_one_cell_is_within_the_limits(bench):
     bench.project('name = "frequent"\ntopics = 2', metrics=[])
     assert list(bench.fit().documents()) == rows
     assert reader_limits.LONGEST_TEXT == limits.CELL_CHARACTERS
+
+
+def test_a_large_categorical_column_is_counted_by_its_rows(tmp_path):
+    names = [f"{number:0100}" for number in range(20_000)]
+    table = pyarrow.table({"text": pyarrow.array(names).dictionary_encode()})
+    pyarrow.parquet.write_table(table, path := tmp_path / "a.parquet")
+    assert [row["text"] for row in ParquetReader(None).read(Source(path), None)] == names

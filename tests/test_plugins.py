@@ -97,6 +97,8 @@ def test_a_package_is_found_by_its_entry_point(bench):
     [
         "1 / 0",
         "raise SystemExit",
+        "class O(Options):\n    topics: int = 1\n@hookimpl\ndef tuitopic_models():\n"
+        "    return [ModelPlugin(name='m', summary='', implementation='', needs=(), options=O)]",
         "@hookimpl\ndef tuitopic_modles(): pass",
         "@hookimpl\ndef tuitopic_models(): return [1]",
     ],

@@ -17,6 +17,7 @@ from tuitopic.engine.project import tables
 from tuitopic.engine.registry import KINDS, Registry
 
 RELEASED = Path(__file__).with_name("snapshots") / "public-surface.txt"
+RUN_ATTRIBUTES = "id path status error model settings metrics warnings topics terms theta phi assignments".split()
 
 
 def command_lines(command, name):
@@ -54,10 +55,14 @@ def option_lines(options, name):
         yield from (f"{name}.{option.name} = {value}" for value in option.choices if isinstance(value, str))
 
 
-def surface():
+def surface(run):
     yield from command_lines(commands, "tuitopic")
     for module in (tuitopic, api, tuitopic.testing):
         yield from python_lines(module)
+    yield from (f"run.{name}" for name in RUN_ATTRIBUTES if hasattr(run, name))
+    yield from (f"run.topics[].{name}" for name in vars(run.topics[0]))
+    yield from (f"json {key}" for key in run.summary())
+    yield from (f"context.{name}" for name in api.Context.__annotations__)
     yield from (f"hook {name}" for name in vars(hooks) if name.startswith("tuitopic_"))
     for name in ("Top", "Corpus", "Preprocess", "Encoder", "Model", "Compute"):
         yield from option_lines(getattr(tables, f"{name}Keys"), f"key {name.lower()}")
@@ -66,8 +71,8 @@ def surface():
         yield from option_lines(entry.plugin.options, name)
 
 
-def test_nothing_released_is_gone_and_nothing_new_is_public_by_accident():
-    now, released = set(surface()), set(RELEASED.read_text().splitlines())
+def test_nothing_released_is_gone_and_nothing_new_is_public_by_accident(fitted):
+    now, released = set(surface(fitted[1])), set(RELEASED.read_text().splitlines())
     if os.environ.get("UPDATE_SNAPSHOTS"):
         RELEASED.write_text("\n".join(sorted(released := released | now)) + "\n")
     assert sorted(released - now) == [], "These were released, and must keep working."

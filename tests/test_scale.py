@@ -165,3 +165,10 @@ def test_rough_times_are_rounded():
 @given(st.text("ax. \t\n\x1f\xa0é"))
 def test_words_are_counted_as_splitting_would(text):
     assert word_count(text) == len(text.split())
+
+
+@pytest.mark.parametrize("lead", ["", "a"])
+def test_a_long_line_is_not_cut_inside_a_character_to_tell_its_encoding(tmp_path, small_blocks, lead):
+    small_blocks()
+    (path := tmp_path / "long.json").write_text(text := lead + "слово" * 10 + " " + "слово" * 100, encoding="utf-8")
+    assert (decoding.TextFile(path, None, context := Listener()).whole(), context.warnings) == (text, [])

@@ -5,6 +5,7 @@ import os
 import shutil
 import socket
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -212,3 +213,14 @@ def test_a_run_keeps_to_the_commit_of_its_model_when_the_hub_has_moved_on(tmp_pa
     assert locate(MODEL, Listener()).revision == "b" * 40
     state = {"backend": "onnx-float32", "prompt": "", "revision": "a" * 40}
     assert SentenceEncoder(SentenceOptions()).encode(["a text"], state, Listener()).vectors.shape == (1, 384)
+
+
+def test_a_commit_that_was_never_the_models_own_is_not_downloaded(tmp_path, monkeypatch):
+    history = [SimpleNamespace(commit_id="b" * 40)]
+    hub = SimpleNamespace(
+        model_info=lambda *_, **__: SimpleNamespace(sha="b" * 40), list_repo_commits=lambda _: history
+    )
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.HfApi", lambda: hub)
+    with pytest.raises(InputError, match="never had the version"):
+        locate(MODEL, Listener(), "a" * 40)

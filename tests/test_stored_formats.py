@@ -9,7 +9,9 @@ import pytest
 
 import tuitopic
 from stored_runs import observed
+from tuitopic.api import InputError
 from tuitopic.engine.project.loading import load_project
+from tuitopic.engine.results.applying import apply_run
 from tuitopic.engine.results.export import export_table
 from tuitopic.engine.store.records import FORMAT
 
@@ -46,3 +48,25 @@ def test_every_stored_run_opens_whole_and_scores_new_documents_as_it_did(tmp_pat
         assert_holds(now, then, 1e-6, name)
         export_table(tuitopic.load(path), "report", folder / "report.html")
         assert then["show"]["topics"][0]["name"] in (folder / "report.html").read_text(encoding="utf-8")
+
+
+def test_what_a_later_release_adds_is_kept_or_asks_for_an_upgrade(bench):
+    bench.corpus()
+    bench.project()
+    path = bench.fit().path
+    (path / "notes.json").write_text('{"topics": {"0": {"name": "Mine", "colour": "red"}}}')
+    tuitopic.load(path).annotate(0, name="Still mine")
+    assert json.loads((path / "notes.json").read_text())["topics"]["0"]["colour"] == "red"
+    (path / "edits.json").write_text(json.dumps({"format": FORMAT + 1, "edits": [{"action": "split"}]}))
+    with pytest.raises(InputError, match="Upgrade tuitopic"):
+        tuitopic.load(path)
+
+
+def test_a_run_from_before_its_encoder_gained_an_option_is_still_applied(bench):
+    bench.corpus()
+    bench.project()
+    path = bench.fit().path
+    manifest = json.loads((path / "manifest.json").read_text())
+    del manifest["settings"]["encoder"]["window"]
+    (path / "manifest.json").write_text(json.dumps(manifest))
+    assert "Scored 240" in apply_run(tuitopic.load(path), bench.folder / "corpus.jsonl", bench.folder / "a.csv").message

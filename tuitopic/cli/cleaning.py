@@ -20,7 +20,7 @@ _LISTED_RUNS = 20
 def clean_project(project: Path, cache: bool, runs: bool) -> None:
     held = holdings(require_project(project))
     for problem in held.problems:
-        warn(f"{problem} It is left as it is.")
+        warn(f"{problem} If you do not need it, delete its folder.")
     if not (cache or runs):
         return _print_holdings(held, shlex.quote(str(project)))
     if cache:

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from tuitopic.api import InputError
-from tuitopic.engine.errors import Failure, explain
+from tuitopic.engine.errors import Failure, explain, is_users_mistake
 from tuitopic.engine.printable import printable
 
 _LOG_WIDTH = 140
@@ -50,4 +50,4 @@ def report_error(error: Exception, as_json: bool) -> int:
     complain(explain(error))
     if as_json:
         print_json({"runs": [], "error": explain(error)})
-    return 2 if isinstance(error, InputError | PermissionError) else 1
+    return 2 if is_users_mistake(error) else 1

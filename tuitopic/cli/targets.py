@@ -9,6 +9,8 @@ from tuitopic.engine.comparison.differences import run_labels
 from tuitopic.engine.store.catalog import Catalog, find_runs
 from tuitopic.engine.store.run import Run
 
+_TIME_LENGTH = len("20240131-235959")
+
 
 def require_project(path: Path) -> Path:
     if not path.is_file():
@@ -46,7 +48,7 @@ def one_run(target: Path) -> Run:
         paths = "".join(f"\n  {os.path.relpath(run.path)}  {label}" for run, label in zip(runs, labels, strict=True))
         raise InputError(f"The latest fit of {target} has {len(runs)} runs. Name one of them:{paths}")
     # An id starts with its time.
-    if any(id[:1].isdigit() and id > runs[0].id for id in catalog.problems):
+    if any(id[:1].isdigit() and id[:_TIME_LENGTH] >= runs[0].id[:_TIME_LENGTH] for id in catalog.problems):
         earlier = os.path.relpath(runs[0].path)
         raise InputError(f"The latest run of {target} may be one that does not open. Name a run, such as {earlier}")
     return runs[0]

@@ -17,6 +17,11 @@ class Failure(Exception):
     """Something went wrong, and the message says what. Shown with no traceback."""
 
 
+def is_users_mistake(error: BaseException) -> bool:
+    """A folder that may not be written to is one, and a full disk is not."""
+    return isinstance(error, InputError | PermissionError) or getattr(error, "errno", None) == errno.EROFS
+
+
 def explain(error: BaseException) -> str:
     """One message for any error that ends a run or a command."""
     if isinstance(error, InputError | Failure):

@@ -81,7 +81,7 @@ def _in_words(form: Mapping[str, Any]) -> str:
     if "const" in form or "enum" in form:
         return " or ".join(map(as_toml, _choices(form)))
     if form.get("type") == "array":
-        return f"a list, each item {' or '.join(map(_in_words, _forms(form.get('items', {}), {})))}"
+        return f"a list (each item {' or '.join(map(_in_words, _forms(form.get('items', {}), {})))})"
     words = "a path in quotes" if form.get("format") == "path" else _TYPE_WORDS.get(form.get("type", ""))
     low, high = form.get("minimum"), form.get("maximum")
     if low is not None:

@@ -19,6 +19,7 @@ from tuitopic.api import InputError, NotApplicable, Options, hooks
 from tuitopic.api.plugins import Plugin
 from tuitopic.engine.errors import DISK_FIXES, Failure, explain
 from tuitopic.engine.phrases import suggest
+from tuitopic.engine.project.tables import OVERRIDABLE_TABLES, CorpusKeys, EncoderKeys, ModelKeys
 
 PluginT = TypeVar("PluginT", bound=Plugin)
 
@@ -30,6 +31,14 @@ KINDS: tuple[type[Plugin], ...] = (
     api.ReaderPlugin,
     api.ExporterPlugin,
 )
+
+
+# What the engine itself reads from a plugin's table.
+_OWN_KEYS = {
+    "model": [*ModelKeys.model_fields, *OVERRIDABLE_TABLES],
+    "encoder": list(EncoderKeys.model_fields),
+    "reader": list(CorpusKeys.model_fields),
+}
 
 
 @dataclass(frozen=True)
@@ -155,6 +164,8 @@ def _checked(plugin: object, kind: type[Plugin]) -> Plugin:
         raise Failure(f"tuitopic_{kind.kind}s must return a list of {kind.__name__}, but gave {plugin!r}.")
     if not (isinstance(plugin.options, type) and issubclass(plugin.options, Options)):
         raise Failure(f'the options of "{plugin.name}" must be a subclass of tuitopic.api.Options.')
+    if taken := sorted(plugin.options.model_fields.keys() & {"name", *_OWN_KEYS.get(kind.kind, ())}):
+        raise Failure(f'the option "{taken[0]}" of "{plugin.name}" is one of tuitopic\'s own keys. Rename it.')
     return plugin
 
 

@@ -15,6 +15,7 @@ from tuitopic.api import Context, InputError
 from tuitopic_builtin.readers import limits
 
 _HEAD_BYTES = 16_000_000
+_NOT_ASCII = bytes(range(128, 256))
 _STRAY_NULS = 1  # fixed-width exports leave one after a text; binary files and unmarked UTF-16 have many
 
 
@@ -24,7 +25,9 @@ class TextFile:
     def __init__(self, path: Path, encoding: str | None, context: Context) -> None:
         self._path = path
         with self._opened() as file:
-            head = file.read(_HEAD_BYTES) + file.readline(4 * limits.LONGEST_TEXT)
+            head, rest_of_line = file.read(_HEAD_BYTES), file.readline(_HEAD_BYTES)
+            # A line that goes on even further is cut between two characters.
+            head = head.rstrip(_NOT_ASCII) if len(rest_of_line) == _HEAD_BYTES else head + rest_of_line
             self.size = path.stat().st_size
             """In bytes, unpacked."""
             if isinstance(file, gzip.GzipFile):

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,13 @@ from tuitopic.engine.results.queries import Queries
 from tuitopic.engine.store.run import Run
 
 
-def _apply(run: str, source: str, output: str, folder: str, assignments: list[str]) -> dict[str, Any]:
+def _apply(
+    project_file: Path | None, run: str, source: str, output: str, folder: str, assignments: list[str]
+) -> dict[str, Any]:
     from tuitopic.engine.results.applying import apply_run
 
     os.chdir(folder)
-    return asdict(apply_run(Run(Path(run)), Path(source), Path(output), assignments))
+    return asdict(apply_run(Run(Path(run), project_file), Path(source), Path(output), assignments))
 
 
 def _inspect(project_file: str, text: str, with_encoder: bool) -> dict[str, Any]:
@@ -33,7 +36,7 @@ def main(project_file: Path | None) -> None:
     os.dup2(2, 1)
     queries = Queries(project_file)
     of_a_run = {"words": queries.by_words, "meaning": queries.by_meaning, "place": queries.place}
-    others: dict[str, Callable[..., Any]] = {"apply": _apply, "inspect": _inspect}
+    others: dict[str, Callable[..., Any]] = {"apply": partial(_apply, project_file), "inspect": _inspect}
     reply: dict[str, Any]
     for line in sys.stdin.buffer:
         question, path, *rest = json.loads(line)

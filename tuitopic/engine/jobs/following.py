@@ -28,7 +28,7 @@ class Follower:
         self.ended = any(isinstance(event, DoneEvent | FailedEvent) for event in events)
         if not self.ended and not alive:
             run = Run(self.folder)
-            failed = FailedEvent(error=run.error or "", stopped=run.status == "stopped")
+            failed = FailedEvent(error=run.error or "")
             events.append(DoneEvent() if run.status == "done" else failed)
             self.ended = True
         return events

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tuitopic.api import InputError
+from tuitopic.engine.errors import Failure, is_users_mistake
 from tuitopic.engine.jobs.liveness import is_locked
 from tuitopic.engine.project.loading import Project
 from tuitopic.engine.project.settings import Settings
@@ -35,7 +36,7 @@ class Worker:
             _remove_dead_workers_files(folder)
             lock = (folder / self.id).open("ab", buffering=0)
         except OSError as error:
-            raise InputError(
+            raise (InputError if is_users_mistake(error) else Failure)(
                 f"Cannot write to {folder.parent}, where runs are kept: {error.strerror}. "
                 "Put the project file in a folder that you can write to and that has room."
             ) from None

@@ -16,14 +16,6 @@ def _earlier_tries(project: Project) -> list[list[Run]]:
     return [by_settings.get(settings.identity, []) for settings in project.runs]
 
 
-def _is_whole(run: Run) -> bool:
-    try:
-        run.require_whole()
-    except InputError:
-        return False
-    return True
-
-
 def with_finished_runs(project: Project) -> list[Settings | Run]:
     """The project's runs, with a finished one in place of each that it would only repeat."""
     fingerprints = Fingerprints(project.registry, project.path.parent)
@@ -31,7 +23,7 @@ def with_finished_runs(project: Project) -> list[Settings | Run]:
     def finished(settings: Settings, tries: list[Run]) -> Settings | Run:
         done = (run for run in tries if run.status == "done")
         same = (run for run in done if run.manifest.fingerprint == fingerprints.of(settings))
-        return next(filter(_is_whole, same), settings)
+        return next((run for run in same if run.is_whole), settings)
 
     return list(map(finished, project.runs, _earlier_tries(project)))
 

@@ -41,7 +41,7 @@ class CorpusKeys(Options):
     format: str | None = option(None, "The reader, where the file's ending does not tell.")
     text: str | list[str] | None = option(None, "The column that holds the texts, or a list of columns to join.")
     label: str | None = option(None, "A column of known classes.")
-    id: str | None = option(None, "A column that identifies each row.")
+    id: str | None = option(None, "A column that identifies each row. It is never taken for the text.")
     date: str | None = option(None, "A column of dates.")
     day_first: bool | None = option(None, "Whether 01/02/2024 is in February. Needed only where no date tells.")
     language: str = option("en", "An ISO 639-1 code. It selects stop words, lemmas and the default encoder.")

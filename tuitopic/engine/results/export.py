@@ -14,7 +14,6 @@ from tuitopic.engine.registry import Registered, Registry
 from tuitopic.engine.results.tables import run_table, trends_table
 from tuitopic.engine.results.trends import Trend
 from tuitopic.engine.store import files
-from tuitopic.engine.store.catalog import owning_project
 from tuitopic.engine.store.run import Run
 
 REPORT, REPORT_SUFFIXES = "report", (".html", ".htm")
@@ -68,12 +67,9 @@ def _check_destination(run: Run, path: Path, inputs: Sequence[Path] = ()) -> Non
         raise InputError(f"The folder {path.parent} does not exist. Create it, or export elsewhere.")
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file, such as {path / 'topics.csv'}.")
-    corpus, project_file = run.manifest.settings.corpus.get("path"), owning_project(run)
-    if project_file and corpus:
-        inputs = [
-            *inputs,
-            user_path(project_file.parent, corpus),
-            *matching_files(corpus, project_file.parent),
-        ]
-    if path.resolve() in (file.resolve() for file in inputs):
+    if corpus := run.manifest.settings.corpus.get("path"):
+        # The project file may have been renamed, or its store be a link.
+        for folder in {run.project_file.parent if run.project_file else Path.cwd(), run.path.parent.parent.parent}:
+            inputs = [*inputs, user_path(folder, corpus), *matching_files(corpus, folder)]
+    if path.exists() and any(file.exists() and file.samefile(path) for file in inputs):
         raise InputError(f"{path} is the corpus itself. Export to another name, so that it is not overwritten.")

@@ -55,7 +55,8 @@ def read_corpus(
         columns: dict[str, None] = {}
         with entry.blamed():
             write_rows(folder, _noting_columns(source.read(context), columns, context))
-        if source.key != source_key:
+        # A folder may hold a log that grows, even this fit's own.
+        if not source.path.is_dir() and source.key != source_key:
             raise InputError(f"{source.path} changed while it was being read. Fit again once it is saved.")
         rows = Rows(folder)
         if not len(rows):

@@ -92,7 +92,7 @@ def folder_runs(project_file: Path) -> Catalog:
     runs, problems = [], {}
     for folder in (store_folder(project_file) / "runs").glob("[!.]*"):
         try:
-            runs += [Run(folder)] if folder.is_dir() else []
+            runs += [Run(folder, project_file)] if folder.is_dir() else []
         except (InputError, OSError) as error:
             if folder.exists():  # or else another process has just deleted it
                 problems[folder.name] = explain(error)
@@ -125,7 +125,9 @@ def find_runs(target: Path, latest: bool = True) -> Catalog:
 
 
 def owning_project(run: Run) -> Path | None:
-    """The project file of a run that still lies in its project's store."""
+    """The project file through which a run was opened, or else the one in whose store it lies."""
+    if run.project_file:
+        return run.project_file
     project_file = run.path.parent.parent.parent / Path(run.manifest.project).name
     in_store = store_folder(project_file) / "runs" == run.path.parent
     return project_file if in_store and project_file.is_file() else None

@@ -77,7 +77,6 @@ class DoneEvent(Record):
 class FailedEvent(Record):
     type: Literal["failed"] = "failed"
     error: str
-    stopped: bool = False
 
 
 Event = (

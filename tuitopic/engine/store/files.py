@@ -37,7 +37,8 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield scratch
         if path.is_file() and not path.is_symlink():
-            shutil.copymode(path, scratch)
+            with suppress(OSError):  # some network and USB disks have no permissions to set
+                shutil.copymode(path, scratch)
         sync(scratch)
         scratch.replace(path)
     except OSError as error:

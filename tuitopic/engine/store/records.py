@@ -18,7 +18,8 @@ EMPTY_TEXT, NOT_TEXT, NO_TERM, FILTERED, NOT_SAMPLED = 1, 2, 3, 4, 5
 
 
 class Record(BaseModel):
-    model_config = ConfigDict(defer_build=True)
+    # What a later release has added survives when this one writes the record again.
+    model_config = ConfigDict(defer_build=True, extra="allow")
 
 
 class Pole(Record):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from tuitopic.api import Array, InputError, Row, State, Table
 from tuitopic.engine.edits.plan import Plan, describe_edit
@@ -14,7 +14,7 @@ from tuitopic.engine.jobs.liveness import cause_of_death, worker_is_alive
 from tuitopic.engine.store import files
 from tuitopic.engine.store.damage import damaged, reading
 from tuitopic.engine.store.events import EVENTS_FILE
-from tuitopic.engine.store.records import FORMAT, Edits, Manifest, Notes, TopicNote, TopicRecord, TopicSet
+from tuitopic.engine.store.records import FORMAT, Edits, Manifest, Notes, Record, TopicNote, TopicRecord, TopicSet
 from tuitopic.engine.topic_quality import topic_scores
 
 if TYPE_CHECKING:
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 MANIFEST_FILE, NOTES_FILE, CARRIED_FILE, EDITS_FILE = "manifest.json", "notes.json", "carried.json", "edits.json"
 TOP_TERMS = 10
+
+RecordT = TypeVar("RecordT", bound=Record)
 
 
 @dataclass(frozen=True)
@@ -44,16 +46,20 @@ class Topic:
         )
 
 
+def _parsed(kind: type[RecordT], stored: bytes, folder: Path) -> RecordT:
+    """Names and edits have a format of their own, as a later release may write them into an earlier run."""
+    content = json.loads(stored)
+    if (version := content.get("format", 1)) > FORMAT:
+        raise InputError(
+            f"The run {folder} has format {version}, and this tuitopic reads up to {FORMAT}. "
+            "Upgrade tuitopic to open it."
+        )
+    return kind.model_validate(content)
+
+
 def read_manifest(folder: Path) -> Manifest:
     with reading(folder / MANIFEST_FILE) as path:
-        content = json.loads(path.read_bytes())
-        version = content.get("format") if isinstance(content, dict) else None
-        if isinstance(version, int) and version > FORMAT:
-            raise InputError(
-                f"The run {folder} has format {version}, and this tuitopic reads up to {FORMAT}. "
-                "Upgrade tuitopic to open it."
-            )
-        return Manifest.model_validate(content)
+        return _parsed(Manifest, path.read_bytes(), folder)
 
 
 def read_stored_edits(folder: Path) -> bytes | None:
@@ -64,14 +70,16 @@ def read_stored_edits(folder: Path) -> bytes | None:
 class Run:
     """A run as it was when opened, with its edits applied. docs/commands.md names the public attributes."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, project_file: Path | None = None) -> None:
+        """`project_file` is the one through which the user came to it, if any."""
+        self.project_file = project_file and project_file.absolute()
         if not ((path / MANIFEST_FILE).exists() or (path / EVENTS_FILE).exists()):
             raise InputError(f"{path} is not a run. Runs are the folders in .tuitopic/runs beside a project.")
         self.path = path.resolve()
         self.manifest = read_manifest(self.path)
         self.stored_edits = read_stored_edits(self.path)
         with reading(self.path / EDITS_FILE, dispensable=True):
-            self.edits = [] if self.stored_edits is None else Edits.model_validate_json(self.stored_edits).edits
+            self.edits = [] if self.stored_edits is None else _parsed(Edits, self.stored_edits, self.path).edits
         if self.manifest.status == "running" and not worker_is_alive(self.path, self.manifest.worker):
             # Read again: the worker may have finished and left since the first look.
             self.manifest = read_manifest(self.path)
@@ -215,6 +223,14 @@ class Run:
         with self._result(name) as folder:
             return files.load_state(folder)
 
+    @cached_property
+    def is_whole(self) -> bool:
+        try:
+            self.require_whole()
+        except InputError:
+            return False
+        return True
+
     def require_whole(self, part: str = "") -> None:
         """Every stored file, or this file or folder, is there at its size."""
         for name, size in self.manifest.files.items():
@@ -257,7 +273,7 @@ class Run:
 
     def _notes(self, name: str) -> Notes:
         with reading(self.path / name, dispensable=True) as path:
-            return Notes.model_validate_json(path.read_bytes()) if path.exists() else Notes()
+            return _parsed(Notes, path.read_bytes(), self.path) if path.exists() else Notes()
 
     def annotate(self, topic: int | None, **changes: str) -> None:
         """Store a topic's `name` or `note`, keeping what another process stored meanwhile. None only keeps a draft."""

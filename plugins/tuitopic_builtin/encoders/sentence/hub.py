@@ -70,11 +70,19 @@ def _download(repository: str, revision: str, context: Context) -> Path:
     from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 
     try:
-        info = HfApi().model_info(repository, revision=revision, timeout=_CONNECT_SECONDS)
+        info = HfApi().model_info(repository, timeout=_CONNECT_SECONDS)
+        revision = "main" if revision == info.sha else revision
+        if revision != "main":
+            # Anyone can put a commit into a pull request, and a run that names it may be a stranger's.
+            if revision not in (commit.commit_id for commit in HfApi().list_repo_commits(repository)):
+                raise InputError(f"The hub's {repository} never had the version that this run names. Fit again.")
+            info = HfApi().model_info(repository, revision=revision, timeout=_CONNECT_SECONDS)
         names = _needed([sibling.rfilename for sibling in info.siblings or []])
         for done, name in enumerate(names):
             context.progress(done, len(names), "model files downloaded")
             hf_hub_download(repository, name, revision=revision)
+    except InputError:
+        raise
     except HFValidationError:
         raise InputError(f'encoder.model: "{repository}" is neither a folder nor a name on the hub.') from None
     except Exception as error:  # The client's network errors have no common base across its versions.
@@ -83,11 +91,15 @@ def _download(repository: str, revision: str, context: Context) -> Path:
                 f'encoder.model: "{repository}" is not a folder, and the hub does not offer it. Check the '
                 "spelling. For a private or gated model, log in first with: hf auth login"
             ) from None
+        fix = (
+            '--local-dir encoder\nCopy it beside the project file, and set model = "./encoder" under [encoder].'
+            if revision == "main"
+            else f"--revision {revision}\nCopy its folder from that machine's Hugging Face cache to this one's."
+        )
         raise InputError(
             f"The encoder {repository} is not on this machine, and could not be downloaded "
             f"({type(error).__name__}: {str(error).partition(chr(10))[0]}).\n"
-            f"On a machine with a network, run: hf download {repository} --local-dir encoder\n"
-            'Copy that folder beside the project file, and set model = "./encoder" under [encoder].'
+            f"On a machine with a network, run: hf download {repository} {fix}"
         ) from None
     snapshot = _cached_snapshot(repository, revision)
     if snapshot is None:
