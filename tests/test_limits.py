@@ -3,6 +3,7 @@
 import gzip
 import json
 import resource
+import sys
 import zipfile
 
 import openpyxl
@@ -79,6 +80,8 @@ PROJECTS = {
 
 @pytest.mark.parametrize("name", CORPORA)
 def test_a_corpus_past_a_limit_is_refused(bench, name):
+    if name == "corner.xlsx" and sys.version_info < (3, 11):
+        pytest.skip("the workbook library for Python 3.10 has no such limit")
     write, refusal = CORPORA[name]
     write(bench.folder / name)
     bench.project('name = "nmf"', corpus=f'path = "{name}"')
