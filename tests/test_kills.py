@@ -14,17 +14,17 @@ import tuitopic
 from helpers import TUITOPIC, Bench, planted_rows, wait_until
 from tuitopic.engine.store.catalog import project_runs
 
-TRIES = range(int(os.environ.get("KILL_TRIES", "2")))
+TRIES = range(int(os.environ.get("KILL_TRIES", "3")))
+STAGES = ["store", "encode", "score", "fit", "terms", "read"]
 
 
 def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("[!.]*") if path.is_file()}
 
 
-def timed(work):
-    began = time.monotonic()
-    work()
-    return time.monotonic() - began
+def has_reached(folder, stage):
+    events = folder / "events.jsonl"
+    return events.exists() and f'"stage":"{stage}"' in events.read_text()
 
 
 @pytest.fixture
@@ -48,14 +48,15 @@ def test_a_killed_fit_harms_no_earlier_run_and_a_restart_gives_the_whole_result(
     before = contents(earlier.path)
     for each in (bench, twin):
         each.corpus(rows)
-    seconds = timed(twin.fit)
-    expected = tuitopic.load(*twin.run_folders())
+    expected, stage = twin.fit(), STAGES[seed % len(STAGES)]
 
-    # The clock starts with the first event, so that few tries are spent on imports.
+    # A moment within each stage in turn, since nearly all of a small fit's time goes to imports.
     with bench.start("fit", "project.toml") as command:
-        wait_until(lambda: sum((folder / "events.jsonl").exists() for folder in bench.run_folders()) == 2)
-        workers = bench.worker_pids()
-        time.sleep(random.Random(seed).uniform(0, seconds + 1))
+        (folder,) = wait_until(lambda: set(bench.run_folders()) - {earlier.path})
+        workers = wait_until(bench.worker_pids)
+        while command.poll() is None and not has_reached(folder, stage):
+            time.sleep(0.001)
+        time.sleep(random.Random(seed).uniform(0, 1.2 * expected.manifest.seconds[stage]))
         command.kill()
         for pid in workers:
             with contextlib.suppress(ProcessLookupError):
@@ -64,7 +65,7 @@ def test_a_killed_fit_harms_no_earlier_run_and_a_restart_gives_the_whole_result(
 
     catalog = project_runs(bench.path)
     _, killed = catalog.runs
-    print("killed:", killed.status, killed.manifest.stored, len(contents(killed.path)))
+    print("killed:", stage, killed.status, killed.manifest.stored)
     assert (catalog.problems, contents(earlier.path)) == ({}, before)
     assert killed.status in ("done", "failed")
     if killed.status == "done":

@@ -27,7 +27,9 @@ def clean_project(project: Path, cache: bool, runs: bool) -> None:
         size = decimal(size_of(held.cache))
         clear_cache(project, held)
         say(f"Cleared the cache, which took {size}. The next fit reads and encodes afresh.")
-    if runs:
+    if runs and not held.old_runs:
+        say("There are no old runs to delete.")
+    elif runs:
         size = _size(held.old_runs)
         delete_old_runs(project, held)
         say(f"Deleted {counted(len(held.old_runs), 'old run')}, which took {size}.")

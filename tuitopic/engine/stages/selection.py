@@ -52,12 +52,12 @@ def _is_within(
         values = read_dates(cells, day_first)
         try:
             # "2020" and "2020-03" bound by their first day from below, and by their last from above.
-            periods = {test: np.datetime64(str(bound)) + (test == "max") for test, bound in bounds.items()}
+            periods = {test: np.datetime64(str(bound)) for test, bound in bounds.items()}
         except ValueError:
             raise InputError(
                 f'corpus.where: a bound on "{column}" must be a number, or a date as "2024-12-31".'
             ) from None
-        limits = {test: period.astype("datetime64[D]") - int(test == "max") for test, period in periods.items()}
+        limits = {test: _last_day(at) if test == "max" else at.astype("datetime64[D]") for test, at in periods.items()}
     kept = ~np.isnan(values)
     if unread := [cell for cell, readable in zip(cells, kept, strict=True) if cell and not readable]:
         what = "number" if numeric else "date"
@@ -68,6 +68,11 @@ def _is_within(
     for test, limit in limits.items():
         kept &= values >= limit if test == "min" else values <= limit
     return np.asarray(kept)
+
+
+def _last_day(period: np.datetime64) -> np.datetime64:
+    following = period + np.timedelta64(1, np.datetime_data(period.dtype))
+    return following.astype("datetime64[D]") - np.timedelta64(1, "D")
 
 
 def drawn(key: str, size: int | float | None, documents: int, seed: int) -> Array:

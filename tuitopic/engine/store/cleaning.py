@@ -54,7 +54,7 @@ def holdings(project_file: Path) -> Holdings:
             "running": run.status == "running",
             "with damage": not run.is_whole,
             "with your names, notes or edits": run.has_own_work,
-            "of the latest finished fit, or later": run.manifest.fit >= newest,
+            "of the latest finished fit or after it": run.manifest.fit >= newest,
         }
         by_reason.setdefault(next((reason for reason, holds in reasons.items() if holds), ""), []).append(run)
     return Holdings(cache, by_reason.pop("", []), by_reason, list(catalog.problems.values()))
