@@ -70,9 +70,9 @@ def _is_within(
     return np.asarray(kept)
 
 
-def _last_day(period: np.datetime64) -> np.datetime64:
-    following = period + np.timedelta64(1, np.datetime_data(period.dtype))
-    return following.astype("datetime64[D]") - np.timedelta64(1, "D")
+def _last_day(period: np.datetime64) -> Any:
+    unit: Any = np.datetime_data(period.dtype)
+    return (period + np.timedelta64(1, unit)).astype("datetime64[D]") - np.timedelta64(1, "D")
 
 
 def drawn(key: str, size: int | float | None, documents: int, seed: int) -> Array:
