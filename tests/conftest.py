@@ -16,6 +16,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # A parallel run starts these first, so that its processes end together.
 LONGEST_GROUPS = ["umap", "cluster", "sentence_encoder", "tui_fitting", "sweeps", "tui_terminal", "every_model"]
+LONGEST_GROUPS += ["faults", "limits", "lda_and_nmf", "tui_reading", "journey", "cache", "kills"]
 
 
 def group_of(item):

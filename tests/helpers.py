@@ -1,5 +1,6 @@
 """A corpus with planted themes, and a folder in which to fit it."""
 
+import contextlib
 import csv
 import json
 import random
@@ -200,5 +201,8 @@ class Bench:
         return sorted((self.folder / ".tuitopic" / "runs").glob("[!.]*"))
 
     def worker_pids(self):
-        files = [path for path in (self.folder / ".tuitopic" / "workers").glob("*") if is_locked(path)]
-        return [int(words[0]) for path in files if (words := path.read_text().split())]
+        pids = []
+        for path in filter(is_locked, (self.folder / ".tuitopic" / "workers").glob("*")):
+            with contextlib.suppress(FileNotFoundError):  # a worker removes its file as it leaves
+                pids += map(int, path.read_text().split()[:1])
+        return pids
