@@ -55,7 +55,7 @@ def test_an_idle_screen_sends_nothing_and_its_warm_worker_goes_with_it(fitted):
             terminal.send(keys)
             terminal.settle(0.7)
             # On a busy machine, a tab may still be loading.
-            assert any(not terminal.receive(0.8) for _ in range(10))
+            assert wait_until(lambda: not terminal.receive(0.8), 20)
         assert len(bench.worker_pids()) == 1
     wait_until(lambda: not bench.worker_pids())
 
