@@ -74,6 +74,8 @@ class ReaderPlugin(Plugin):
     """It brings its own texts, and is chosen by `dataset = NAME`. The default one is the demo."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """Defaults for the `text`, `label`, `id` and `date` keys."""
+    folder_suffixes: tuple[str, ...] = ()
+    """For a reader of folders, the endings of the files that it reads there. No export may become such a file."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,8 +13,8 @@ import numpy as np
 from tuitopic import api
 from tuitopic.api import Array, Documents, Fit, InputError, Options
 from tuitopic.engine.context import QuietContext, RunContext
-from tuitopic.engine.describing import assignments_of, describe_topics
-from tuitopic.engine.edits.carrying import carry_notes
+from tuitopic.engine.describing import describe_topics
+from tuitopic.engine.edits.carrying import carry_over, earlier_work
 from tuitopic.engine.errors import Failure
 from tuitopic.engine.jobs.liveness import LOG_FILE
 from tuitopic.engine.options import build_options
@@ -38,7 +38,7 @@ from tuitopic.engine.store import files
 from tuitopic.engine.store.events import CorpusEvent, Event, MetricEvent, ProgressEvent, TopicsEvent
 from tuitopic.engine.store.recorder import Recorder, Unrecorded
 from tuitopic.engine.store.records import PluginRecord, TopicSet
-from tuitopic.engine.store.run import read_manifest
+from tuitopic.engine.store.run import Run, read_manifest
 from tuitopic.engine.text.preprocess import Preprocessor
 from tuitopic.engine.workspace import Workspace
 
@@ -87,8 +87,14 @@ class _Pipeline:
         self.recorder.emit(CorpusEvent(corpus=corpus.record))
         inputs, topics, previews = self.prepare(corpus)
         on_prepared()
-        fit, topic_set = self._fit(inputs, topics, previews)
+        fit, final = self._fit(inputs, topics, previews)
+        topic_set, sources = final.topics, earlier_work(self.recorder)
+        if not sources:
+            self.recorder.emit(final)
         self._store(inputs, fit, topic_set)
+        if sources:
+            carry_over(self.recorder, sources)
+            self.recorder.emit(final.model_copy(update={"topics": Run(self.recorder.folder).topic_set}))
         self._score(result_of(self.model, inputs, fit, topic_set, self.settings.corpus["language"]))
         self.manifest.packages = storing.package_versions(*sorted(self.providers))
 
@@ -184,7 +190,7 @@ class _Pipeline:
             self.recorder.announce(notice)
         return topics
 
-    def _fit(self, inputs: Inputs, topics: int, previews: Previews) -> tuple[Fit, TopicSet]:
+    def _fit(self, inputs: Inputs, topics: int, previews: Previews) -> tuple[Fit, TopicsEvent]:
         context = self.model_context
         context.show_preview = partial(previews.while_training, inputs)
         with self.recorder.stage("fit") as stage:
@@ -199,9 +205,7 @@ class _Pipeline:
             topic_set = describe_topics(fit, inputs.documents.terms, roll_up.rows, roll_up.total(inputs.keys))
             context.resolved(topics=len(fit.phi))
             stage.summary = counted(len(fit.phi), "topic")
-        carry_notes(self.recorder, topic_set, roll_up.rows, assignments_of(fit))
-        self.recorder.emit(TopicsEvent(topics=topic_set, provisional=False, successors=successors))
-        return fit, topic_set
+        return fit, TopicsEvent(topics=topic_set, provisional=False, successors=successors)
 
     def _store(self, inputs: Inputs, fit: Fit, topic_set: TopicSet) -> None:
         folder = self.recorder.folder

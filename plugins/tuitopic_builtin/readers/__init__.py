@@ -3,6 +3,8 @@
 from tuitopic.api import Options, ReaderPlugin, hookimpl, option
 from tuitopic_builtin import citations
 
+FOLDER_SUFFIXES = ("", ".txt", ".text", ".md")
+
 
 class TextOptions(Options):
     encoding: str | None = option(None, "The character encoding. Left out: UTF-8, UTF-16 or Windows-1252.")
@@ -93,6 +95,7 @@ def tuitopic_readers() -> list[ReaderPlugin]:
             implementation="tuitopic_builtin.readers.folder:FolderReader",
             options=TextOptions,
             suffixes=("/",),
+            folder_suffixes=FOLDER_SUFFIXES,
             columns={"text": "text", "label": "label", "id": "file"},
         ),
         ReaderPlugin(

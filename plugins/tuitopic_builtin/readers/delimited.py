@@ -23,6 +23,38 @@ from tuitopic_builtin.readers.table_layout import (
 )
 
 _EXCEL_SEPARATOR_LINE = re.compile(r"sep=(.)\s*$", re.IGNORECASE)
+_FEWEST_LINES_OF_ONE_COLUMN = 5
+
+
+class _StrayQuotes:
+    """Notices a quoted cell that has swallowed rows: it spans lines, and each of them looks like a whole row."""
+
+    def __init__(self, separator: str, columns: int) -> None:
+        self._separator, self._columns = separator, columns
+        self._multiline_rows = 0
+        self._suspects: list[tuple[int, int]] = []
+
+    def check(self, line: int, cells: list[str]) -> None:
+        if "\n" not in (row := self._separator.join(cells)):
+            return
+        self._multiline_rows += 1
+        lines = row.split("\n")
+        if self._columns == 1:
+            like_rows = len(lines) >= _FEWEST_LINES_OF_ONE_COLUMN and all(lines)
+        else:
+            like_rows = all(text.count(self._separator) == self._columns - 1 for text in lines if text)
+        if like_rows:
+            self._suspects.append((line, len(lines)))
+
+    def report(self, source: Source, context: Context) -> None:
+        # Where many texts span lines, a few of them hold the right number of commas by chance.
+        if self._suspects and (self._separator == "\t" or 2 * len(self._suspects) >= self._multiline_rows):
+            line, count = self._suspects[0]
+            others = f" So do {len(self._suspects) - 1:,} more." if len(self._suspects) > 1 else ""
+            context.warn(
+                f"In {source.path.name}, a quote on line {line} joins {count:,} lines into one row, though each looks "
+                f"like a row of its own.{others} If quotes in this file are ordinary text, set corpus.quotes = false."
+            )
 
 
 class CsvReader(Reader[DelimitedOptions]):
@@ -45,7 +77,9 @@ class CsvReader(Reader[DelimitedOptions]):
             remark_on_header(sample, header_index, header_line, source.columns, context)
         names = distinct_names(header)
         blank = pending = 0
+        stray_quotes = _StrayQuotes(separator, len(names))
         for line, cells in records:
+            stray_quotes.check(line, cells)
             # In a table of one column, "" is how an empty answer is written.
             if is_blank(cells) and not len(cells) == len(names) == 1:
                 blank += bool(cells)
@@ -60,6 +94,7 @@ class CsvReader(Reader[DelimitedOptions]):
                     "or set corpus.separator or corpus.header_line."
                 )
         remark_on_blanks(blank, context)
+        stray_quotes.report(source, context)
 
     def _records(self, separator: str, strict: bool) -> "_csv.Reader":
         quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if self.options.quotes else csv.QUOTE_NONE

@@ -4,10 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tuitopic.api import Context, InputError, Reader, Row, Source
-from tuitopic_builtin.readers import TextOptions
+from tuitopic_builtin.readers import FOLDER_SUFFIXES, TextOptions
 from tuitopic_builtin.readers.decoding import TextFile
-
-_TEXT_SUFFIXES = ("", ".txt", ".text", ".md")
 
 
 def _visible_files(folder: Path) -> Iterator[Path]:
@@ -20,7 +18,7 @@ class FolderReader(Reader[TextOptions]):
         texts: list[Path] = []
         others: list[Path] = []
         for path in _visible_files(source.path):
-            (texts if path.suffix.lower() in _TEXT_SUFFIXES else others).append(path.relative_to(source.path))
+            (texts if path.suffix.lower() in FOLDER_SUFFIXES else others).append(path.relative_to(source.path))
         if not texts:
             raise InputError(f"{source.path} holds no .txt or .md files. To read a table, name that file itself.")
         if others:

@@ -22,10 +22,21 @@ from tuitopic_builtin.readers.table_layout import (
 from tuitopic_builtin.readers.values import plain
 
 Cells = list[list[Any]]
+Range = tuple[tuple[int, int], tuple[int, int]]
+"""The row and column of its first cell, and of its last."""
 
 
 def _as_text(rows: Cells) -> list[list[str]]:
     return [[str(plain(cell)) for cell in row] for row in rows]
+
+
+def _fill_down(rows: Cells, merged: Sequence[Range], first_row: int) -> None:
+    """A cell that is merged down several rows is stored in the first, and belongs to each that has any content."""
+    for (top, column), (bottom, _) in merged:
+        if first_row <= top < len(rows) and column < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                if any(cell != "" for cell in row):
+                    row[column] = rows[top][column]
 
 
 def _require_small(path: Path) -> None:
@@ -42,7 +53,7 @@ class WorkbookReader(Reader[SheetOptions]):
         try:
             _require_small(source.path)
             with source.path.open("rb") as file:
-                rows = self._sheet(CalamineWorkbook.from_filelike(file), source, context)
+                rows, merged = self._sheet(CalamineWorkbook.from_filelike(file), source, context)
         except (CalamineError, zipfile.BadZipFile, NotImplementedError) as error:
             if "limit exceeded" in str(error):
                 raise InputError(
@@ -59,6 +70,7 @@ class WorkbookReader(Reader[SheetOptions]):
             remark_on_header(sample, line - 1, line, source.columns, context)
         if line > len(rows):
             return
+        _fill_down(rows, merged, first_row=line)
         header = _as_text([rows[line - 1]])[0] if line else [""] * len(rows[0])
         # A table need not start in column A.
         used = [n for n, name in enumerate(header) if name.strip() or any(row[n] != "" for row in rows[line:])]
@@ -70,7 +82,7 @@ class WorkbookReader(Reader[SheetOptions]):
                 yield {name: plain(row[n]) for name, n in zip(names, used, strict=True)}
         remark_on_blanks(blank, context)
 
-    def _sheet(self, book: CalamineWorkbook, source: Source, context: Context) -> Cells:
+    def _sheet(self, book: CalamineWorkbook, source: Source, context: Context) -> tuple[Cells, list[Range]]:
         asked = self.options.sheet
         names = [
             sheet.name
@@ -82,7 +94,8 @@ class WorkbookReader(Reader[SheetOptions]):
             raise InputError(
                 f'corpus.sheet: {source.path.name} has no sheet "{asked}", only {_listed(book.sheet_names)}.'
             )
-        sheets = {name: rows for name in names if (rows := book.get_sheet_by_name(name).to_python(False))}
+        loaded = {name: book.get_sheet_by_name(name) for name in names}
+        sheets = {name: rows for name, sheet in loaded.items() if (rows := sheet.to_python(False))}
         if not sheets:
             raise InputError(f"{source.path} has no rows of text. Check corpus.path and corpus.sheet.")
 
@@ -95,7 +108,7 @@ class WorkbookReader(Reader[SheetOptions]):
         if others := [name for name in sheets if name != chosen and (rank(name) == rank(chosen) or not source.columns)]:
             context.warn(f'The sheet "{chosen}" is read, and not {_listed(others)}. For another, set corpus.sheet.')
         context.resolved(sheet=chosen)
-        return sheets[chosen]
+        return sheets[chosen], loaded[chosen].merged_cell_ranges or []
 
 
 def _listed(names: Sequence[str]) -> str:

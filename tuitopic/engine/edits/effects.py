@@ -61,8 +61,8 @@ class Effects:
         return phi
 
     @cached_property
-    def members(self) -> Array:
-        """Each row's topic, hidden ones too."""
+    def placed(self) -> Array:
+        """Each row's topic, before the user moved any."""
         successor, scored = np.array([*self._plan.successor, -1], dtype=np.int32), self._run.array("skips") == 0
         if self._fitted.clustered:
             members = successor[self._run.array("assignments")]
@@ -71,8 +71,14 @@ class Effects:
         if self._plan.assign_outliers:
             outliers = scored & (members < 0)
             members[outliers] = self.best(self.theta[outliers], self._plan.shown)
+        return members
+
+    @cached_property
+    def members(self) -> Array:
+        """Each row's topic, hidden ones too."""
+        members = self.placed.copy()
         for row, topic in self._plan.moved.items():
-            members[row] = successor[topic]
+            members[row] = self._plan.successor[topic]
         return members
 
     @cached_property

@@ -26,6 +26,10 @@ class Plan:
             topic for topic, successor in enumerate(self.successor) if topic == successor and topic not in self.hidden
         ]
 
+    def parts(self, topic: int) -> list[int]:
+        """The fitted topics that make up this one. It has none if it was merged into another."""
+        return [part for part, successor in enumerate(self.successor) if successor == topic]
+
     def require(self, topic: int) -> None:
         if not 0 <= topic < len(self.successor):
             raise InputError(f"There is no topic {topic}. This run's go from 0 to {len(self.successor) - 1}.")

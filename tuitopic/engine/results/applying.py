@@ -11,11 +11,11 @@ import numpy as np
 
 from tuitopic.api import Array, InputError, ReaderPlugin
 from tuitopic.engine.context import RunContext
-from tuitopic.engine.options import reject_unknown_keys
+from tuitopic.engine.options import build_options, reject_unknown_keys
 from tuitopic.engine.phrases import counted
 from tuitopic.engine.project.corpus_table import check_corpus
 from tuitopic.engine.project.layers import Layer, command_line_layer, only_tables
-from tuitopic.engine.project.sources import matching_files, standard_input
+from tuitopic.engine.project.sources import standard_input
 from tuitopic.engine.project.tables import STANDARD_INPUT
 from tuitopic.engine.project.trust import trusted_project
 from tuitopic.engine.results.document_table import document_table
@@ -52,16 +52,30 @@ def apply_run(
     """Write the document table for another corpus. `assignments` are those of `--set`."""
     command = only_tables(command_line_layer(assignments), "corpus", "encoder")
     reject_unknown_keys(command.table("encoder").values, ["embeddings"])
-    write = table_writer([run], output, [source, *matching_files(source, Path())])
+    write = table_writer([run], output, {**command.values, "corpus": {"path": str(source)}})
     with tempfile.TemporaryDirectory() as scratch:
         applier = _Applier(run, Path(scratch), listener)
         corpus = applier.read(source, command.table("corpus"))
         theta, skips = applier.score(corpus, command.table("encoder").values.get("embeddings"))
-        members, poor = run.effects.best(theta), _poor_fits(run, theta)
+        members, poor = _members(run, corpus, theta), _poor_fits(run, theta)
         write(document_table(run, corpus.record.columns, Rows(corpus.folder), theta, members, skips, poor_fit=poor))
     scored = int(np.sum(skips == 0))
     message = f"Scored {scored:,} of {counted(len(skips), 'row')}. {poor.sum():,} fit no topic well (poor_fit)."
     return Applied(message, applier.recorder.manifest.warnings)
+
+
+def _members(run: Run, corpus: Corpus, theta: Array) -> Array:
+    """The topic of highest score. A text that a clustering model has placed itself stays where it was put."""
+    members = run.effects.best(theta)
+    if not run.fitted_topics.clustered:
+        return members
+    own, new = RollUp(run.text_rows), RollUp(corpus.rows)
+    own_rows = dict(zip(own.total(run.array("text_hashes")).tolist(), own.rows.tolist(), strict=True))
+    twins = np.array([own_rows.get(key, -1) for key in new.total(corpus.keys).tolist()], dtype=np.int64)
+    rows, twins = new.rows[twins >= 0], twins[twins >= 0]
+    same = np.isclose(theta[rows], run.theta[twins], atol=1e-3, equal_nan=True).all(axis=1)
+    members[rows[same]] = run.effects.placed[twins[same]]
+    return members
 
 
 def _poor_fits(run: Run, theta: Array) -> Array:
@@ -98,19 +112,52 @@ class _Applier:
             context = RunContext(self.recorder, self._passing, "corpus", [])
             return read_corpus(table, registry.get(ReaderPlugin, table["format"]), self._passing, context)
 
-        with self.recorder.stage("read") as stage:
+        def read_texts(options: dict[str, Any]) -> Corpus:
             try:
-                corpus = read(text=self._run.manifest.corpus.text_columns)
+                return read(text=self._run.manifest.corpus.text_columns, **options)
             except MissingColumn:
                 try:
-                    corpus = read()
+                    corpus = read(**options)
                 except InputError as error:
                     raise InputError(f"{error} Here, that is --set corpus.text=COLUMN.") from None
+                column = corpus.record.text_columns[0]
+                self.recorder.warn(f'The file lacks the run\'s text column, so "{column}" is scored.')
+                return corpus
+
+        with self.recorder.stage("read") as stage:
+            options = self._reader_options(source, command)
+            try:
+                corpus = read_texts(options)
+            except InputError as error:
+                if not options.keys() - {"format"}:
+                    raise
+                corpus = read_texts({})
                 self.recorder.warn(
-                    f'The file lacks the run\'s text column, so "{corpus.record.text_columns[0]}" is scored.'
+                    f"The file could not be read with the run's {', '.join(options)}, so it was read without. {error}"
                 )
             stage.summary = counted(corpus.record.rows, "document")
         return corpus
+
+    def _reader_options(self, source: Path, command: Layer) -> dict[str, Any]:
+        """The options that the run's own corpus was read with, if this one has the same format."""
+        own, registry = self._settings.corpus, self._stored.registry
+        if own["path"] is None:
+            return {}
+        by_ending = registry.for_file(ReaderPlugin, "/" if source.is_dir() else source.name)
+        name = command.values.get("format") or (by_ending and by_ending.plugin.name)
+        if own["format"] not in [entry.plugin.name for entry in registry.all(ReaderPlugin)]:
+            return {}
+        same_ending = source.is_file() and Path(own["path"]).suffixes[-2:] == source.suffixes[-2:]
+        if name != own["format"] and ("format" in command.values or not same_ending):
+            return {}
+        declared = registry.get(ReaderPlugin, own["format"]).plugin.options
+        chosen = {
+            key: own[key]
+            for key, value in build_options(declared, own, Path())
+            # A run may not name the user's files.
+            if value != declared.model_fields[key].default and key not in command.values and not isinstance(value, Path)
+        }
+        return chosen if name == own["format"] else {"format": own["format"], **chosen}
 
     def score(self, corpus: Corpus, embeddings_file: str | None) -> tuple[Array, Array]:
         """By row: the edited scores, and the reason for a skip."""

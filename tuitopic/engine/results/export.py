@@ -1,16 +1,16 @@
 """Writes a table through an exporter, or a run's report."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from tuitopic.api import ExporterPlugin, InputError, Table
 from tuitopic.engine.options import build_options
-from tuitopic.engine.paths import user_path
 from tuitopic.engine.project.loading import project_registry
-from tuitopic.engine.project.sources import matching_files
 from tuitopic.engine.project.trust import trusted_project
 from tuitopic.engine.registry import Registered, Registry
+from tuitopic.engine.results.destinations import check_destination
 from tuitopic.engine.results.tables import run_table, trends_table
 from tuitopic.engine.results.trends import Trend
 from tuitopic.engine.store import files
@@ -28,7 +28,7 @@ def export_table(run: Run, name: str, path: Path, trend: Trend | None = None) ->
 
     if path.suffix.lower() not in REPORT_SUFFIXES:
         raise InputError(f"A report is a web page. End its name with .html, as in {path.stem}.html.")
-    _check_destination(run, path)
+    check_destination(path, [run])
     files.write_text(path, report_page(run, trend))
     files.remove_leftovers(path)
 
@@ -46,10 +46,9 @@ class TableWriter:
         files.remove_leftovers(self.path)
 
 
-def table_writer(runs: Sequence[Run], path: Path, inputs: Sequence[Path] = ()) -> TableWriter:
-    """Checks all that it can before the table is made. `inputs` are further files that must not be replaced."""
-    for run in {run.manifest.settings.corpus.get("path"): run for run in runs}.values():
-        _check_destination(run, path, inputs)
+def table_writer(runs: Sequence[Run], path: Path, new_inputs: Mapping[str, Any] | None = None) -> TableWriter:
+    """Checks all that it can before the table is made."""
+    check_destination(path, runs, new_inputs)
     registry = Registry()
     entry = registry.for_file(ExporterPlugin, path.name)
     if entry is None and (project_file := trusted_project(runs[0])):
@@ -60,16 +59,3 @@ def table_writer(runs: Sequence[Run], path: Path, inputs: Sequence[Path] = ()) -
         endings = ", ".join(registry.suffixes(ExporterPlugin))
         raise InputError(f"No exporter writes a table to a file like {path.name}. End its name with one of: {endings}.")
     return TableWriter(entry, path)
-
-
-def _check_destination(run: Run, path: Path, inputs: Sequence[Path] = ()) -> None:
-    if not path.parent.is_dir():
-        raise InputError(f"The folder {path.parent} does not exist. Create it, or export elsewhere.")
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file, such as {path / 'topics.csv'}.")
-    if corpus := run.manifest.settings.corpus.get("path"):
-        # The project file may have been renamed, or its store be a link.
-        for folder in {run.project_file.parent if run.project_file else Path.cwd(), run.path.parent.parent.parent}:
-            inputs = [*inputs, user_path(folder, corpus), *matching_files(corpus, folder)]
-    if path.exists() and any(file.exists() and file.samefile(path) for file in inputs):
-        raise InputError(f"{path} is the corpus itself. Export to another name, so that it is not overwritten.")

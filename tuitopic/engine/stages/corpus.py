@@ -19,7 +19,7 @@ from tuitopic.engine.store.records import CorpusRecord
 from tuitopic.engine.store.rows import Rows, write_rows
 from tuitopic.engine.workspace import Workspace
 
-_VERSION = "5"
+_VERSION = "6"
 
 
 @dataclass(frozen=True)

@@ -205,6 +205,12 @@ class Run:
     def has_own_work(self) -> bool:
         return self.has(NOTES_FILE) or self.has(EDITS_FILE)
 
+    @property
+    def edited_at(self) -> int:
+        """When the user last named or edited anything in it, or 0."""
+        paths = (self.path / NOTES_FILE, self.path / EDITS_FILE)
+        return max((path.stat().st_mtime_ns for path in paths if path.exists()), default=0)
+
     def array(self, name: str) -> Array:
         with self._result(f"{name}.npy") as path:
             return files.load_array(path)
