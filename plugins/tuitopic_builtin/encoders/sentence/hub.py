@@ -14,7 +14,8 @@ _COMMIT = re.compile("[0-9a-f]{40}")
 _CONFIGS = ("config.json", "modules.json")
 _WEIGHTS = (".safetensors", ".bin")
 _SMALL_FILES = (".json", ".txt", ".model")
-_OTHER_RUNTIMES = ("onnx/", "openvino/", "coreml/")
+# Weights for other runtimes, and the list of a model's training data. A mirror of the hub may not have them.
+_UNUSED = ("onnx/", "openvino/", "coreml/", "data_config.json")
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,7 @@ def _download(repository: str, revision: str, context: Context) -> Path:
 
 def _needed(names: list[str]) -> list[str]:
     """One copy of the weights, and the configs last, so that a download that was cut off is not whole."""
-    names = [name for name in names if not name.startswith(_OTHER_RUNTIMES)]
+    names = [name for name in names if not name.startswith(_UNUSED)]
     safe_folders = {Path(name).parent for name in names if name.endswith(".safetensors")}
     needed = [
         name
