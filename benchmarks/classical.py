@@ -16,8 +16,8 @@ from sklearn.metrics import normalized_mutual_info_score
 
 import tuitopic
 from common import fit, report
-from tuitopic.engine.machine import granted_cores
-from tuitopic.engine.store.files import load_state
+from tuitopic.common.machine import granted_cores
+from tuitopic.store.arrays import load_state
 
 # psych 2.2.9, principal(X, nfactors = 5, rotate = "varimax"), on the binary matrix of the given words.
 PSYCH = {
@@ -48,7 +48,7 @@ def mem(arguments, folder: Path) -> None:
     report(
         "Loadings against R, in its order and signs", f"{gap:.5f}, over {len(run.terms)} terms", "≤ 0.005", gap <= 0.005
     )
-    tables = run.diagnostics
+    tables = run.results.fitted.tables
     ours = [[row[1] for row in tables[name].rows[:5]] for name in ("eigenvalues", "variance")]
     for (name, expected), values in zip(PSYCH.items(), [*ours, run.theta[0]], strict=True):
         gap = float(np.abs(np.subtract(values, expected)).max())
@@ -75,7 +75,7 @@ def tomotopy_fit(run, seed: int) -> tuple[float, float]:
         model.train(200, workers=granted_cores())
     topics = [document.get_topic_dist().argmax() for document in model.docs]
     return time.perf_counter() - started, normalized_mutual_info_score(
-        run.array("labels")[run.array("skips") == 0], topics
+        run.results.fitted.labels[run.results.fitted.skips == 0], topics
     )
 
 

@@ -35,7 +35,7 @@ def main() -> None:
     ours = [cold(f"seed={seed}") for seed in SEEDS]
     run = tuitopic.load(ours[-1].output["path"])
     peer_seconds = statistics.median(peer["fit"] for peer in peers)
-    peer_nmi = [normalized_mutual_info_score(run.array("labels"), peer["assignments"]) for peer in peers]
+    peer_nmi = [normalized_mutual_info_score(run.results.fitted.labels, peer["assignments"]) for peer in peers]
     for name, rounds, factor, floor in (("bertopic", ours, 2, np.mean(peer_nmi)), ("With k-means", fast, 8, 0.57)):
         whole = statistics.median(measured.seconds for measured in rounds)
         result = f"{whole:.1f} s for our whole command, {peer_seconds:.1f} s for its fit: {peer_seconds / whole:.1f}×"

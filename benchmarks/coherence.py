@@ -13,9 +13,9 @@ from gensim.models import CoherenceModel
 from common import report
 from peers import read_texts
 from tuitopic.api import Options, Result
-from tuitopic.engine.context import QuietContext
-from tuitopic.engine.text.stop_words import stop_words
-from tuitopic.engine.text.tokenizer import Tokenizer
+from tuitopic.core.context import QuietContext
+from tuitopic.core.text.stop_words import stop_words
+from tuitopic.core.text.tokenizer import Tokenizer
 from tuitopic_builtin.metrics.cooccurrence import Cv, Npmi, UMass
 
 

@@ -10,10 +10,10 @@ from common import PEERS, measure, parser, report, write_project
 from embeddings import save_cached
 from peers import read_texts
 from tuitopic.api import Documents, Options, Result
-from tuitopic.engine.context import QuietContext
-from tuitopic.engine.text.counting import count_terms
-from tuitopic.engine.text.stop_words import stop_words
-from tuitopic.engine.text.tokenizer import Tokenizer
+from tuitopic.core.context import QuietContext
+from tuitopic.core.text.counting import count_terms
+from tuitopic.core.text.stop_words import stop_words
+from tuitopic.core.text.tokenizer import Tokenizer
 from tuitopic_builtin.metrics.cooccurrence import Npmi
 from tuitopic_builtin.metrics.diversity import Diversity
 from tuitopic_builtin.models import CtmOptions

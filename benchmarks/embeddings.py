@@ -6,19 +6,19 @@ from pathlib import Path
 import numpy as np
 
 from peers import read_texts
-from tuitopic.api import EncoderPlugin
-from tuitopic.engine.context import QuietContext
-from tuitopic.engine.project.loading import load_project
-from tuitopic.engine.stages.encoding import CachedEncoder
-from tuitopic.engine.text.cells import cell_text
-from tuitopic.engine.workspace import Workspace
+from tuitopic.core.pipeline import Pipeline
+from tuitopic.core.stages.encoding import CachedEncoder
+from tuitopic.core.text.cells import cell_text
+from tuitopic.core.workspace import Workspace
+from tuitopic.settings.project import load_project
+from tuitopic.store import layout
+from tuitopic.store.cache import DiskCache
 
 
 def _encoder(project_file: Path, store_beside: Path) -> CachedEncoder:
     project = load_project(project_file)
-    table = project.runs[0].encoder
-    entry = project.registry.get(EncoderPlugin, table["name"])
-    return CachedEncoder.prepare(entry, table, Workspace(store_beside), QuietContext(project_file.parent), [])
+    workspace = Workspace(project_file.parent, DiskCache(layout.cache_folder(store_beside)))
+    return Pipeline(project.runs[0], project.registry, workspace).encoder()
 
 
 def encode_cold(project_file: Path, texts: list[str], scratch: Path) -> tuple[np.ndarray, float]:

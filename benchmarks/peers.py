@@ -77,7 +77,7 @@ def ctm(name: str, folder: str, epochs: str, seed: str) -> dict:
     from scipy import sparse
     from turftopic import AutoEncodingTopicModel
 
-    class Counted:
+    class SizedRows:
         def fit_transform(self, _texts):
             return counts
 
@@ -86,7 +86,7 @@ def ctm(name: str, folder: str, epochs: str, seed: str) -> dict:
             return np.zeros((counts.shape[0], 20))
 
     counts, embeddings = sparse.load_npz(f"{folder}/counts.npz"), np.load(f"{folder}/embeddings.npy")
-    model = NoScores(20, MODEL, Counted(), name == "combined_tm", n_epochs=int(epochs), random_state=int(seed) + 1)
+    model = NoScores(20, MODEL, SizedRows(), name == "combined_tm", n_epochs=int(epochs), random_state=int(seed) + 1)
     started = time.perf_counter()
     model.fit([""] * len(embeddings), embeddings=embeddings)
     return {"fit": time.perf_counter() - started, "best": np.argsort(-model.components_)[:, :10].tolist()}

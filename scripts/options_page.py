@@ -1,21 +1,21 @@
-"""Writes docs/options.md from the declarations of the engine and the built-in plugins."""
+"""Writes docs/options.md from the declarations of tuitopic and the built-in plugins."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 from tuitopic.api import Options
-from tuitopic.engine.options import as_toml, describe
-from tuitopic.engine.project import tables
-from tuitopic.engine.registry import KINDS, Registry
+from tuitopic.settings import keys
+from tuitopic.settings.options import as_toml, describe
+from tuitopic.settings.registry import KINDS, Registry
 
 PAGE = Path(__file__).parent.parent / "docs" / "options.md"
 OWN_TABLES = {
-    "The top of the file": tables.TopKeys,
-    "`[corpus]`": tables.CorpusKeys,
-    "`[preprocess]`": tables.PreprocessKeys,
-    "`[encoder]`": tables.EncoderKeys,
-    "`[[model]]`": tables.ModelKeys,
-    "`[compute]`": tables.ComputeKeys,
+    "The top of the file": keys.TopKeys,
+    "`[corpus]`": keys.CorpusKeys,
+    "`[preprocess]`": keys.PreprocessKeys,
+    "`[encoder]`": keys.EncoderKeys,
+    "`[[model]]`": keys.ModelKeys,
+    "`[compute]`": keys.ComputeKeys,
 }
 PLACES = {
     "model": "Models, under `[[model]]`",

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import tuitopic
 from tuitopic.cli.main import run as command
-from tuitopic.engine.store.records import FORMAT
+from tuitopic.store.manifest import FORMAT
 
 TESTS = Path(__file__).parent.parent / "tests"
 FOLDER = TESTS / "stored" / f"format-{FORMAT}"
@@ -27,7 +27,7 @@ def main() -> None:
         folder, expected = shutil.copytree(FOLDER, Path(top, "project")), {}
         for number, run in enumerate(tuitopic.fit(folder / "project.toml")):
             assert run.status == "done", run.error
-            edits = [*EDITS, ["ban", run.topics[1].terms[0]], *[["flip", "1"]] * run.topic_set.signed]
+            edits = [*EDITS, ["ban", run.topics[1].terms[0]], *[["flip", "1"]] * run.results.topic_set.signed]
             for edit in edits if number % 2 == 0 else ():
                 assert command(["edit", str(run.path), *edit]) == 0
             expected[run.id] = observed(run.path, folder)

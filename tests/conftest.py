@@ -16,7 +16,8 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # A parallel run starts these first, so that its processes end together.
 LONGEST_GROUPS = ["umap", "cluster", "sentence_encoder", "tui_fitting", "sweeps", "tui_terminal", "every_model"]
-LONGEST_GROUPS += ["faults", "limits", "lda_and_nmf", "tui_reading", "journey", "cache", "kills"]
+LONGEST_GROUPS += ["no_lost_work", "topic_model", "docs", "faults", "limits", "lda_and_nmf", "tui_reading"]
+LONGEST_GROUPS += ["journey", "cache", "kills"]
 
 
 def group_of(item):
@@ -35,6 +36,7 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(autouse=True)
 def own_settings(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / ".config"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / ".state"))
     monkeypatch.delenv("NO_COLOR", raising=False)
 
 

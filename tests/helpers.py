@@ -12,14 +12,13 @@ from pathlib import Path
 
 import openpyxl
 
-from tuitopic.engine.context import QuietContext
-from tuitopic.engine.jobs.liveness import is_locked
-from tuitopic.engine.pipeline import fit_run
-from tuitopic.engine.project.loading import load_project
-from tuitopic.engine.store.catalog import create_runs
-from tuitopic.engine.store.events import EventReader
-from tuitopic.engine.store.run import Run
-from tuitopic.engine.workspace import Workspace
+from tuitopic.core.context import QuietContext
+from tuitopic.execution.fitting import fit_run, project_workspace
+from tuitopic.python.runs import Run
+from tuitopic.settings.project import load_project
+from tuitopic.store.catalog import create_runs
+from tuitopic.store.event_log import EventReader
+from tuitopic.store.locks import is_locked
 
 TUITOPIC = str(Path(sys.executable).with_name("tuitopic"))
 
@@ -113,6 +112,11 @@ def read_csv(path):
         return list(csv.DictReader(file))
 
 
+def new_workspace(project_file):
+    """As a worker has when it starts."""
+    return project_workspace.__wrapped__(project_file)
+
+
 class Listener(QuietContext):
     """A context for calling a plugin directly, which keeps what it is told."""
 
@@ -163,7 +167,7 @@ class Bench:
         project = load_project(self.path, assignments)
         folders = create_runs(project.path, project.runs, worker="0")
         for folder in folders:
-            fit_run(folder, Workspace(project.path))
+            fit_run(folder, new_workspace(project.path))
         return [Run(folder) for folder in folders]
 
     def fit(self, *assignments):

@@ -3,6 +3,7 @@
 import contextlib
 import gzip
 import json
+from pathlib import Path
 
 import pytest
 import tomlkit
@@ -11,19 +12,19 @@ from hypothesis import strategies as st
 
 from helpers import SAMPLE_WRITERS, Listener, planted_rows
 from tuitopic.api import InputError, ReaderPlugin, Source
-from tuitopic.engine.project import tables
-from tuitopic.engine.project.editing import edited
-from tuitopic.engine.project.loading import load_project
-from tuitopic.engine.project.toml import parse_document
-from tuitopic.engine.registry import KINDS, Registry
+from tuitopic.settings import keys
+from tuitopic.settings.project import load_project
+from tuitopic.settings.project_file import with_changes
+from tuitopic.settings.registry import KINDS, Registry
+from tuitopic.settings.toml import parse_document
 
 quickly = settings(derandomize=True, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck))
 REGISTRY = Registry()
 PLUGINS = [entry.plugin for kind in KINDS for entry in REGISTRY.all(kind)]
 KEYS = {
-    "corpus": [*tables.CorpusKeys.model_fields, "separator", "header_line"],
-    "preprocess": list(tables.PreprocessKeys.model_fields),
-    "compute": list(tables.ComputeKeys.model_fields),
+    "corpus": [*keys.CorpusKeys.model_fields, "separator", "header_line"],
+    "preprocess": list(keys.PreprocessKeys.model_fields),
+    "compute": list(keys.ComputeKeys.model_fields),
     "vocabulary": ["name", "min_documents", "min_share", "path"],
     "encoder": ["name", "model", "backend", "embeddings", "url", "path"],
     "model": ["name", "id", "topics", "method", "alpha", "matrix", "preprocess", "encoder", "vocabulary"],
@@ -67,7 +68,7 @@ def test_an_odd_path_is_refused_as_missing(tmp_path, key, name):
 @quickly
 @given(st.text(), st.sampled_from([("corpus", "text"), ("model", 0, "id"), ("encoder", "prompt")]))
 def test_any_text_from_the_form_is_read_back_and_comments_stay(tmp_path, text, key):
-    changed = edited('# mine\n[corpus]\npath = "a.csv"  # here\n', {key: text})
+    changed = with_changes('# mine\n[corpus]\npath = "a.csv"  # here\n', {key: text})
     value = parse_document(changed, tmp_path / "project.toml")
     for part in key:
         value = value[part]
@@ -76,7 +77,7 @@ def test_any_text_from_the_form_is_read_back_and_comments_stay(tmp_path, text, k
 
 def read(name, path):
     entry = REGISTRY.get(ReaderPlugin, name)
-    return list(entry.create(entry.plugin.options()).read(Source(path), Listener()))
+    return list(entry.configured({}, Path()).create().read(Source(path), Listener()))
 
 
 @pytest.mark.parametrize("name", ["csv", "tsv", "jsonl", "json", "lines", "xlsx", "parquet", "csv.gz"])

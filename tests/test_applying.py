@@ -9,9 +9,9 @@ import pytest
 import tuitopic
 from helpers import planted_rows, read_csv, topic_about, write_csv
 from tuitopic.api import InputError
-from tuitopic.engine.edits.history import add_edit
-from tuitopic.engine.results.applying import apply_run
-from tuitopic.engine.store.records import Edit
+from tuitopic.core.records import Edit
+from tuitopic.execution.apply import apply_run
+from tuitopic.store.run import add_edit
 
 OPTIONS = {
     "bertopic": 'clusterer = "kmeans"',

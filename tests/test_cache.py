@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from helpers import events_of, planted_rows, theme_of, wait_until
-from tuitopic.engine.store.events import EventReader as Events
-from tuitopic.engine.store.events import MetricEvent, TopicsEvent
-from tuitopic.engine.store.run import Run
+from tuitopic.core.events import MetricEvent, TopicsEvent
+from tuitopic.python.runs import Run
+from tuitopic.store.event_log import EventReader as Events
 
 SLOW = 'name = "toy"\ndelay = 0.01'
 
@@ -24,8 +24,8 @@ def test_the_same_seed_gives_the_same_topics_with_or_without_previews(bench):
 
 
 def test_previews_grow_keep_their_ids_and_point_to_the_final_topics(bench, monkeypatch):
-    monkeypatch.setattr("tuitopic.engine.stages.previews._REST", 0)
-    monkeypatch.setattr("tuitopic.engine.stages.previews._SHORTEST_GAP", 0)
+    monkeypatch.setattr("tuitopic.core.stages.previews._REST", 0)
+    monkeypatch.setattr("tuitopic.core.stages.previews._SHORTEST_GAP", 0)
     bench.corpus(sorted(planted_rows(1500), key=lambda row: row["label"]))
     bench.project()
     *previews, final = events_of(bench.fit().path, TopicsEvent)

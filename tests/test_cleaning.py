@@ -1,14 +1,15 @@
 import os
 
 from helpers import wait_until
-from tuitopic.engine.store.cleaning import clear_cache, holdings
+from tuitopic.store.annotations import change_note
+from tuitopic.store.cleanup import clear_cache, disk_usage
 
 
 def test_clean_only_shows_until_asked_and_keeps_the_latest_and_the_named_runs(bench):
     bench.corpus()
     bench.project()
     named, old, latest = bench.fit(), bench.fit("seed=1"), bench.fit("seed=2")
-    named.annotate(0, name="Mine")
+    change_note(named.path, 0, name="Mine")
     bench.refusal("model.topics=9999")
     (bench.folder / ".tuitopic/runs/damaged").mkdir()
     before = bench.run_folders()
@@ -20,7 +21,7 @@ def test_clean_only_shows_until_asked_and_keeps_the_latest_and_the_named_runs(be
     assert set(before) - set(bench.run_folders()) == {old.path}
     assert bench.command("clean", "project.toml", "--cache").returncode == 0
     assert list(bench.folder.glob(".tuitopic/cache/*/*")) == []
-    latest.require_whole()
+    assert latest.damage is None
     assert (bench.fit("seed=2").theta == latest.theta).all()
     assert len(bench.encoded()) == 2 * 240
 
@@ -31,7 +32,7 @@ def test_the_runs_of_another_project_in_the_folder_are_not_old(bench):
     bench.fit()
     bench.path = bench.path.rename(bench.folder / "other.toml")
     bench.fit()
-    assert holdings(bench.path).old_runs == []
+    assert disk_usage(bench.path).old_runs == []
 
 
 def test_a_cache_on_another_disk_loses_only_our_files_and_leftovers_go_too(bench):
@@ -43,7 +44,7 @@ def test_a_cache_on_another_disk_loses_only_our_files_and_leftovers_go_too(bench
     (bench.folder / ".tuitopic/cache").symlink_to(elsewhere)
     (leftover := bench.fit().path / ".partial-12345678-notes.json").touch()
     os.utime(leftover, (0, 0))
-    clear_cache(bench.path, holdings(bench.path))
+    clear_cache(bench.path, disk_usage(bench.path))
     assert (list(elsewhere.glob("*/*")), leftover.exists()) == ([theirs], False)
 
 
@@ -63,4 +64,4 @@ def test_a_damaged_or_unfinished_fit_does_not_make_the_sound_one_before_it_old(b
     bench.fit_all()
     os.truncate(bench.fit_all()[0].path / "theta.npy", 100)
     assert {run.status for run in bench.fit_all("sweep.model.topics=[3, 9999]")} == {"done", "failed"}
-    assert holdings(bench.path).old_runs == []
+    assert disk_usage(bench.path).old_runs == []

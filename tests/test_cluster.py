@@ -12,7 +12,7 @@ import pytest
 
 import tuitopic
 from helpers import THEMES, Bench, events_of, planted_rows, wait_until
-from tuitopic.engine.store.events import CurveEvent, ProgressEvent
+from tuitopic.core.events import CurveEvent, ProgressEvent
 
 SWEEP = '[sweep]\nmodel = ["s3", "lda", "frequent"]\nseed = [0, 1]'
 SLOW = """

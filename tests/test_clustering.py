@@ -7,7 +7,8 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 from helpers import THEMES, Listener, planted_rows, read_csv, theme_of
 from tuitopic.api import Documents
-from tuitopic.engine.results.export import export_table
+from tuitopic.execution.export import export_table
+from tuitopic.views.summary import run_summary
 from tuitopic_builtin.models import BertopicOptions, ClusterOptions, clusterers, clustering
 from tuitopic_builtin.models.bertopic import Bertopic
 from tuitopic_builtin.models.top2vec import Top2Vec
@@ -50,7 +51,7 @@ def test_one_cluster_has_no_diversity_and_outliers_keep_their_scores(bench, monk
     assert run.metrics["diversity"] is None
     assert "only one cluster" in run.warnings[0]
     assert "60 documents (25%) are outliers" in run.warnings[1]
-    assert run.summary()["outliers"] == 60
+    assert run_summary(run)["outliers"] == 60
     export_table(run, "documents", bench.folder / "out.csv")
     outlier = read_csv(bench.folder / "out.csv")[3]
     assert (outlier["topic"], float(outlier["topic_0"])) == ("", pytest.approx(run.theta[3, 0]))
@@ -66,7 +67,7 @@ def test_outliers_can_go_to_their_nearest_topic(bench, monkeypatch):
 def test_term_frequency_counts_documents_and_not_clusters(bench):
     bench.corpus([{**row, "text": row["text"] + " saffron" * (n % 4 == 0 and n < 128)} for n, row in enumerate(THEMED)])
     bench.project('name = "bertopic"\ntopics = 4\nclusterer = "kmeans"', more="[vocabulary]\nmin_documents = 10")
-    assert any("saffron" in topic.positive.terms for topic in bench.fit().topic_set.topics)
+    assert any("saffron" in topic.positive.terms for topic in bench.fit().results.topic_set.topics)
 
 
 def test_c_tf_idf_is_the_papers_formula():

@@ -10,7 +10,8 @@ import pytest
 import tuitopic
 from helpers import planted_rows, read_csv
 from tuitopic.api import InputError
-from tuitopic.engine.store.rows import Rows, write_rows
+from tuitopic.store.annotations import change_note
+from tuitopic.store.rows import Rows, write_rows
 
 
 def test_fit_prints_results_to_stdout_and_plain_progress_to_stderr(bench):
@@ -91,7 +92,7 @@ def test_export_refuses_what_it_should(fitted, arguments, message):
 def test_markup_and_escapes_stay_text(bench):
     bench.corpus()
     bench.project()
-    bench.fit().annotate(0, name="[/bold] \x1b[2J :smile:")
+    change_note(bench.fit().path, 0, name="[/bold] \x1b[2J :smile:")
     assert "[/bold] \ufffd[2J :smile:" in bench.command("show", "project.toml").stdout
 
 

@@ -9,11 +9,11 @@ import pytest
 
 from driving import driving
 from helpers import THEMES, Bench, planted_rows, read_csv, theme_of
-from tuitopic.engine.comparison.field import Field
-from tuitopic.engine.comparison.groups import Comparison
-from tuitopic.engine.comparison.matching import pair_topics, stability
-from tuitopic.engine.comparison.topic_counts import suggestions
-from tuitopic.engine.store.catalog import project_runs
+from tuitopic.analysis.comparison.groups import Comparison
+from tuitopic.analysis.comparison.matching import pair_topics, stability
+from tuitopic.analysis.comparison.run_set import RunSet
+from tuitopic.analysis.comparison.topic_counts import suggestions
+from tuitopic.store.catalog import project_runs
 from tuitopic.views.charts import Line, chart
 
 pytestmark = pytest.mark.anyio
@@ -111,7 +111,7 @@ def test_a_mistake_is_named(swept, arguments, message):
 
 
 def test_the_planted_number_of_topics_is_suggested_with_a_reason(swept):
-    found = {suggestion.settings: suggestion for suggestion in suggestions(Field(swept[1]))}
+    found = {suggestion.settings: suggestion for suggestion in suggestions(RunSet(swept[1]))}
     assert found["nmf"].topics == len(THEMES)
     assert re.search(r"npmi is .*at 8, \w+ goes from", found["nmf"].reason)
     plots = compared(swept[0], "project.toml", "--plot", "nmi")
@@ -131,7 +131,7 @@ def test_other_corpora_tokens_and_repeats_are_kept_apart_or_named(bench):
     bench.project('name = "nmf"\ntopics = 4')
 
     def comparison():
-        return Comparison(Field(project_runs(bench.path).runs), ["model"])
+        return Comparison(RunSet(project_runs(bench.path).runs), ["model"])
 
     bench.fit(), bench.fit("preprocess.stop_words=['group']"), bench.fit("preprocess.preset=none")
     assert "tokens" not in " ".join(comparison().notes)
@@ -150,7 +150,8 @@ def test_two_runs_are_matched_theme_by_theme(swept):
     pairs = compared(bench, first.id, second.id, "--json")["pairs"]
     assert [pair["second_topic"] is None for pair in pairs] == [False, False, True, True]
     assert all(
-        pair["first_terms"].split(", ")[0] in " ".join(second.topic_set.topics[pair["second_topic"]].positive.terms)
+        pair["first_terms"].split(", ")[0]
+        in " ".join(second.results.topic_set.topics[pair["second_topic"]].positive.terms)
         for pair in pairs[:2]
     )
     assert "no partner" in compared(bench, first.id, second.id)
@@ -165,14 +166,14 @@ def test_an_axis_is_matched_whichever_way_it_points(bench):
     assert [pair["second_topic"] for pair in pairs if pair["flipped"]] == [0]
     assert min(pair["likeness"] for pair in pairs) > 0.95
     bench.corpus(planted_rows(200, seed=3))
-    for pair in pair_topics(first, bench.fit("model.name=nmf", "model.topics=5"))[:4]:
+    for pair in pair_topics(first.results, bench.fit("model.name=nmf", "model.topics=5").results)[:4]:
         assert (theme_of(pair.first.terms[:3]), pair.documents) == (theme_of(pair.second.terms[:3]), None)
 
 
 def test_a_topic_that_the_seed_decides_is_unstable(swept, fitted):
     bench, runs = swept
     planted, *drawn = stability(pick(runs, "fickle", 4), runs)
-    assert (planted.verdict, len(planted.likenesses)) == ("stable", 1)
+    assert (planted.verdict, len(planted.similarities)) == ("stable", 1)
     assert planted.mean > 0.3 + statistics.fmean(topic.mean for topic in drawn)
     assert "unstable" in {topic.verdict for topic in drawn}
     assert "4 of 4 topics are stable" in compared(bench, pick(runs, "nmf", 4).id)

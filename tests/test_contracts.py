@@ -8,7 +8,7 @@ import pytest
 from helpers import SAMPLE_WRITERS, planted_rows
 from toy_plugins import Frequent, ToyEncoder, ToyOptions
 from tuitopic.api import Embeddings, EncoderPlugin, Metric, MetricPlugin, ModelPlugin, Score
-from tuitopic.engine.registry import KINDS, Registry
+from tuitopic.settings.registry import KINDS, Registry
 from tuitopic.testing import check_plugin
 from tuitopic.testing.trial import THEMES
 

@@ -6,7 +6,7 @@ from torch import distributions, nn
 
 from helpers import events_of, planted_rows
 from tuitopic.api import Documents
-from tuitopic.engine.store.events import CurveEvent, TopicsEvent
+from tuitopic.core.events import CurveEvent, TopicsEvent
 from tuitopic_builtin.models import CtmOptions
 from tuitopic_builtin.models.ctm import ZeroShotTM, _standardised
 from tuitopic_builtin.models.prodlda import Batch, ProdLda

@@ -8,9 +8,9 @@ import sys
 from pathlib import Path
 
 from helpers import THEMES, planted_rows, theme_of
-from tuitopic.engine.project.loading import load_project
-from tuitopic.engine.registry import KINDS
-from tuitopic.engine.results.export import export_table
+from tuitopic.execution.export import export_table
+from tuitopic.settings.project import load_project
+from tuitopic.settings.registry import KINDS
 from tuitopic.testing import check_plugin
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -55,10 +55,28 @@ def test_the_examples_of_the_other_kinds_work_together_and_keep_their_contracts(
         check_plugin(plugin, sample=sample)
 
 
+def test_the_python_page_runs_from_top_to_bottom(tmp_path):
+    checks = """
+assert (len(topics), documents.index.equals(frame.index), scores.shape, labels[1]) == (8, True, (2, 8), -1)
+assert {"school", "schools", "education", "students"} & set(model.topics_[labels[0]].terms)
+assert (again == clusters.labels_).all() and accuracy.mean() > 0.5 and run.status == "done" and len(trends) > 20
+"""
+    script = "\n".join([*blocks("python.md", "python"), checks])
+    result = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert result.stdout.splitlines()[:2] == blocks("python.md", "text")[0].splitlines()[:2]
+
+
+def test_the_architecture_names_files_that_exist():
+    names = re.findall(r"`(\w+/[\w/]*(?:\.py)?)`", (DOCS / "architecture.md").read_text(encoding="utf-8"))
+    assert len(names) > 30
+    assert [name for name in names if not any((DOCS.parent / top / name).exists() for top in ("", "tuitopic"))] == []
+
+
 def test_the_sample_project_is_valid(bench):
     (bench.folder / "reviews.csv").touch()
     bench.path.write_text(blocks("project-file.md", "toml")[0])
-    assert [run.model["importance"] for run in load_project(bench.path).runs] == ["grounded", "axial"]
+    assert [run.model.importance for run in load_project(bench.path).runs] == ["grounded", "axial"]
 
 
 def test_the_sample_sweep_has_as_many_runs_as_it_says(bench):

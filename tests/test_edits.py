@@ -7,12 +7,13 @@ import pytest
 
 import tuitopic
 from helpers import THEMES, read_csv, topic_about
+from tuitopic.analysis.tables import table_named, table_names
 from tuitopic.api import InputError
-from tuitopic.engine.edits.carrying import clear_matches
-from tuitopic.engine.edits.history import add_edit, undo_edit
-from tuitopic.engine.results.export import export_table
-from tuitopic.engine.results.tables import run_table, table_names
-from tuitopic.engine.store.records import Edit
+from tuitopic.core.carry_over import clear_matches
+from tuitopic.core.records import Edit
+from tuitopic.execution.export import export_table
+from tuitopic.store.annotations import change_note
+from tuitopic.store.run import add_edit, undo_edit
 
 MODELS = {"s3": 'name = "s3"', "lda": 'name = "lda"', "kmeans": 'name = "bertopic"\nclusterer = "kmeans"'}
 
@@ -29,7 +30,7 @@ def edited(run, action, *topics, **fields):
 
 
 def tables(run):
-    return {name: [list(row) for row in run_table(run, name).rows] for name in table_names(run)}
+    return {name: [list(row) for row in table_named(run.results, name).rows] for name in table_names(run.results)}
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -39,7 +40,7 @@ def test_a_merged_topic_has_the_terms_and_documents_of_both_and_ids_stay(bench, 
     merged = edited(run, "merge", banking, space)
     assert [topic.id for topic in merged.topics] == [topic.id for topic in run.topics if topic.id != space]
     assert (merged.assignments[np.isin(run.assignments, [space, banking])] == banking).all()
-    terms = set(merged.topic_set.topics[banking].positive.terms)
+    terms = set(merged.results.topic_set.topics[banking].positive.terms)
     assert min(len(terms.intersection(THEMES[theme])) for theme in ("space", "banking")) >= 9
     if model == "lda":
         np.testing.assert_allclose(np.nansum(merged.theta, axis=1), 1, atol=1e-5)
@@ -58,7 +59,7 @@ def test_a_flip_swaps_the_poles(bench):
     )
     np.testing.assert_array_equal(flipped.theta, run.theta * [1, -1, 1, 1])
     np.testing.assert_array_equal(flipped.assignments, flipped.theta.argmax(axis=1))
-    assert (bool(flipped.topic_metrics(0)), flipped.topic_metrics(1)) == (True, {})
+    assert (bool(flipped.results.topic_metrics(0)), flipped.results.topic_metrics(1)) == (True, {})
     with pytest.raises(InputError, match="only one pole"):
         edited(fit(bench, "lda"), "flip", 1)
 
@@ -79,10 +80,10 @@ def test_a_hidden_topic_and_a_banned_term_are_in_no_table(bench):
 
 def test_a_moved_document_changes_sizes_and_examples_and_follows_a_merge(bench):
     run = fit(bench)
-    row = run.topic_set.topics[0].positive.rows[0]
+    row = run.results.topic_set.topics[0].positive.rows[0]
     moved = edited(run, "move", 1, row=row)
     assert [a.size - b.size for a, b in zip(moved.topics, run.topics, strict=True)] == [-1, 1, 0, 0]
-    assert row not in moved.topic_set.topics[0].positive.rows
+    assert row not in moved.results.topic_set.topics[0].positive.rows
     assert edited(run, "merge", 2, 1).assignments[row] == 2
 
 
@@ -127,21 +128,21 @@ def test_an_edit_that_cannot_be_is_refused_and_not_stored(fitted, arguments, mes
     bench, run = fitted
     result = bench.command("edit", run.path, *arguments)
     assert (result.returncode, message in result.stderr) == (2, True)
-    assert not run.has_own_work
+    assert not run.edited_at
 
 
 def test_names_carry_to_a_refit_and_are_marked_until_confirmed(bench):
     run = fit(bench)
     for theme in ("space", "cooking"):
-        run.annotate(topic_about(run, theme), name=theme.title(), note=f"About {theme}")
+        change_note(run.path, topic_about(run, theme), name=theme.title(), note=f"About {theme}")
     for later in (
         bench.fit("seed=3", "model.topics=5"),
         bench.fit("model.name=nmf", "model.topics=5", "corpus.sample=200"),
     ):
         carried = {topic.id: (topic.name, topic.note) for topic in later.topics if topic.carried}
         assert carried == {topic_about(later, t): (t.title(), f"About {t}") for t in ("space", "cooking")}
-    later.annotate(topic_about(later, "space"), name="Sky")
-    later.annotate(topic_about(later, "cooking"), name="", note="")
+    change_note(later.path, topic_about(later, "space"), name="Sky")
+    change_note(later.path, topic_about(later, "cooking"), name="", note="")
     assert not any(topic.carried for topic in later.topics)
     assert [(topic.name, topic.note) for topic in bench.fit().topics if topic.carried] == [("Sky", "About space")]
 

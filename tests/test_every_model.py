@@ -9,12 +9,11 @@ from scipy import sparse
 
 from helpers import THEMES, events_of, planted_rows, read_csv, theme_of
 from tuitopic.api import Documents, InputError, ModelPlugin
-from tuitopic.engine.options import build_options
-from tuitopic.engine.project.loading import load_project
-from tuitopic.engine.registry import Registry
-from tuitopic.engine.results.export import export_table
-from tuitopic.engine.store.events import CurveEvent, ProgressEvent, TopicsEvent
-from tuitopic.engine.store.files import load_state
+from tuitopic.core.events import CurveEvent, ProgressEvent, TopicsEvent
+from tuitopic.execution.export import export_table
+from tuitopic.settings.project import load_project
+from tuitopic.settings.registry import Registry
+from tuitopic.store.arrays import load_state
 
 OF_COUNTS = {
     "mem": 'name = "mem"',
@@ -57,7 +56,7 @@ def test_a_reopened_model_scores_a_document_alone_as_it_did_in_the_fit(bench, mo
     export_table(run, "matrix", bench.folder / "matrix.csv")
     counts = np.array([[int(row[term]) for term in run.terms] for row in read_csv(bench.folder / "matrix.csv")])
     entry = Registry().get(ModelPlugin, run.model)
-    reopened = entry.create(build_options(entry.plugin.options, run.settings["model"], run.path))
+    reopened = entry.configured(run.settings["model"], run.path).create()
     for row in range(0, 240, 7):
         alone = reopened.transform(
             Documents(run.terms, sparse.csr_array(counts[[row]])), load_state(run.path / "model")
@@ -70,7 +69,7 @@ def test_held_out_rows_shape_neither_the_vocabulary_nor_the_model(bench, model):
     rows = bench.corpus()
     bench.project(f"{model}\ntopics = 4")
     first = bench.fit("corpus.train=180")
-    held_out = first.array("held_out")
+    held_out = first.results.fitted.held_out
     bench.corpus(
         [{**row, "text": "unseen orbit loan"} if out else row for row, out in zip(rows, held_out, strict=True)]
     )
@@ -79,7 +78,7 @@ def test_held_out_rows_shape_neither_the_vocabulary_nor_the_model(bench, model):
     assert second.terms == first.terms
     np.testing.assert_array_equal(second.phi, first.phi)
     assert np.isfinite(second.theta).all()
-    assert (bench.fit("corpus.train=180", "seed=1").array("held_out") != held_out).any()
+    assert (bench.fit("corpus.train=180", "seed=1").results.fitted.held_out != held_out).any()
 
 
 @every_model
@@ -100,7 +99,7 @@ def test_small_and_odd_corpora_keep_their_rows_and_get_terms(bench, model, texts
         return
     run = bench.fit()
     assert len(run.theta) == len(texts)
-    assert np.isfinite(run.theta[run.array("skips") == 0]).all()
+    assert np.isfinite(run.theta[run.results.fitted.skips == 0]).all()
     assert all(run.topics[0].terms)
     assert run.topics[0].terms or run.topics[0].negative_terms  # an axis may point at the texts with no term
     assert any("Fitting" in warning for warning in run.warnings)
@@ -174,12 +173,14 @@ def test_models_of_counts_need_neither_torch_nor_the_network_nor_nltk_data(bench
     steps = '[preprocess]\npreset = "classic"\nlemmatize = true\n[vocabulary]\nname = "fixed_list"'
     bench.project(models, metrics=["npmi", "wec_in", "ami"], more=steps)
     script = (
-        "import sys; from pathlib import Path; from tuitopic.engine.pipeline import *\n"
-        "from tuitopic.engine.store.catalog import *; from tuitopic.engine.project.loading import *\n"
+        "import sys; from pathlib import Path; from tuitopic import load as Run\n"
+        "from tuitopic.execution.fitting import fit_run, project_workspace\n"
+        "from tuitopic.store.catalog import create_runs; from tuitopic.settings.project import load_project\n"
         "sys.addaudithook(lambda event, _: event in ('socket.connect', 'socket.getaddrinfo') and print(event))\n"
         "project = load_project(Path('project.toml'))\n"
         "for run in create_runs(project.path, project.runs, '0'):\n"
-        "    fit_run(run, Workspace(project.path)); print(Run(run).status, {'torch', 'nltk'} & set(sys.modules))"
+        "    fit_run(run, project_workspace(project.path))\n"
+        "    print(Run(run).status, {'torch', 'nltk'} & set(sys.modules))"
     )
     result = subprocess.run([sys.executable, "-c", script], cwd=bench.folder, capture_output=True, text=True)
     assert result.stdout == "done set()\n" * 5, result.stderr

@@ -10,9 +10,10 @@ from markdown_it import MarkdownIt
 
 import tuitopic
 from helpers import planted_rows
+from tuitopic.analysis.document_table import SizedRows
 from tuitopic.api import InputError, Options, Table
-from tuitopic.engine.results.document_table import Counted
-from tuitopic.engine.results.export import export_table
+from tuitopic.execution.export import export_table
+from tuitopic.store.annotations import change_note
 from tuitopic_builtin.exporters.markup import LatexExporter, MarkdownExporter
 from tuitopic_builtin.exporters.typed import JsonLinesExporter, ParquetExporter
 from tuitopic_builtin.exporters.workbook import XlsxExporter
@@ -46,7 +47,7 @@ def test_xlsx_has_texts_as_texts_and_numbers_as_numbers(tmp_path):
 @pytest.mark.parametrize(
     ("columns", "rows", "limit"),
     [
-        (["a"], Counted(iter([]), 1_048_576), "1,048,575 rows"),
+        (["a"], SizedRows(iter([]), 1_048_576), "1,048,575 rows"),
         (["a"] * 16_385, [], "columns"),
         (["a"], [["x" * 32_768]], "row 1"),
     ],
@@ -84,7 +85,7 @@ def test_the_report_stands_alone_and_shows_texts_as_text(bench):
     bench.corpus([row | {"text": f"{attack} {row['text']}", "label": row["label"] + attack} for row in planted_rows()])
     bench.project()
     run = bench.fit('corpus.where={ text = { not = ["a", "b"] } }')
-    run.annotate(0, name=attack, note=attack)
+    change_note(run.path, 0, name=attack, note=attack)
     export_table(tuitopic.load(run.path), "report", bench.folder / "report.html")
     page = BeautifulSoup((bench.folder / "report.html").read_text(), "html.parser")
     assert len(page("script")) == 2

@@ -13,18 +13,18 @@ import numpy as np
 import pytest
 
 import tuitopic
-from helpers import TUITOPIC, planted_rows, wait_until
+from helpers import TUITOPIC, new_workspace, planted_rows, wait_until
 from terminal import DOWN, ENTER, Terminal
+from tuitopic.analysis.tables import table_names
 from tuitopic.api import InputError
 from tuitopic.cli.targets import one_run, open_runs
-from tuitopic.engine.jobs.resuming import with_finished_runs
-from tuitopic.engine.pipeline import fit_run
-from tuitopic.engine.project.loading import load_project
-from tuitopic.engine.results.applying import apply_run
-from tuitopic.engine.results.export import export_table
-from tuitopic.engine.results.tables import table_names
-from tuitopic.engine.store.catalog import create_runs
-from tuitopic.engine.workspace import Workspace
+from tuitopic.execution.apply import apply_run
+from tuitopic.execution.export import export_table
+from tuitopic.execution.fits import with_finished_runs
+from tuitopic.execution.fitting import fit_run
+from tuitopic.settings.project import load_project
+from tuitopic.store.annotations import change_note
+from tuitopic.store.catalog import create_runs
 
 OWN_MOUNTS = ["unshare", "--map-root-user", "--mount"]
 with_own_mounts = pytest.mark.skipif(
@@ -55,7 +55,7 @@ def test_a_full_disk_is_named_loses_nothing_and_work_goes_on_once_there_is_room(
     bench.corpus(planted_rows(60))
     bench.project()
     first = bench.fit()
-    first.annotate(0, name="Mine")
+    change_note(first.path, 0, name="Mine")
     bench.corpus()
     (bench.folder / "coded.csv").write_text("earlier")
     script = f"""
@@ -71,7 +71,7 @@ def test_a_full_disk_is_named_loses_nothing_and_work_goes_on_once_there_is_room(
     after = bench.folder / "after"
     assert (status, (after / "coded.csv").read_text()) == (0, "earlier")
     assert tuitopic.load(after / ".tuitopic/runs" / first.id).topics[0].name == "Mine"
-    np.testing.assert_array_equal(one_run(after / "project.toml").theta, fitted[1].theta)
+    np.testing.assert_array_equal(one_run(after / "project.toml").results.theta, fitted[1].theta)
 
 
 @with_own_mounts
@@ -94,13 +94,13 @@ def test_any_damaged_file_of_a_run_is_named_or_does_no_harm(bench):
     bench.corpus()
     bench.project('name = "nmf"\ntopics = 4', corpus='path = "corpus.jsonl"\nlabel = "label"\ntrain = 0.8')
     folder = bench.fit().path
-    tuitopic.load(folder).annotate(0, name="Mine")
+    change_note(tuitopic.load(folder).path, 0, name="Mine")
 
     def everything():
         run, output = tuitopic.load(folder), bench.folder / "out.csv"
         apply_run(run, bench.folder / "corpus.jsonl", output)
         tables = [output.read_bytes()]
-        for name in table_names(run):
+        for name in table_names(run.results):
             export_table(run, name, output)
             tables.append(output.read_bytes())
         return tables
@@ -159,7 +159,7 @@ def tuitopic_readers():
 
 def test_a_warm_worker_notices_a_cache_that_was_cleared_and_filled_in_another_order(bench):
     bench.corpus()
-    project, warm = load_project(bench.project()), Workspace(bench.path)
+    project, warm = load_project(bench.project()), new_workspace(bench.path)
 
     def fit_warm():
         (folder,) = create_runs(project.path, project.runs, worker="0")
@@ -182,7 +182,7 @@ def test_edits_from_several_processes_at_once_are_all_kept(bench):
         list(pool.map(lambda action: bench.command("edit", run.path, *action), actions))
     edited = tuitopic.load(run.path)
     assert [topic.name for topic in edited.topics[:2]] == ["Zero", "One"]
-    assert sorted(edit.action for edit in edited.edits) == ["flip", "hide"]
+    assert sorted(edit.action for edit in edited.results.edits) == ["flip", "hide"]
 
 
 def test_two_workbenches_see_each_others_names_and_both_can_fit(bench):
@@ -209,7 +209,7 @@ def test_two_workbenches_see_each_others_names_and_both_can_fit(bench):
 def test_a_moved_project_opens_applies_and_carries_its_names(bench, tmp_path_factory):
     bench.corpus()
     bench.project()
-    bench.fit().annotate(0, name="Mine")
+    change_note(bench.fit().path, 0, name="Mine")
     bench.folder = bench.folder.rename(tmp_path_factory.mktemp("moved") / "with space [1]")
     bench.path = bench.folder / "project.toml"
     apply_run(one_run(bench.path), bench.folder / "corpus.jsonl", bench.folder / "out.csv")

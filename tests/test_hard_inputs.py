@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from helpers import THEMES, planted_rows, read_csv, theme_of
-from tuitopic.engine.results.export import export_table
+from tuitopic.execution.export import export_table
+from tuitopic.views.summary import run_summary
 
 DEFAULT_TOPICS = 'name = "s3"'
 
@@ -52,8 +53,8 @@ def test_odd_cells_keep_their_rows_and_are_reported(bench):
     assert len(table) == len(rows)
     assert [row["skip_reason"] for row in table[:8]] == [*["empty text"] * 5, "not text", "", ""]
     assert [bool(row["topic"]) for row in table[:8]] == [False] * 6 + [True] * 2
-    assert run.summary()["skipped"] == 6
-    for count in ("5 rows with no text", "1 row with a list", "1 row with only a number"):
+    assert run_summary(run)["skipped"] == 6
+    for count in ("5 rows have no text", "1 row has a list", "1 row has only a number"):
         assert any(count in warning for warning in run.warnings)
 
 
@@ -82,7 +83,7 @@ def test_identical_texts_score_alike_and_are_shown_once(bench):
     run = bench.fit()
     np.testing.assert_array_equal(run.theta[:100], run.theta[200:])
     assert len(bench.encoded()) == 100
-    for topic in run.topic_set.topics:
+    for topic in run.results.topic_set.topics:
         assert len({rows[row]["text"] for row in topic.positive.rows}) == 10
 
 

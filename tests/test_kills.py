@@ -12,7 +12,8 @@ import pytest
 
 import tuitopic
 from helpers import TUITOPIC, Bench, planted_rows, wait_until
-from tuitopic.engine.store.catalog import project_runs
+from tuitopic.store.annotations import change_note
+from tuitopic.store.catalog import project_runs
 
 TRIES = range(int(os.environ.get("KILL_TRIES", "3")))
 STAGES = ["store", "encode", "score", "fit", "terms", "read"]
@@ -33,7 +34,7 @@ def named(bench):
     bench.corpus(planted_rows(3000))
     bench.project(metrics=["diversity", "npmi"])
     run = bench.fit()
-    run.annotate(0, name="Mine")
+    change_note(run.path, 0, name="Mine")
     return run
 
 
@@ -44,7 +45,7 @@ def test_a_killed_fit_harms_no_earlier_run_and_a_restart_gives_the_whole_result(
         each.corpus(rows[:240])
         each.project()
     earlier = bench.fit()
-    earlier.annotate(0, name="Mine")
+    change_note(earlier.path, 0, name="Mine")
     before = contents(earlier.path)
     for each in (bench, twin):
         each.corpus(rows)
@@ -69,11 +70,11 @@ def test_a_killed_fit_harms_no_earlier_run_and_a_restart_gives_the_whole_result(
     assert (catalog.problems, contents(earlier.path)) == ({}, before)
     assert killed.status in ("done", "failed")
     if killed.status == "done":
-        assert killed.metrics == expected.metrics
+        assert killed.manifest.metric_values == expected.metrics
     for run in [killed] * killed.manifest.stored + [bench.fit()]:
-        run.require_whole()
-        np.testing.assert_array_equal(run.theta, expected.theta)
-        np.testing.assert_array_equal(run.phi, expected.phi)
+        assert run.damage is None
+        np.testing.assert_array_equal(run.results.theta, expected.theta)
+        np.testing.assert_array_equal(run.results.phi, expected.phi)
 
 
 def kill_while_writing(bench, folder, arguments, seconds):
@@ -93,10 +94,10 @@ def test_a_killed_edit_is_whole_or_absent(bench, named):
         action = ["rename", "1", name] if seed % 2 else ["flip", "2"]
         kill_while_writing(bench, named.path, ["edit", named.path, *action], random.Random(seed).uniform(0, 0.002))
         after = tuitopic.load(named.path)
-        after.require_whole()
+        assert after.damage is None
         assert after.topics[0].name == "Mine"
         assert after.topics[1].name in (before.topics[1].name, name)
-        assert before.edits in (after.edits, after.edits[:-1])
+        assert before.results.edits in (after.results.edits, after.results.edits[:-1])
     assert bench.command("edit", named.path, "hide", 3).returncode == 0
 
 

@@ -12,7 +12,7 @@ import pytest
 
 from helpers import planted_rows, write_xlsx
 from tuitopic.api import Source
-from tuitopic.engine import limits
+from tuitopic.common import limits
 from tuitopic_builtin.readers import limits as reader_limits
 from tuitopic_builtin.readers.parquet import ParquetReader
 
@@ -100,7 +100,7 @@ def test_a_project_past_a_limit_is_refused(bench, text, refusal):
 def test_a_book_in_one_cell_is_within_the_limits(bench):
     rows = bench.corpus([*planted_rows(), {"text": "orbit rocket " * 250_000, "label": ""}])
     bench.project('name = "frequent"\ntopics = 2', metrics=[])
-    assert list(bench.fit().documents()) == rows
+    assert list(bench.fit().results.fitted.rows) == rows
     assert reader_limits.LONGEST_TEXT == limits.CELL_CHARACTERS
 
 

@@ -82,7 +82,7 @@ def test_members_are_the_planted_terms_with_their_signs(bench, planted):
     run = bench.fit()
     poles = [(sorted(int(t[1:]) for t in topic.terms), sorted(topic.negative_terms)) for topic in run.topics]
     assert poles == [(list(range(6)), ["t6", "t7"]), (list(range(8, 16)), []), (list(range(16, 24)), [])]
-    assert "by_chance" in run.diagnostics["eigenvalues"].columns
+    assert "by_chance" in run.results.fitted.tables["eigenvalues"].columns
     assert (run.settings["model"]["matrix"], run.settings["vocabulary"]["min_share"]) == ("binary", 0.03)
 
 

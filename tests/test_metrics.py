@@ -10,7 +10,7 @@ from sklearn.metrics import normalized_mutual_info_score
 
 from helpers import THEMES, Listener, planted_rows
 from tuitopic.api import NotApplicable, Options, Result
-from tuitopic.engine.text.tokenizer import Tokenizer
+from tuitopic.core.text.tokenizer import Tokenizer
 from tuitopic_builtin.metrics import ExternalCoherenceOptions
 from tuitopic_builtin.metrics.classes import Nmi, Purity
 from tuitopic_builtin.metrics.cooccurrence import Cv, Npmi, UMass

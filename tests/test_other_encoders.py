@@ -13,9 +13,9 @@ from gensim.models import KeyedVectors
 from helpers import FILLER, THEMES, Listener, planted_rows, theme_of
 from toy_plugins import ToyEncoder, ToyOptions
 from tuitopic.api import EncoderPlugin, InputError
-from tuitopic.engine.project.loading import load_project
-from tuitopic.engine.registry import Registry
-from tuitopic.engine.results.queries import Queries
+from tuitopic.execution.search import by_meaning
+from tuitopic.settings.project import load_project
+from tuitopic.settings.registry import Registry
 from tuitopic.testing import check_plugin
 from tuitopic_builtin.encoders import EndpointOptions, WordVectorOptions, endpoint
 from tuitopic_builtin.encoders.endpoint import EndpointEncoder
@@ -65,7 +65,7 @@ def given(bench):
 def test_given_embeddings_give_the_encoders_result_without_its_work(bench, given):
     run = bench.fit()
     assert len(bench.encoded()) == 8
-    assert run.assignments[Queries(bench.path).by_meaning(run, "orbit rocket")["rows"][0]] == run.assignments[2]
+    assert run.assignments[by_meaning(run, "orbit rocket")[0][0]] == run.assignments[2]
     bench.project()
     np.testing.assert_array_equal(run.theta, bench.fit().theta)
 

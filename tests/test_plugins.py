@@ -3,9 +3,9 @@ import os
 import pytest
 
 from tuitopic.api import InputError
-from tuitopic.engine.errors import Failure
-from tuitopic.engine.project.loading import load_project
-from tuitopic.engine.results.export import export_table
+from tuitopic.common.errors import Failure
+from tuitopic.execution.export import export_table
+from tuitopic.settings.project import load_project
 
 EVERY_KIND = """
 class Numbered(Reader):

@@ -12,10 +12,11 @@ from huggingface_hub.constants import HF_HUB_CACHE
 import tuitopic
 from helpers import Listener, planted_rows
 from tuitopic.api import InputError
-from tuitopic.engine.live.session import Session
-from tuitopic.engine.project.trust import trusted_project
-from tuitopic.engine.results.applying import apply_run
-from tuitopic.engine.results.export import export_table
+from tuitopic.execution.apply import apply_run
+from tuitopic.execution.export import export_table
+from tuitopic.execution.trust import trusted_project
+from tuitopic.store.annotations import change_note
+from tuitopic.tui.session import Session
 from tuitopic_builtin.encoders import SentenceOptions
 from tuitopic_builtin.encoders.sentence.hub import locate
 
@@ -66,12 +67,12 @@ def test_a_pickled_array_is_refused(bench, foreign):
 def test_links_in_a_run_are_not_written_through(bench, foreign):
     (mine := bench.folder / "mine.json").write_text("{}")
     (foreign / "notes.json").symlink_to(mine)
-    tuitopic.load(foreign).annotate(0, name="Named")
+    change_note(tuitopic.load(foreign).path, 0, name="Named")
     assert (mine.read_text(), tuitopic.load(foreign).topics[0].name) == ("{}", "Named")
     (foreign / ".lock").unlink()
     (foreign / ".lock").symlink_to(bench.folder / "made")
     with pytest.raises(OSError, match="symbolic links"):
-        tuitopic.load(foreign).annotate(0, name="Again")
+        change_note(tuitopic.load(foreign).path, 0, name="Again")
     assert not (bench.folder / "made").exists()
 
 

@@ -3,7 +3,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tuitopic.api import InputError
-from tuitopic.engine.project.loading import load_project
+from tuitopic.settings.project import load_project
 
 CORPUS = '[corpus]\npath = "corpus.jsonl"\n'
 
@@ -16,10 +16,10 @@ def load(bench, text, *assignments):
 
 def test_a_corpus_alone_gives_s3_with_the_defaults(bench):
     (run,) = load(bench, CORPUS)
-    assert run.model["name"] == "s3"
-    assert run.encoder["model"] == "sentence-transformers/all-MiniLM-L6-v2"
-    assert run.vocabulary["name"] == "document_frequency"
-    assert {metric["name"] for metric in run.metrics} == {"diversity", "npmi", "wec_in", "nmi"}
+    assert run.model.name == "s3"
+    assert run.encoder.model == "sentence-transformers/all-MiniLM-L6-v2"
+    assert run.vocabulary.name == "document_frequency"
+    assert {metric.name for metric in run.metrics} == {"diversity", "npmi", "wec_in", "nmi"}
 
 
 @pytest.mark.parametrize(
@@ -73,18 +73,18 @@ def test_set_beats_the_model_which_beats_the_project(bench):
         '[[model]]\nid = "a"\ntopics = 5\nvocabulary = {min_documents = 3}\n[[model]]\nid = "b"\n'
     )
     a, b = load(bench, text)
-    assert [(run.vocabulary["min_documents"], run.vocabulary["max_share"]) for run in (a, b)] == [
+    assert [(run.vocabulary.min_documents, run.vocabulary.max_share) for run in (a, b)] == [
         (3, 0.5),
         (2, 0.5),
     ]
     a, b = load(bench, text, "vocabulary.min_documents=4", "model.b.topics=9", "model.topics=7")
-    assert [(run.vocabulary["min_documents"], run.model["topics"]) for run in (a, b)] == [(4, 7), (4, 9)]
+    assert [(run.vocabulary.min_documents, run.model.topics) for run in (a, b)] == [(4, 7), (4, 9)]
 
 
 def test_an_option_set_for_all_models_passes_by_those_that_lack_it(bench):
     text = 'plugins = ["toy_plugins.py"]\n' + CORPUS + '[[model]]\nname = "s3"\n[[model]]\nname = "frequent"'
     s3, frequent = load(bench, text, "model.importance=axial")
-    assert s3.model["importance"] == "axial"
+    assert s3.model.importance == "axial"
     assert "importance" not in frequent.model
     assert frequent.encoder is None
 
@@ -92,13 +92,13 @@ def test_an_option_set_for_all_models_passes_by_those_that_lack_it(bench):
 def test_options_do_not_leak_to_another_plugin(bench):
     text = 'plugins = ["toy_plugins.py"]\n' + CORPUS + '[encoder]\nbackend = "reference"\n[[model]]\n'
     (run,) = load(bench, text + 'encoder = {name = "toy"}')
-    assert run.encoder["name"] == "toy"
+    assert run.encoder.name == "toy"
     assert "backend" not in run.encoder
 
 
 def test_a_single_key_overrides_the_preset(bench):
     (run,) = load(bench, CORPUS + '[preprocess]\npreset = "none"\nremove_numbers = true')
-    assert (run.preprocess["stop_list"], run.preprocess["remove_numbers"]) == ("none", True)
+    assert (run.preprocess.stop_list, run.preprocess.remove_numbers) == ("none", True)
 
 
 KEYS = "seed metrics plugins corpus path text dataset format model name id topics encoder a".split()
@@ -129,7 +129,7 @@ VALUES = [
 def test_any_setting_is_accepted_or_refused_with_a_message(bench, key, value, in_file):
     text = f'corpus.path = "corpus.jsonl"\n{key} = {value}' if in_file else CORPUS
     try:
-        outcome = [run.model["name"] for run in load(bench, text, *([] if in_file else [f"{key}={value}"]))]
+        outcome = [run.model.name for run in load(bench, text, *([] if in_file else [f"{key}={value}"]))]
     except InputError as error:
         outcome = str(error)
     assert outcome == ["s3"] or "project.toml" in outcome or "--set" in outcome

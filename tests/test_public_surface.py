@@ -12,12 +12,13 @@ import tuitopic.testing
 from tuitopic import api
 from tuitopic.api import hooks
 from tuitopic.cli.main import commands
-from tuitopic.engine.options import describe
-from tuitopic.engine.project import tables
-from tuitopic.engine.registry import KINDS, Registry
+from tuitopic.settings import keys
+from tuitopic.settings.options import describe
+from tuitopic.settings.registry import KINDS, Registry
+from tuitopic.views.summary import run_summary
 
 RELEASED = Path(__file__).with_name("snapshots") / "public-surface.txt"
-RUN_ATTRIBUTES = "id path status error model settings metrics warnings topics terms theta phi assignments".split()
+RUN_ATTRIBUTES = "id path status error model settings metrics warnings topics terms theta phi assignments table"
 
 
 def command_lines(command, name):
@@ -41,6 +42,10 @@ def python_lines(module):
         value, title = getattr(module, name), f"{module.__name__}.{name}"
         if inspect.isfunction(value) or dataclasses.is_dataclass(value):
             yield from parameter_lines(value, title)
+        elif value is tuitopic.TopicModel:
+            yield from parameter_lines(value, title)
+            for method in (method for method in vars(value) if method[0] != "_" and not method.endswith("_request")):
+                yield from parameter_lines(getattr(value, method), f"{title}.{method}")
         elif inspect.isclass(value) and value.__module__ == "tuitopic.api.contracts":
             yield f"{title} needs {', '.join(sorted(value.__abstractmethods__)) or 'nothing'}"
             for method, function in inspect.getmembers(value, inspect.isfunction):
@@ -59,13 +64,13 @@ def surface(run):
     yield from command_lines(commands, "tuitopic")
     for module in (tuitopic, api, tuitopic.testing):
         yield from python_lines(module)
-    yield from (f"run.{name}" for name in RUN_ATTRIBUTES if hasattr(run, name))
+    yield from (f"run.{name}" for name in RUN_ATTRIBUTES.split() if hasattr(run, name))
     yield from (f"run.topics[].{name}" for name in vars(run.topics[0]))
-    yield from (f"json {key}" for key in run.summary())
+    yield from (f"json {key}" for key in run_summary(run))
     yield from (f"context.{name}" for name in api.Context.__annotations__)
     yield from (f"hook {name}" for name in vars(hooks) if name.startswith("tuitopic_"))
     for name in ("Top", "Corpus", "Preprocess", "Encoder", "Model", "Compute"):
-        yield from option_lines(getattr(tables, f"{name}Keys"), f"key {name.lower()}")
+        yield from option_lines(getattr(keys, f"{name}Keys"), f"key {name.lower()}")
     for entry in (entry for kind in KINDS for entry in Registry().all(kind) if entry.provider.name == "tuitopic"):
         yield (name := f"{entry.plugin.kind} {entry.plugin.name}")
         yield from option_lines(entry.plugin.options, name)

@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -10,8 +11,8 @@ from hypothesis import strategies as st
 
 from helpers import Listener
 from tuitopic.api import InputError, ReaderPlugin, Source
-from tuitopic.engine.project.corpus_table import reader_for
-from tuitopic.engine.registry import Registry
+from tuitopic.settings.corpus import reader_for
+from tuitopic.settings.registry import Registry
 
 REGISTRY = Registry()
 ROWS = [
@@ -34,7 +35,7 @@ def read(path, content=None, columns=(), context=None, **options):
     if content is not None:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
     entry = reader_for(path, REGISTRY)
-    return list(entry.create(entry.plugin.options(**options)).read(Source(path, columns), context or Listener()))
+    return list(entry.configured(options, Path()).create().read(Source(path, columns), context or Listener()))
 
 
 JSON_LINES = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in ROWS)
@@ -131,7 +132,7 @@ def test_sub_folders_are_labels(tmp_path):
 
 def dataset(name):
     entry = REGISTRY.get(ReaderPlugin, name)
-    return list(entry.create(entry.plugin.options()).read(None, Listener()))
+    return list(entry.configured({}, Path()).create().read(None, Listener()))
 
 
 def test_the_state_of_the_union_has_long_paragraphs_since_1981():

@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 
 from helpers import Listener, events_of, planted_rows
 from tuitopic.api import InputError, Result, in_blocks, large
-from tuitopic.engine.cache import spilling
-from tuitopic.engine.display import rough_time
-from tuitopic.engine.live.monitor import LiveRun
-from tuitopic.engine.stages import forecast
-from tuitopic.engine.store.events import ProgressEvent, WarningEvent
-from tuitopic.engine.text import counting, tokenizer
-from tuitopic.engine.text.passages import word_count
+from tuitopic.common.wording import rough_time
+from tuitopic.core import matrices, workspace
+from tuitopic.core.events import ProgressEvent, WarningEvent
+from tuitopic.core.stages import forecast
+from tuitopic.core.text import counting, tokenizer
+from tuitopic.core.text.passages import word_count
+from tuitopic.execution.live import LiveRun
 from tuitopic_builtin.metrics import word_vectors
 from tuitopic_builtin.readers import decoding
 
@@ -25,10 +25,10 @@ from tuitopic_builtin.readers import decoding
 @pytest.fixture
 def small_blocks(monkeypatch):
     def lower():
-        monkeypatch.setattr(spilling, "IN_MEMORY_BYTES", 0)
+        monkeypatch.setattr(matrices, "IN_MEMORY_BYTES", 0)
         monkeypatch.setattr(large, "_RESIDENT_BYTES", 0)
-        for module in ("cache.spilling", "cache.embeddings", "stages.given_embeddings"):
-            monkeypatch.setattr(f"tuitopic.engine.{module}.BLOCK_ROWS", 7)
+        for module in ("core.matrices", "store.embedding_cache", "core.stages.given_embeddings"):
+            monkeypatch.setattr(f"tuitopic.{module}.BLOCK_ROWS", 7)
         monkeypatch.setattr("tuitopic_builtin.models.clustering._BLOCK", 7)
         monkeypatch.setattr(counting, "_BLOCK_TEXTS", 7)
         monkeypatch.setattr(tokenizer, "_BATCH_CHARACTERS", 500)
@@ -56,7 +56,7 @@ def test_a_fit_in_blocks_and_mapped_files_equals_one_in_memory(bench, small_bloc
 def test_a_spilled_matrix_is_mapped_and_leaves_no_file(tmp_path, small_blocks):
     small_blocks()
     values = np.arange(60, dtype=np.float32).reshape(20, 3)
-    matrix = spilling.stacked(in_blocks(values, 7), values.shape, tmp_path)
+    matrix = matrices.stacked(in_blocks(values, 7), values.shape, tmp_path)
     assert isinstance(matrix.base.base, mmap.mmap)
     np.testing.assert_array_equal(np.concatenate(list(in_blocks(matrix, 3))), values)
     assert not list(tmp_path.iterdir())
@@ -111,7 +111,7 @@ def notices(run):
 def test_what_memory_cannot_hold_is_refused_before_any_document_is_encoded(bench, monkeypatch):
     bench.corpus()
     bench.project(model='name = "top2vec"\ntopics = 4')
-    monkeypatch.setattr(forecast, "granted_memory", lambda: 200_000)
+    monkeypatch.setattr(workspace, "granted_memory", lambda: 200_000)
     refusal = bench.refusal()
     assert all(part in refusal for part in ("top2vec needs at least", "240 documents", '"kmeans"', "corpus.sample"))
     assert bench.encoded() == []

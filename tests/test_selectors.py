@@ -1,6 +1,7 @@
 """Each selector against its formula, worked in exact fractions."""
 
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from scipy import sparse
 
 from helpers import Listener
 from tuitopic.api import InputError, SelectorPlugin, TermCounts
-from tuitopic.engine.registry import Registry
+from tuitopic.settings.registry import Registry
 
 REGISTRY = Registry()
 TERMS = [f"t{number}" for number in range(10)]
@@ -23,7 +24,7 @@ TENTHS = st.integers(0, 10)
 def select(name, counts, labels=None, terms=TERMS, context=None, **options):
     entry = REGISTRY.get(SelectorPlugin, name)
     candidates = TermCounts(terms, sparse.csr_array(np.array(counts)), labels)
-    return entry.create(entry.plugin.options(**options)).select(candidates, context or Listener()).tolist()
+    return entry.configured(options, Path()).create().select(candidates, context or Listener()).tolist()
 
 
 def agrees(expected, *arguments, **options):

@@ -10,10 +10,11 @@ import pytest
 import tuitopic
 from stored_runs import observed
 from tuitopic.api import InputError
-from tuitopic.engine.project.loading import load_project
-from tuitopic.engine.results.applying import apply_run
-from tuitopic.engine.results.export import export_table
-from tuitopic.engine.store.records import FORMAT
+from tuitopic.execution.apply import apply_run
+from tuitopic.execution.export import export_table
+from tuitopic.settings.project import load_project
+from tuitopic.store.annotations import change_note
+from tuitopic.store.manifest import FORMAT
 
 STORED = Path(__file__).with_name("stored")
 MODELS = {"s3", "mem", "lda", "nmf", "bertopic", "top2vec", "zeroshot_tm", "combined_tm"}
@@ -33,11 +34,16 @@ def assert_holds(now, then, tolerance, place=""):
         assert now == then, place
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
-def test_every_stored_run_opens_whole_and_scores_new_documents_as_it_did(tmp_path, version):
-    folder = shutil.copytree(STORED / f"format-{version}", tmp_path / "project")
+def unpacked(version, place):
+    folder = shutil.copytree(STORED / f"format-{version}", place / f"project-{version}")
     with zipfile.ZipFile(folder / "runs.zip") as archive:
         archive.extractall(folder)
+    return folder
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_every_stored_run_opens_whole_and_scores_new_documents_as_it_did(tmp_path, version):
+    folder = unpacked(version, tmp_path)
     expected = json.loads((folder / "expected.json").read_text())
     assert len(load_project(folder / "project.toml").runs) == len(expected)
     assert {then["show"]["model"] for then in expected.values()} >= MODELS
@@ -50,12 +56,30 @@ def test_every_stored_run_opens_whole_and_scores_new_documents_as_it_did(tmp_pat
         assert then["show"]["topics"][0]["name"] in (folder / "report.html").read_text(encoding="utf-8")
 
 
+def test_format_1_gains_the_row_ids_and_counts_that_format_2_stores_and_is_not_rewritten(tmp_path):
+    old, new = (sorted(unpacked(version, tmp_path).glob(".tuitopic/runs/*")) for version in (1, 2))
+    before = {path: path.read_bytes() for folder in old for path in folder.rglob("*") if path.is_file()}
+
+    def by_place(folders):
+        return sorted(map(tuitopic.load, folders), key=lambda run: run.manifest.number)
+
+    for then, now in zip(by_place(old), by_place(new), strict=True):
+        assert (then.manifest.format, now.manifest.format) == (1, 2)
+        assert then.results.fitted.row_ids.tolist() == now.results.fitted.row_ids.tolist()
+        assert then.table("matrix").equals(now.table("matrix"))
+        tuitopic.TopicModel.load(then.path).save(tmp_path / then.id)
+        saved = tuitopic.load(tmp_path / then.id)
+        assert (saved.manifest.format, saved.topics) == (FORMAT, then.topics)
+        assert saved.table("documents").equals(then.table("documents"))
+    assert {path: path.read_bytes() for folder in old for path in folder.rglob("*") if path.is_file()} == before
+
+
 def test_what_a_later_release_adds_is_kept_or_asks_for_an_upgrade(bench):
     bench.corpus()
     bench.project()
     path = bench.fit().path
     (path / "notes.json").write_text('{"topics": {"0": {"name": "Mine", "colour": "red"}}}')
-    tuitopic.load(path).annotate(0, name="Still mine")
+    change_note(tuitopic.load(path).path, 0, name="Still mine")
     assert json.loads((path / "notes.json").read_text())["topics"]["0"]["colour"] == "red"
     (path / "edits.json").write_text(json.dumps({"format": FORMAT + 1, "edits": [{"action": "split"}]}))
     with pytest.raises(InputError, match="Upgrade tuitopic"):

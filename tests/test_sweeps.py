@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 import tuitopic
 from helpers import planted_rows, wait_until
 from tuitopic.api import InputError
-from tuitopic.engine import machine
-from tuitopic.engine.project.loading import load_project
-from tuitopic.engine.store.catalog import project_runs
+from tuitopic.common import machine
+from tuitopic.settings.project import load_project
+from tuitopic.store.catalog import project_runs
 
 PROBE = """
 import os, time
@@ -67,14 +67,14 @@ def test_a_key_that_a_model_lacks_does_not_multiply_it(bench):
     "encoder.dimensions" = [8, 16]
     """
     runs = planned(bench, sweep, model='name = "mem"\nthreshold = 0.3')
-    assert [(r.model["name"], r.model.get("rotation"), r.encoder and r.encoder["dimensions"]) for r in runs] == [
+    assert [(r.model.name, dict(r.model).get("rotation"), r.encoder and r.encoder.dimensions) for r in runs] == [
         ("mem", "varimax", None),
         ("mem", "none", None),
         ("lda", None, None),
         ("s3", None, 8),
         ("s3", None, 16),
     ]
-    assert runs[0].model["threshold"] == 0.3
+    assert runs[0].model.threshold == 0.3
 
 
 def test_a_swept_selector_takes_the_bounds_that_it_has(bench):
@@ -85,7 +85,8 @@ def test_a_swept_selector_takes_the_bounds_that_it_has(bench):
     "vocabulary.min_share" = [0.03, 0.05]
     """
     found = [
-        tuple(map(run.vocabulary.get, ("min_share", "max_share", "min_percentile"))) for run in planned(bench, sweep)
+        tuple(map(dict(run.vocabulary).get, ("min_share", "max_share", "min_percentile")))
+        for run in planned(bench, sweep)
     ]
     assert found == [(0.03, 0.9, None), (0.05, 0.9, None)] * 2 + [(None, None, 50)]
 
@@ -101,14 +102,14 @@ def test_set_beats_the_sweep_which_beats_the_tables(bench):
     "model.mine.matrix" = ["count"]
     """
     runs = planned(bench, sweep, "model.mine.topics=7", "sweep.seed=[5]")
-    assert [(run.model["name"], run.model["topics"]) for run in runs] == [("s3", 2), ("nmf", 7), ("s3", 3)]
-    assert {(run.seed, run.preprocess["lemmatize"]) for run in runs} == {(5, False)}
-    assert runs[1].model["matrix"] == "count"
+    assert [(run.model.name, run.model.topics) for run in runs] == [("s3", 2), ("nmf", 7), ("s3", 3)]
+    assert {(run.seed, run.preprocess.lemmatize) for run in runs} == {(5, False)}
+    assert runs[1].model.matrix == "count"
 
 
 def test_several_sweeps_vary_one_factor_at_a_time(bench):
     runs = planned(bench, '[[sweep]]\nseed = [0, 1]\n[[sweep]]\n"model.topics" = [4, 6]')
-    assert [(run.seed, run.model["topics"]) for run in runs] == [(0, 4), (1, 4), (0, 6)]
+    assert [(run.seed, run.model.topics) for run in runs] == [(0, 4), (1, 4), (0, 6)]
 
 
 @pytest.mark.parametrize(
@@ -139,7 +140,7 @@ def test_a_mistake_in_a_sweep_names_its_key(bench, sweep, message):
 @given(*[st.lists(st.integers(1, 5), min_size=1, max_size=4)] * 2)
 def test_every_combination_comes_once(fitted, seeds, topics):
     runs = load_project(fitted[0].path, [f"sweep.seed={seeds}", f"sweep.model.topics={topics}"]).runs
-    assert sorted((run.seed, run.model["topics"]) for run in runs) == sorted({(s, t) for s in seeds for t in topics})
+    assert sorted((run.seed, run.model.topics) for run in runs) == sorted({(s, t) for s in seeds for t in topics})
 
 
 def test_a_sweep_shares_its_stages_and_repeats_only_what_has_changed(bench):

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 
 from helpers import THEMES, Bench, planted_rows, read_csv, theme_of, write_csv, write_parquet, write_xlsx
 from tuitopic.api import InputError
-from tuitopic.engine.inspection import inspect_corpus
-from tuitopic.engine.project.loading import load_project
-from tuitopic.engine.results.export import export_table
-from tuitopic.engine.text.dates import read_dates
-from tuitopic.engine.text.passages import split_passages
+from tuitopic.core.text.dates import read_dates
+from tuitopic.core.text.passages import split_passages
+from tuitopic.execution.export import export_table
+from tuitopic.execution.inspection import inspect_corpus
+from tuitopic.settings.project import load_project
 
 DAYS = [date(2024, 1, 1) + timedelta(5 * number) for number in range(64)]
 ROWS = [
@@ -79,14 +79,14 @@ def fit_file(bench, name, content, keys=KEYS):
 
 
 def outcome(run):
-    arrays = [run.array(name).tolist() for name in ("text_hashes", "labels", "dates")]
+    arrays = [getattr(run.results.fitted, name).tolist() for name in ("text_hashes", "labels", "dates")]
     return run.topics, run.theta.tolist(), arrays
 
 
 @pytest.fixture(scope="module")
 def clean(tmp_path_factory):
     run = fit_file(Bench(tmp_path_factory.mktemp("clean")), "clean.csv", table())
-    assert run.array("dates").tolist() == DAYS
+    assert run.results.fitted.dates.tolist() == DAYS
     return outcome(run)
 
 
@@ -134,8 +134,8 @@ def test_dates_that_can_be_read_in_two_ways_name_the_key(bench):
     bench.corpus([row | {"day": f"0{1 + n % 3}/04/2024"} for n, row in enumerate(ROWS)])
     bench.project(corpus=f'path = "corpus.jsonl"\n{KEYS}', metrics=[])
     assert "corpus.day_first" in bench.refusal()
-    assert bench.fit("corpus.day_first=true").array("dates")[0].item() == date(2024, 4, 1)
-    assert bench.fit("corpus.day_first=false").array("dates")[0].item() == date(2024, 1, 4)
+    assert bench.fit("corpus.day_first=true").results.fitted.dates[0].item() == date(2024, 4, 1)
+    assert bench.fit("corpus.day_first=false").results.fitted.dates[0].item() == date(2024, 1, 4)
     with pytest.raises(InputError, match="opposite order"):
         read_dates(["13/01/2024", "01/13/2024"], None)
 
@@ -196,7 +196,7 @@ def test_a_filter_that_leaves_nothing_lists_the_values(bench):
 def test_a_sample_follows_the_seed(bench):
     bench.corpus()
     bench.project(metrics=[])
-    first, again, other = (bench.fit("corpus.sample=0.25", f"seed={seed}").array("skips") for seed in (0, 0, 1))
+    first, again, other = (bench.fit("corpus.sample=0.25", f"seed={seed}").results.fitted.skips for seed in (0, 0, 1))
     assert np.bincount(first).tolist() == [60, 0, 0, 0, 0, 180]
     assert first.tolist() == again.tolist() != other.tolist()
 
@@ -211,7 +211,7 @@ def test_passages_roll_up_to_their_document_by_length(bench):
     np.testing.assert_allclose(run.theta[:12], run.theta[13:37].reshape(12, 2, 4).mean(axis=1), atol=1e-5)
     assert sum(topic.size for topic in run.topics) == 252
     assert {theme_of(topic.terms[:3]) for topic in run.topics} == set(THEMES)
-    assert bench.fit("corpus.train=200").array("held_out").sum() == 52
+    assert bench.fit("corpus.train=200").results.fitted.held_out.sum() == 52
 
 
 @settings(max_examples=100, deadline=None, derandomize=True)
@@ -234,7 +234,7 @@ def test_another_language_is_noticed_and_gets_the_multilingual_encoder(bench):
     assert "dass" not in german.terms
 
     def encoder(*more):
-        return load_project(bench.path, ["model.name=s3", *more]).runs[0].encoder["model"]
+        return load_project(bench.path, ["model.name=s3", *more]).runs[0].encoder.model
 
     assert "multilingual" in encoder("corpus.language=de")
     assert "multilingual" not in encoder()

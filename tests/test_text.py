@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 from sklearn.feature_extraction.text import CountVectorizer
 
 from tuitopic.api import InputError
-from tuitopic.engine.project.tables import PRESETS
-from tuitopic.engine.text.counting import count_terms
-from tuitopic.engine.text.preprocess import Preprocessor
-from tuitopic.engine.text.tokenizer import Tokenizer
+from tuitopic.core.text.counting import count_terms
+from tuitopic.core.text.preprocess import Preprocessor
+from tuitopic.core.text.tokenizer import Tokenizer
+from tuitopic.settings.keys import PRESETS
+from tuitopic.settings.schema import PreprocessSettings
 
 TEXTS = st.lists(st.text("abAB1_ .'-\n\x1céÉß²", max_size=30), max_size=8).map(lambda texts: [*texts, "ab"])
 
@@ -23,7 +24,7 @@ def by_text(tokens):
 
 
 def preprocessed(texts, preset="none", language="en", **steps):
-    preprocessor = Preprocessor({"preset": preset, **PRESETS[preset], **steps}, language, Path())
+    preprocessor = Preprocessor(PreprocessSettings(**{"preset": preset, **PRESETS[preset], **steps}), language, Path())
     tokens, _ = preprocessor.normalize(preprocessor.tokenizer.tokenize(texts), texts)
     return tokens, preprocessor.is_term(tokens.words)
 
@@ -125,7 +126,7 @@ def test_metrics_and_marking_know_the_changed_words(bench):
     bench.corpus()
     bench.project('name = "nmf"\ntopics = 4', more="[preprocess]\nstem = true")
     run = bench.fit()
-    assert run.changed_words["telescope"] == "telescop"
+    assert run.results.fitted.changed_words["telescope"] == "telescop"
     assert run.manifest.metrics["npmi"].note == ""
 
 

@@ -7,8 +7,8 @@ import pytest
 from scipy.stats import binomtest
 
 from helpers import Bench, planted_rows, topic_about
+from tuitopic.analysis.trends import find_trend
 from tuitopic.api import InputError
-from tuitopic.engine.results.trends import find_trend
 from tuitopic.views.trend_plots import trend_plot
 
 
@@ -26,7 +26,7 @@ def run(tmp_path_factory):
 
 
 def test_a_planted_rise_shows_and_missing_dates_are_counted(run):
-    trend = find_trend(run, period="year")
+    trend = find_trend(run.results, period="year")
     assert (trend.groups, trend.places) == (["2020", "2021", "2023"], [0, 1, 3])
     assert trend.members[:, topic_about(run, "space")].tolist() == [0, 0, 30]
     assert (trend.documents.sum(), trend.missing) == (238, 2)
@@ -34,32 +34,32 @@ def test_a_planted_rise_shows_and_missing_dates_are_counted(run):
 
 
 def test_intervals_are_wilsons(run):
-    trend = find_trend(run, "LABEL")
+    trend = find_trend(run.results, "LABEL")
     for (group, topic), members in np.ndenumerate(trend.members):
         expected = binomtest(members, trend.documents[group]).proportion_ci(method="wilson")
         assert [bound[group, topic] for bound in trend.intervals] == pytest.approx(list(expected), abs=1e-6)
 
 
 def test_periods_follow_the_calendar(run):
-    days = [day for day in run.array("dates").tolist() if day]
-    assert find_trend(run, period="week").groups == sorted({f"{day:%G-W%V}" for day in days})
-    assert find_trend(run, period="quarter").groups[:2] == ["2020-Q1", "2020-Q2"]
-    assert find_trend(run, period="decade").groups == ["2020s"]
-    assert find_trend(run).period == "quarter"
+    days = [day for day in run.results.fitted.dates.tolist() if day]
+    assert find_trend(run.results, period="week").groups == sorted({f"{day:%G-W%V}" for day in days})
+    assert find_trend(run.results, period="quarter").groups[:2] == ["2020-Q1", "2020-Q2"]
+    assert find_trend(run.results, period="decade").groups == ["2020s"]
+    assert find_trend(run.results).period == "quarter"
 
 
 def test_numbers_come_in_order_and_many_in_bands(run):
-    assert find_trend(run, "stars").groups == [str(number) for number in range(11)]
-    ages = find_trend(run, "age")
+    assert find_trend(run.results, "stars").groups == [str(number) for number in range(11)]
+    ages = find_trend(run.results, "age")
     assert (ages.groups[0], ages.groups[-1], ages.documents.sum()) == ("0 to 6", "52 to 59", 240)
     with pytest.raises(InputError, match='Did you mean "stars"'):
-        find_trend(run, "star")
+        find_trend(run.results, "star")
 
 
 @pytest.mark.parametrize("period", ["day", "month", "year", "decade"])
 @pytest.mark.parametrize("width", [56, 76, 190])
 def test_a_plot_has_a_point_for_each_group_and_keeps_its_width(run, period, width):
-    trend = find_trend(run, period=period)
+    trend = find_trend(run.results, period=period)
     lines = trend_plot(trend, topic_about(run, "space"), width, 12)
     assert sum(line.plain.count("●") for line in lines) == len(trend.groups)
     assert max(line.cell_len for line in lines) <= width

@@ -7,9 +7,10 @@ import pytest
 
 from driving import driving
 from helpers import planted_rows, theme_of, wait_until
-from tuitopic.engine.project.editing import edited
-from tuitopic.engine.project.loading import load_project
-from tuitopic.engine.store.run import Run
+from tuitopic.python.runs import Run
+from tuitopic.settings.project import load_project
+from tuitopic.settings.project_file import with_changes
+from tuitopic.store.annotations import change_note
 
 pytestmark = pytest.mark.anyio
 SLOW = 'name = "toy"\ndelay = 0.01'
@@ -28,7 +29,7 @@ async def test_provisional_topics_turn_final_under_the_cursor(bench):
         assert "Provisional" not in tui.text
         assert theme
         assert theme_of(tui.live.topics[tui.app.screen.selection.topic].terms[:2]) == theme
-        assert f"{tui.live.run.metrics['npmi']:.3f} ↑" in tui.text
+        assert f"{tui.live.run.manifest.metric_values['npmi']:.3f} ↑" in tui.text
     wait_until(lambda: not bench.worker_pids())
 
 
@@ -63,7 +64,7 @@ async def test_stepping_leaves_one_draft_and_returns_to_the_named_run(bench):
     bench.corpus()
     bench.project()
     first = bench.fit()
-    first.annotate(0, name="mine")
+    change_note(first.path, 0, name="mine")
     async with driving(bench.path) as tui:
         for _ in range(3):
             await tui.press("plus")
@@ -133,9 +134,9 @@ async def test_a_plugin_gets_a_form_and_saving_keeps_the_comments(bench):
         await tui.until(lambda: len(bench.run_folders()) == 2)
         await tui.finished()
         assert bench.path.read_text() == before.replace("= 4 ", "= 3 ").replace('"toy"\n', '"toy"\ndimensions = 40\n')
-        assert (len(tui.live.topics), tui.live.run.settings["encoder"]["dimensions"]) == (3, 40)
+        assert (len(tui.live.topics), tui.live.run.manifest.resolved_settings()["encoder"]["dimensions"]) == (3, 40)
         await tui.press("m", "enter", "end", "enter", "ctrl+s")
-        assert load_project(bench.path).runs[0].model == {"name": "frequent", "id": None, "topics": 3}
+        assert dict(load_project(bench.path).runs[0].model) == {"name": "frequent", "id": None, "topics": 3}
 
 
 async def test_metrics_are_ticked_and_unsaved_changes_are_not_lost_on_quitting(bench):
@@ -153,7 +154,9 @@ async def test_metrics_are_ticked_and_unsaved_changes_are_not_lost_on_quitting(b
 
 
 def test_editing_adds_missing_tables_and_top_keys():
-    text = edited('# mine\n[corpus]\npath = "a"\n', {("model", 0, "topics"): 3, ("seed",): 1, ("corpus", "path"): None})
+    text = with_changes(
+        '# mine\n[corpus]\npath = "a"\n', {("model", 0, "topics"): 3, ("seed",): 1, ("corpus", "path"): None}
+    )
     assert text.split() == "# mine seed = 1 [corpus] [[model]] topics = 3".split()
 
 

@@ -13,7 +13,7 @@ from rich.text import Text
 
 from driving import driving
 from helpers import THEMES, planted_rows, read_csv, topic_about
-from tuitopic.engine.store.run import Run
+from tuitopic.python.runs import Run
 from tuitopic.tui.widgets.line_list import LineList
 from tuitopic.views.scatter import Point, place, scatter
 
@@ -88,7 +88,7 @@ async def test_terms_and_documents_can_be_copied(bench, run):
         await tui.press("c")
         assert tui.app.clipboard.startswith("+ " + ", ".join(run.topics[0].terms) + "\n− ")
         await tui.press("enter", "c")
-        assert tui.app.clipboard == planted_rows()[run.topic_set.topics[0].positive.rows[0]]["text"]
+        assert tui.app.clipboard == planted_rows()[run.results.topic_set.topics[0].positive.rows[0]]["text"]
 
 
 async def test_a_topic_lists_all_its_documents_by_score(bench, run):
@@ -243,6 +243,6 @@ async def test_diagnostics_show_the_heat_map_and_the_models_tables(bench):
         assert cells == ["100" if topic == topic_about(run, "space") else "·" for topic in range(4)]
         assert f"100% in {topic_about(run, 'banking')} · " in tui.text
         await tui.press("t")
-        assert re.search(rf"1 +━+ +{run.diagnostics['eigenvalues'].rows[0][1]:.3f}", tui.text)
+        assert re.search(rf"1 +━+ +{run.results.fitted.tables['eigenvalues'].rows[0][1]:.3f}", tui.text)
         await tui.press("t", "t")
         assert "bartlett_chi_squared" in tui.text

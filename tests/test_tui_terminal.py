@@ -8,7 +8,7 @@ import pytest
 
 from helpers import TUITOPIC, planted_rows, wait_until
 from terminal import DOWN, ENTER, Terminal
-from tuitopic.engine.store.run import Run
+from tuitopic.python.runs import Run
 
 COMMAND = [TUITOPIC, "project.toml"]
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from os import PathLike
 
-    from tuitopic.engine.store.run import Run
+    from tuitopic.python.estimator import TopicModel
+    from tuitopic.python.runs import Run
 
-__all__ = ["fit", "load"]
+__all__ = ["TopicModel", "fit", "load"]
 
 
 def fit(project_path: str | PathLike[str]) -> list[Run]:
@@ -17,18 +18,22 @@ def fit(project_path: str | PathLike[str]) -> list[Run]:
 
     A mistake in the file raises `tuitopic.api.InputError` before any work starts.
     """
-    from pathlib import Path
+    from tuitopic.python.runs import fit_project_file
 
-    from tuitopic.engine.jobs.starting import fit_and_wait
-    from tuitopic.engine.project.loading import load_project
-
-    return fit_and_wait(load_project(Path(project_path)))
+    return fit_project_file(project_path)
 
 
 def load(run_path: str | PathLike[str]) -> Run:
-    """Open a run folder. It needs neither its corpus nor its plugins."""
-    from pathlib import Path
+    """Open a run folder, or the latest run of a project file. It needs neither its corpus nor its plugins."""
+    from tuitopic.python.runs import open_run
 
-    from tuitopic.engine.store.run import Run
+    return open_run(run_path)
 
-    return Run(Path(run_path))
+
+def __getattr__(name: str) -> Any:
+    # It imports scikit-learn, which the commands and the plugins must not wait for.
+    if name == "TopicModel":
+        from tuitopic.python.estimator import TopicModel
+
+        return TopicModel
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

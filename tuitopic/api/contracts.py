@@ -1,4 +1,4 @@
-"""The base class of each kind of plugin, and the services that the engine gives them."""
+"""The base class of each kind of plugin, and the services that tuitopic gives them."""
 
 from __future__ import annotations
 
@@ -129,4 +129,4 @@ class Reader(Configured[OptionsT], ABC):
 class Exporter(Configured[OptionsT], ABC):
     @abstractmethod
     def write(self, table: Table, path: Path) -> None:
-        """Write the table. The engine moves the file into place once it is whole."""
+        """Write the table. tuitopic moves the file into place once it is whole."""

@@ -1,4 +1,4 @@
-"""The data that passes between the engine and plugins."""
+"""The data that passes between tuitopic and plugins."""
 
 from __future__ import annotations
 

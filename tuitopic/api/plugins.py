@@ -32,7 +32,7 @@ class ModelPlugin(Plugin):
 
     needs: tuple[Need, ...]
     previews: bool = False
-    """The fit is quick, so the engine may try it on samples while the rest is being encoded."""
+    """The fit is quick, so tuitopic may try it on samples while the rest is being encoded."""
     auto_topics: bool = False
     """It takes `topics = "auto"`, and implements `choose_topics`."""
     limited_by_dimensions: bool = False

@@ -2,22 +2,23 @@
 
 from dataclasses import replace
 
+from tuitopic.analysis.comparison.differences import flat_settings, run_labels
+from tuitopic.analysis.comparison.run_set import grouped
+from tuitopic.cli.init import print_summary
 from tuitopic.cli.output import print_json, results
-from tuitopic.cli.starting import print_summary
-from tuitopic.engine.comparison.differences import flat_settings, run_labels
-from tuitopic.engine.comparison.field import grouped
-from tuitopic.engine.inspection import inspect_corpus
-from tuitopic.engine.jobs.resuming import with_finished_runs
-from tuitopic.engine.phrases import counted
-from tuitopic.engine.printable import one_line
-from tuitopic.engine.project.loading import Project
-from tuitopic.engine.store.run import Run
+from tuitopic.common.printable import one_line
+from tuitopic.common.wording import counted
+from tuitopic.execution.fits import with_finished_runs
+from tuitopic.execution.inspection import inspect_corpus
+from tuitopic.settings.project import Project
+from tuitopic.settings.schema import as_table
+from tuitopic.store.run import StoredRun
 
 
 def print_plan(project: Project, refit: bool, as_json: bool) -> None:
     plan = with_finished_runs(project) if project.swept and not refit else project.runs
-    finished = [isinstance(run, Run) for run in plan]
-    corpora = grouped(project.runs, lambda run: repr({**run.corpus, "train": None})).values()
+    finished = [isinstance(run, StoredRun) for run in plan]
+    corpora = grouped(project.runs, lambda run: run.corpus.rows_key).values()
     if not as_json:
         for number, (label, done) in enumerate(zip(run_labels(project.runs), finished, strict=True), 1):
             results.print(
@@ -31,7 +32,7 @@ def print_plan(project: Project, refit: bool, as_json: bool) -> None:
         return
     inspections = [inspect_corpus(replace(project, runs=runs)) for runs in corpora]
     planned = [
-        {"status": "done" if done else "planned", "model": run.model["name"], "settings": run.model_dump()}
+        {"status": "done" if done else "planned", "model": run.model.name, "settings": as_table(run)}
         for run, done in zip(project.runs, finished, strict=True)
     ]
     warnings = [warning for inspection in inspections for warning in inspection.warnings]

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 from click.shell_completion import CompletionItem
 
-from tuitopic.cli.editing import edit
+from tuitopic.cli.edit import edit
 
 _json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 _set_option = click.option(
@@ -37,7 +37,7 @@ class _Commands(click.Group):
 
 
 def _plugin_names(context: click.Context, parameter: click.Parameter, incomplete: str) -> list[str]:
-    from tuitopic.engine.registry import KINDS, Registry
+    from tuitopic.settings.registry import KINDS, Registry
 
     registry = Registry()
     return [
@@ -84,7 +84,7 @@ def init(corpus: Path, output: Path, assignments: tuple[str, ...]) -> None:
 
     CORPUS is a file, a folder, a pattern in quotes such as 'data/*.csv', or - for standard input.
     """
-    from tuitopic.cli.starting import init_project
+    from tuitopic.cli.init import init_project
 
     init_project(corpus, output, assignments)
 
@@ -98,7 +98,7 @@ def init(corpus: Path, output: Path, assignments: tuple[str, ...]) -> None:
 @_json_flag
 def fit(project: Path, assignments: tuple[str, ...], detach: bool, dry_run: bool, refit: bool, as_json: bool) -> int:
     """Fit every model of a project file, or its sweep."""
-    from tuitopic.cli.fitting import fit_project
+    from tuitopic.cli.fit import fit_project
 
     return fit_project(project, assignments, detach, dry_run, refit, as_json)
 
@@ -114,16 +114,16 @@ def compare(
     targets: tuple[Path, ...], by: tuple[str, ...], plot: str | None, latest: bool, output: Path | None, as_json: bool
 ) -> None:
     """Compare a project's runs, two runs' topics, or one run with its other seeds."""
-    from tuitopic.cli import comparing
+    from tuitopic.cli.compare import compare_targets
 
-    comparing.compare(targets, by, plot, latest, output, as_json)
+    compare_targets(targets, by, plot, latest, output, as_json)
 
 
 @commands.command()
 @click.argument("project", type=_path)
 def status(project: Path) -> None:
     """Say how far a running fit is."""
-    from tuitopic.cli.jobs import show_status
+    from tuitopic.cli.status import show_status
 
     show_status(project)
 
@@ -132,7 +132,7 @@ def status(project: Path) -> None:
 @click.argument("project", type=_path)
 def stop(project: Path) -> None:
     """End a running fit. What it has cached stays."""
-    from tuitopic.cli.jobs import stop_fits
+    from tuitopic.cli.status import stop_fits
 
     stop_fits(project)
 
@@ -144,7 +144,7 @@ def stop(project: Path) -> None:
 @_json_flag
 def show(target: Path, by: str | None, period: str | None, as_json: bool) -> int:
     """Print a run's topics or their trends, or those of a project's latest fit."""
-    from tuitopic.cli.showing import show_runs
+    from tuitopic.cli.show import show_runs
 
     return show_runs(target, by, period, as_json)
 
@@ -161,7 +161,7 @@ def show(target: Path, by: str | None, period: str | None, as_json: bool) -> int
 @_period_option
 def export(target: Path, output: Path, table: str | None, by: str | None, period: str | None) -> None:
     """Write a table as .csv, .xlsx, .parquet, .jsonl, .md or .tex, or a report as .html."""
-    from tuitopic.cli.exporting import export_run
+    from tuitopic.cli.export import export_run
 
     export_run(target, table, output, by, period)
 
@@ -173,7 +173,7 @@ def export(target: Path, output: Path, table: str | None, by: str | None, period
 @_set_option
 def apply(target: Path, corpus: Path, output: Path, assignments: tuple[str, ...]) -> None:
     """Score new documents with a run, and its edits."""
-    from tuitopic.cli.exporting import apply_to
+    from tuitopic.cli.export import apply_to
 
     apply_to(target, corpus, output, assignments)
 
@@ -187,7 +187,7 @@ commands.add_command(edit)
 @click.option("--runs", is_flag=True, help="Delete the runs before the latest fit that have no names, notes or edits.")
 def clean(project: Path, cache: bool, runs: bool) -> None:
     """Show the space that the cache and old runs take, and free it."""
-    from tuitopic.cli.cleaning import clean_project
+    from tuitopic.cli.clean import clean_project
 
     clean_project(project, cache, runs)
 

@@ -9,8 +9,8 @@ from rich.console import Console
 from rich.text import Text
 
 from tuitopic.api import InputError
-from tuitopic.engine.errors import Failure, explain, is_users_mistake
-from tuitopic.engine.printable import printable
+from tuitopic.common.errors import Failure, explain, is_users_mistake
+from tuitopic.common.printable import printable
 
 _LOG_WIDTH = 140
 

@@ -10,11 +10,11 @@ from tuitopic.api import InputError
 from tuitopic.api.plugins import Plugin
 from tuitopic.cli.output import print_json, results, warn
 from tuitopic.cli.tables import plain_table
-from tuitopic.engine.options import as_toml, describe
-from tuitopic.engine.phrases import suggest
-from tuitopic.engine.printable import one_line
-from tuitopic.engine.project.loading import project_registry
-from tuitopic.engine.registry import KINDS, Registered, Registry
+from tuitopic.common.printable import one_line
+from tuitopic.common.wording import suggest
+from tuitopic.settings.options import as_toml, describe
+from tuitopic.settings.project import project_registry
+from tuitopic.settings.registry import KINDS, Registered, Registry
 
 
 def list_plugins(name: str | None, project: Path | None, as_json: bool) -> None:

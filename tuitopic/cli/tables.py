@@ -7,13 +7,14 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from tuitopic.analysis.comparison.differences import run_labels
+from tuitopic.analysis.summaries import model_title, topic_set_remarks
 from tuitopic.cli.output import results
-from tuitopic.engine.comparison.differences import run_labels
-from tuitopic.engine.display import metric_text, model_title, number_text, share_text, topic_set_remarks
-from tuitopic.engine.phrases import counted
-from tuitopic.engine.printable import one_line
-from tuitopic.engine.store.records import Notes, TopicNote, TopicSet
-from tuitopic.engine.store.run import Run, Topic
+from tuitopic.common.printable import one_line
+from tuitopic.common.wording import counted, metric_text, number_text, share_text
+from tuitopic.core.records import Notes, TopicNote, TopicSet
+from tuitopic.core.results import Topic
+from tuitopic.store.run import StoredRun
 
 _LONGEST_TABLE, _PLOTTED_ROWS, _PLOT_WIDTH = 25, 10, 20
 _METRIC_COLUMNS = 6  # with more, each metric gets a row
@@ -23,9 +24,9 @@ def plain_table(*headers: str) -> Table:
     return Table(*headers, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
 
 
-def print_topics(run: Run, topic_set: TopicSet, notes: Notes) -> None:
-    title = f"{model_title(run)} · {counted(len(topic_set.shown), 'topic')}"
-    remarks = "".join(f" · {remark}" for remark in topic_set_remarks(topic_set, len(run.edits)))
+def print_topics(run: StoredRun, topic_set: TopicSet, notes: Notes) -> None:
+    title = f"{model_title(run.manifest.settings)} · {counted(len(topic_set.shown), 'topic')}"
+    remarks = "".join(f" · {remark}" for remark in topic_set_remarks(topic_set, len(run.results.edits)))
     results.print(Text.assemble("\n", (title, "bold"), f" · {counted(topic_set.documents, 'document')}", remarks))
     table = plain_table()
     table.add_column("Topic", justify="right")
@@ -33,7 +34,7 @@ def print_topics(run: Run, topic_set: TopicSet, notes: Notes) -> None:
     table.add_column("Terms (+) and negative terms (−)" if topic_set.signed else "Terms", overflow="fold")
     for record in topic_set.shown:
         topic = Topic.from_record(record, notes)
-        name = Text.assemble((one_line(topic.name), "bold"), (" (carried)" * topic.carried, "dim"))
+        name = Text.assemble((one_line(topic.name), "bold"), ((" (carried)" if topic.carried else ""), "dim"))
         lines = [name] if notes.topics.get(record.id, TopicNote()).name or topic.carried else []
         lines.append(Text.assemble(("+ " if topic_set.signed else "", "green"), one_line(", ".join(topic.terms))))
         if topic.negative_terms:
@@ -45,14 +46,13 @@ def print_topics(run: Run, topic_set: TopicSet, notes: Notes) -> None:
     results.print()
 
 
-def print_diagnostics(run: Run) -> None:
+def print_diagnostics(run: StoredRun) -> None:
     """A model's short tables, and the head of a plotted one. Long ones are named."""
-    for name, table in run.diagnostics.items() if run.manifest.stored else ():
-        rows, title = (
-            list(table.rows),
-            f"{model_title(run)}: {one_line(name)}{', of the fit before its edits' * bool(run.edits)}",
-        )
-        shown = rows[: max(_PLOTTED_ROWS, len(run.topics) + 3)] if table.plot else rows
+    for name, table in run.results.fitted.tables.items() if run.has_results else ():
+        rows, title = list(table.rows), f"{model_title(run.manifest.settings)}: {one_line(name)}"
+        if run.results.edits:
+            title += ", of the fit before its edits"
+        shown = rows[: max(_PLOTTED_ROWS, len(run.results.topics) + 3)] if table.plot else rows
         if len(shown) < len(rows) or len(rows) > _LONGEST_TABLE:
             title += f" ({len(rows):,} rows: tuitopic export RUN --table {one_line(name)} -o FILE.csv)"
         results.print(title, style="bold")
@@ -72,17 +72,17 @@ def _diagnostic_table(columns: Sequence[str], rows: Sequence[Sequence[Any]], plo
     return table
 
 
-def print_metrics(runs: Sequence[Run]) -> None:
-    scored = [run for run in runs if run.metrics]
+def print_metrics(runs: Sequence[StoredRun]) -> None:
+    scored = [run for run in runs if run.manifest.metric_values]
     if not scored:
         return
-    names = list(dict.fromkeys(name for run in scored for name in run.metrics))
+    names = list(dict.fromkeys(name for run in scored for name in run.manifest.metric_values))
     headers = ["Model", "Topics", *map(one_line, names)]
     rows = [
         [
             one_line(label),
-            str(len(run.fitted_topics.topics)),
-            *(metric_text(run.metrics[n]) if n in run.metrics else "" for n in names),
+            str(len(run.results.fitted.topic_set.topics)),
+            *(metric_text(run.manifest.metric_values[n]) if n in run.manifest.metric_values else "" for n in names),
         ]
         for run, label in zip(scored, run_labels([run.manifest.settings for run in scored]), strict=True)
     ]
@@ -96,14 +96,16 @@ def print_metrics(runs: Sequence[Run]) -> None:
     results.print()
     results.print(table)
     for run in scored:
-        if run.edits:
-            results.print(f"The metrics of {model_title(run)} are for {run.scored_on}.", style="dim")
+        if run.results.edits:
+            results.print(
+                f"The metrics of {model_title(run.manifest.settings)} are for {run.results.scored_on}.", style="dim"
+            )
     for note, metrics in _by_note(scored).items():
         results.print(one_line(f"{', '.join(metrics)}: {note}"), style="dim")
     results.print()
 
 
-def _by_note(runs: Sequence[Run]) -> dict[str, dict[str, None]]:
+def _by_note(runs: Sequence[StoredRun]) -> dict[str, dict[str, None]]:
     notes: dict[str, dict[str, None]] = {}
     for run in runs:
         for name, metric in run.manifest.metrics.items():

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from tuitopic.api.plugins import Plugin
-from tuitopic.engine.options import build_options, check_table, describe
-from tuitopic.engine.registry import Provider, Registered
+from tuitopic.settings.options import check_table, describe
+from tuitopic.settings.registry import Provider, Registered
 from tuitopic.testing import models, other_kinds
 from tuitopic.testing.trial import Trial, require
 
@@ -33,7 +33,7 @@ def check_plugin(plugin: Plugin, options: Mapping[str, Any] | None = None, sampl
     require(plugin.name and plugin.summary, "A plugin needs a name and a summary.")
     for option in describe(plugin.options).values():
         require(option.help, f"The option {option.name} needs a line of help: declare it with option(default, help).")
-    built = build_options(plugin.options, check_table(options or {}, plugin.options), Path.cwd())
+    entry = Registered(plugin, Provider("the test")).configured(check_table(options or {}, plugin.options), Path.cwd())
     with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()) as printed:
-        _CHECKS[plugin.kind](Trial(Registered(plugin, Provider("the test")), built, Path(folder), sample))
+        _CHECKS[plugin.kind](Trial(entry, Path(folder), sample))
     require(not printed.getvalue(), f"A plugin never prints; use context.warn. It printed: {printed.getvalue()[:200]}")

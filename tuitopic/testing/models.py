@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from tuitopic.api import Array, Documents, Fit, InputError
-from tuitopic.engine.cache.hashing import hash_values
-from tuitopic.engine.errors import Failure
-from tuitopic.engine.stages.fitting import CheckedModel
-from tuitopic.engine.stages.inputs import some_documents
-from tuitopic.engine.text.counting import count_terms
-from tuitopic.engine.text.tokenizer import Tokenizer
+from tuitopic.common.errors import Failure
+from tuitopic.core.hashing import hash_values
+from tuitopic.core.stages.fitting import CheckedModel
+from tuitopic.core.stages.inputs import some_documents
+from tuitopic.core.text.counting import count_terms
+from tuitopic.core.text.tokenizer import Tokenizer
 from tuitopic.testing.trial import THEMES, Trial, planted_texts, reopened, require
 
 _DIMENSIONS = 32
@@ -43,12 +43,12 @@ def check_model(trial: Trial) -> None:
 def _check(trial: Trial) -> None:
     needs, (texts, _) = trial.entry.plugin.needs, planted_texts()
     # The last is a copy of the first. A model with embeddings also meets documents that have no term.
-    texts = [*texts, *[""] * ("embeddings" in needs), texts[0]]
+    texts = [*texts, *([""] if "embeddings" in needs else []), texts[0]]
     documents = _documents(texts, needs)
     before = hash_values(documents)
 
     def fitted(documents: Documents, size: int, topics: int) -> Fit:
-        return CheckedModel(trial.entry, trial.options).fit(documents, size, topics, trial.context)
+        return CheckedModel(trial.entry).fit(documents, size, topics, trial.context)
 
     fit, again = (fitted(documents, len(texts), len(THEMES)) for _ in range(2))
     require(hash_values(documents) == before, "A model leaves its documents unchanged, as other runs share them.")
@@ -58,7 +58,7 @@ def _check(trial: Trial) -> None:
     require((fit.phi > 0).any(), "A topic's terms are those of positive weight, and phi has none.")
     require(_close(fit.theta[0], fit.theta[-1]), "Identical texts get identical scores.")
 
-    model, state = CheckedModel(trial.entry, trial.options), reopened(fit.state)
+    model, state = CheckedModel(trial.entry), reopened(fit.state)
     together = model.transform(documents, state, (len(texts), len(fit.phi)))
     require(_close(together, fit.theta), "transform gives the training documents the scores that fit gave them.")
     for row in (0, 7, len(texts) - 2):

@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from tuitopic.api import InputError, NotApplicable, Result, Score, Source, Table, TermCounts
-from tuitopic.engine.text.counting import count_terms
-from tuitopic.engine.text.tokenizer import Tokenizer
+from tuitopic.core.text.counting import count_terms
+from tuitopic.core.text.tokenizer import Tokenizer
 from tuitopic.testing.trial import THEMES, Trial, planted_texts, reopened, require
 
 _ODD_TEXTS = ["orbit", "42", "Größe, été", "今年的降雨", "two\nlines", "[/bold] <script> =1+1", "loan " * 3000]

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from tuitopic.api import Array, Options, State
-from tuitopic.engine.cache.hashing import hash_values
-from tuitopic.engine.context import QuietContext
-from tuitopic.engine.registry import Registered
-from tuitopic.engine.store import files
+from tuitopic.api import Array, State
+from tuitopic.core.context import QuietContext
+from tuitopic.core.hashing import hash_values
+from tuitopic.settings.registry import ConfiguredPlugin
+from tuitopic.store.arrays import load_state, save_state
 
 THEMES = [
     ["flour", "oven", "butter", "recipe", "garlic", "dough", "onion", "pepper", "sauce", "salt"],
@@ -39,10 +39,10 @@ def reopened(state: State) -> State:
     require(isinstance(state, dict), "A state is a dict.")
     with tempfile.TemporaryDirectory() as folder:
         try:
-            files.save_state(Path(folder), state)
+            save_state(Path(folder), state)
         except (TypeError, ValueError) as error:
             raise AssertionError(f"A state holds only numeric arrays and JSON values: {error}") from None
-        return files.load_state(Path(folder))
+        return load_state(Path(folder))
 
 
 class StrictContext(QuietContext):
@@ -57,13 +57,12 @@ class StrictContext(QuietContext):
 
 @dataclass(frozen=True)
 class Trial:
-    entry: Registered[Any]
-    options: Options
+    entry: ConfiguredPlugin[Any]
     folder: Path
     sample: Path | None
 
     def create(self) -> Any:
-        return self.entry.create(self.options)
+        return self.entry.create()
 
     @property
     def context(self) -> StrictContext:

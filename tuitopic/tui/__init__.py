@@ -1,1 +1,1 @@
-"""The workbench, on Textual. It draws what the engine knows, and holds no logic of its own."""
+"""The workbench, on Textual. It draws what the lower layers know."""

@@ -1,4 +1,4 @@
-"""The application. It paints a first frame before it imports the engine or any screen."""
+"""The application. It paints a first frame before it imports the lower layers or any screen."""
 
 import os
 from collections.abc import Iterable
@@ -17,8 +17,8 @@ from tuitopic.tui.theme import NARROW_BELOW, TERMINAL, chosen_theme, remember_th
 from tuitopic.views.styles import FAINT, POSITIVE
 
 if TYPE_CHECKING:
-    from tuitopic.engine.live.session import Session
     from tuitopic.tui.screens.workbench import Workbench
+    from tuitopic.tui.session import Session
 
 
 class TuitopicApp(App[str]):
@@ -47,8 +47,16 @@ class TuitopicApp(App[str]):
         from tuitopic.tui.opening import open_first
 
         self.theme_changed_signal.subscribe(self, lambda _: self._remember_theme())
-        open_first(self, self._target)
+        open_first(self, self._start, self._target)
         self.run_worker(self.keys.run(), "keys")
+
+    def _start(self, session: "Session") -> None:
+        from tuitopic.tui.screens.workbench import Workbench
+
+        self.session, self.workbench = session, Workbench(session)
+        while len(self.screen_stack) > 1:
+            self.pop_screen()
+        self.push_screen(self.workbench)
 
     async def on_event(self, event: events.Event) -> None:
         if not self.keys.holds_back(event):

@@ -9,8 +9,8 @@ from textual.dom import DOMNode
 from textual.notifications import SeverityLevel
 
 from tuitopic.api import InputError
-from tuitopic.engine.errors import Failure, explain
-from tuitopic.engine.printable import printable
+from tuitopic.common.errors import Failure, explain
+from tuitopic.common.printable import printable
 
 EXPECTED_ERRORS = (InputError, Failure, OSError)
 _REPEAT_SECONDS = 3

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 from rich.text import Text
 
-from tuitopic.engine.printable import one_line
+from tuitopic.common.printable import one_line
 from tuitopic.views.styles import FAINT, NEGATIVE, POSITIVE
 
 

@@ -8,7 +8,7 @@ from string import ascii_uppercase
 
 from rich.text import Text
 
-from tuitopic.engine.printable import one_line
+from tuitopic.common.printable import one_line
 from tuitopic.views.styles import FAINT
 
 MOST_LINES = len(ascii_uppercase)

@@ -8,15 +8,16 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from tuitopic.engine.comparison.differences import distinguishing_keys, flat_settings, settings_text, short_key
-from tuitopic.engine.comparison.field import Field, grouped
-from tuitopic.engine.comparison.groups import Comparison, Estimate, Group, ratio_text, seconds_text
-from tuitopic.engine.comparison.likeness import ALIKE
-from tuitopic.engine.comparison.matching import Pair, Stability
-from tuitopic.engine.comparison.topic_counts import series_of, suggestions
-from tuitopic.engine.phrases import counted
-from tuitopic.engine.printable import one_line
-from tuitopic.engine.store.run import Run, Topic
+from tuitopic.analysis.comparison.differences import distinguishing_keys, flat_settings, settings_text, short_key
+from tuitopic.analysis.comparison.groups import Comparison, Estimate, Group, ratio_text, seconds_text
+from tuitopic.analysis.comparison.matching import Pair, Stability
+from tuitopic.analysis.comparison.run_set import RunSet, grouped
+from tuitopic.analysis.comparison.topic_counts import series_of, suggestions
+from tuitopic.common.printable import one_line
+from tuitopic.common.wording import counted
+from tuitopic.core.results import Topic
+from tuitopic.core.similarity import CLEAR_MATCH
+from tuitopic.store.run import StoredRun
 from tuitopic.views.bars import bar
 from tuitopic.views.charts import MOST_LINES, Line, chart, legend
 from tuitopic.views.styles import ERROR, FAINT, POSITIVE, SUCCESS, WARNING
@@ -47,7 +48,7 @@ def groups_view(comparison: Comparison, width: int) -> View:
     for corpus, groups in grouped(comparison.groups, lambda group: group.corpus).items():
         columns = {"runs": [Text(str(len(group.entries))) for group in groups]}
         columns |= {
-            f"{name}  ": [_estimate(group.metrics.get(name)) for group in groups] for name in comparison.field.metrics
+            f"{name}  ": [_estimate(group.metrics.get(name)) for group in groups] for name in comparison.run_set.metrics
         }
         columns["seconds"] = [Text(seconds_text(group.seconds)) for group in groups]
         if comparison.baseline:
@@ -61,7 +62,7 @@ def groups_view(comparison: Comparison, width: int) -> View:
                 table.add_row(*(Text(one_line(part)) for part in name), *(columns[column][row] for column in some))
             yield from (table, Text())
     marked = any(estimate.rank for group in comparison.groups for estimate in group.metrics.values())
-    key = "¹ best, ² second best. " * marked + "Seconds are the model's own, without encoding or scoring."
+    key = ("¹ best, ² second best. " if marked else "") + "Seconds are the model's own, without encoding or scoring."
     yield from (Text(one_line(note), FAINT) for note in (*usual, key, *comparison.notes))
 
 
@@ -102,21 +103,21 @@ def _estimate(estimate: Estimate | None) -> Text:
     return Text.assemble((mean, style), (sign + spread, FAINT), mark)
 
 
-def suggestions_view(field: Field) -> View:
-    if found := suggestions(field):
+def suggestions_view(run_set: RunSet) -> View:
+    if found := suggestions(run_set):
         table = _table("for", "topics", "because", right=[1])
         for suggestion in found:
-            corpus = f"{suggestion.corpus}: " * (len(field.corpora) > 1)
+            corpus = f"{suggestion.corpus}: " if len(run_set.corpora) > 1 else ""
             label, reason = Text(one_line(corpus + suggestion.settings)), Text(one_line(suggestion.reason))
             table.add_row(label, Text(str(suggestion.topics), f"bold {POSITIVE}"), reason)
         yield from (Text("\nSuggested number of topics", "bold"), table)
 
 
-def plots_view(field: Field, metric: str, by: Sequence[str] | None, width: int, height: int) -> View:
-    diversity = field.metric_of("diversity")
-    coherence = metric if field.metrics[metric].measures == "coherence" else field.metric_of("coherence")
-    for corpus, entries in field.corpora.items():
-        series = series_of(entries, field.expand(by) if by else None)
+def plots_view(run_set: RunSet, metric: str, by: Sequence[str] | None, width: int, height: int) -> View:
+    diversity = run_set.metric_of("diversity")
+    coherence = metric if run_set.metrics[metric].measures == "coherence" else run_set.metric_of("coherence")
+    for corpus, entries in run_set.corpora.items():
+        series = series_of(entries, run_set.expand(by) if by else None)
         if len(series) > MOST_LINES:
             yield Text(
                 one_line(f"{corpus} has {len(series)} lines to draw, which is too many. Group them by a setting.")
@@ -133,7 +134,7 @@ def plots_view(field: Field, metric: str, by: Sequence[str] | None, width: int, 
             Text("\n", no_wrap=True).join([Text(one_line(title), "bold"), *chart(lines, width // across - 2, height)])
             for title, lines in plots.items()
         ]
-        yield from [Text(one_line(corpus), "bold")] * (len(field.corpora) > 1)
+        yield from ([Text(one_line(corpus), "bold")] if len(run_set.corpora) > 1 else [])
         yield legend([Line(s.label, []) for s in series])
         for start in range(0, len(drawn), across or 1):
             row = Table.grid(padding=(0, 2))
@@ -147,25 +148,27 @@ def _topic(topic: Topic | None, flipped: bool = False) -> Text:
     named = topic.name != ", ".join(topic.terms[:3])
     name = Text.assemble((one_line(topic.name), "bold"), ": ") if named else Text()
     terms = one_line(" ".join(topic.negative_terms if flipped else topic.terms))
-    line = Text.assemble((f"{topic.id:2} ", FAINT), "− " * flipped, name, terms)
+    line = Text.assemble((f"{topic.id:2} ", FAINT), ("− " if flipped else ""), name, terms)
     line.no_wrap, line.overflow = True, "ellipsis"
     return line
 
 
-def pairs_view(first: Run, second: Run, pairs: Sequence[Pair]) -> View:
+def pairs_view(first: StoredRun, second: StoredRun, pairs: Sequence[Pair]) -> View:
     flats = [flat_settings(run.manifest.settings) for run in (first, second)]
     keys = [key for key in flats[0] if key in distinguishing_keys(flats) or key in ("model.topics", "seed")]
     titles = [settings_text(flat, [key for key in keys if flats[0][key] != flats[1].get(key)]) for flat in flats]
     table = _table(titles[0], "terms", "docs", titles[1], right=[1, 2], expand=True)
     table.columns[0].ratio = table.columns[3].ratio = 1
     for pair in pairs:
-        style = "bold" if (pair.likeness or 0) >= ALIKE else FAINT
+        style = "bold" if (pair.similarity or 0) >= CLEAR_MATCH else FAINT
         numbers = (Text("" if value is None else f"{value:.2f}", style) for value in (pair.terms, pair.documents))
         table.add_row(_topic(pair.first), *numbers, _topic(pair.second, pair.flipped))
-    clear = sum((pair.likeness or 0) >= ALIKE for pair in pairs)
+    clear = sum((pair.similarity or 0) >= CLEAR_MATCH for pair in pairs)
     note = f"Clear matches: {clear}. The numbers are how alike two topics' terms and documents are, from 0 to 1."
-    note += " − is the negative pole of an axis that points the other way." * any(pair.flipped for pair in pairs)
-    note += " The runs are on different corpora, so only terms count." * all(pair.documents is None for pair in pairs)
+    if any(pair.flipped for pair in pairs):
+        note += " − is the negative pole of an axis that points the other way."
+    if all(pair.documents is None for pair in pairs):
+        note += " The runs are on different corpora, so only terms count."
     yield from (table, Text(f"\n{note}", FAINT))
 
 
@@ -176,11 +179,14 @@ def stability_view(topics: Sequence[Stability]) -> View:
         style = _VERDICTS[topic.verdict]
         mean = Text.assemble((bar(topic.mean, 8), style), f" {topic.mean:.2f}")
         table.add_row(
-            mean, Text(f"{topic.found}/{len(topic.likenesses)}"), Text(topic.verdict, style), _topic(topic.topic)
+            mean, Text(f"{topic.found}/{len(topic.similarities)}"), Text(topic.verdict, style), _topic(topic.topic)
         )
-    stable, seeds = sum(topic.verdict == "stable" for topic in topics), counted(len(topics[0].likenesses), "other seed")
+    stable, seeds = (
+        sum(topic.verdict == "stable" for topic in topics),
+        counted(len(topics[0].similarities), "other seed"),
+    )
     note = (
         f"{stable} of {counted(len(topics), 'topic')} are stable, by {seeds}: found under four fifths of them or more. "
-        f"Stability is a topic's mean likeness to its partner there, and it counts as found from {ALIKE}."
+        f"Stability is a topic's mean likeness to its partner there, and it counts as found from {CLEAR_MATCH}."
     )
     yield from (table, Text(f"\n{note}", FAINT))

@@ -7,7 +7,7 @@ from typing import Any
 from rich.cells import cell_len
 from rich.text import Text
 
-from tuitopic.engine.display import number_text
+from tuitopic.common.wording import number_text
 from tuitopic.views.bars import bar, cell
 from tuitopic.views.styles import FAINT, POSITIVE
 

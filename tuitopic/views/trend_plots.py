@@ -10,7 +10,7 @@ from tuitopic.views.bars import cell
 from tuitopic.views.styles import FAINT, POSITIVE
 
 if TYPE_CHECKING:
-    from tuitopic.engine.results.trends import Trend
+    from tuitopic.analysis.trends import Trend
 
 _BLOCKS = "▁▂▃▄▅▆▇"  # a full block would touch the line above
 _AXIS = 6

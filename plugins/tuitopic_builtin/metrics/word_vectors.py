@@ -28,7 +28,7 @@ class InternalCoherence(Metric[Options]):
     def score(self, result: Result, context: Context) -> Score:
         learned = context.cached(word2vec, result.tokens, context)
         score = _mean_cosine(result, [result.tokens.words[word] for word in learned["words"]], learned["vectors"])
-        sample = f"Estimated from a random {learned['share']:.0%} of the texts. " * (learned["share"] < 1)
+        sample = f"Estimated from a random {learned['share']:.0%} of the texts. " if learned["share"] < 1 else ""
         return replace(score, note=f"{sample}{score.note}".strip())
 
 

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from rich.text import Text
 from textual.containers import Container
 from textual.message import Message
-from textual.widget import Widget
 
-from tuitopic.engine.live.monitor import LiveRun
-from tuitopic.engine.live.session import Session
-from tuitopic.engine.printable import one_line
+from tuitopic.execution.live import LiveRun
 from tuitopic.tui.feedback import reporting, tell
+from tuitopic.tui.session import Session
 from tuitopic.views.styles import FAINT
 
 
@@ -47,25 +45,19 @@ class Tab(Container):
     def stored(self) -> LiveRun | None:
         """The run in view, once its scores are on disk."""
         live = self.session.current
-        return live if live and live.run.manifest.stored else None
+        return live if live and live.run.has_results else None
 
     def action_edit(self, name: str, *arguments: int) -> None:
         """Call one of `Editor`'s methods."""
-        from tuitopic.tui.editing import Editor
+        from tuitopic.tui.panes.editor import Editor
 
         if self.stored is None:
             tell(self, "Only the final topics of a fit can be edited.", "warning")
             return
         with reporting(self):
-            getattr(Editor(self, self.stored), name)(*arguments)
+            editor = Editor(self, self.stored, self.selection.topic, lambda: self.post_message(Tab.Edited()))
+            getattr(editor, name)(*arguments)
 
     def waiting_message(self) -> Text:
         live = self.session.current
         return Text("This appears once the fit has its topics." if live and live.running else "Press f to fit.", FAINT)
-
-
-def set_titles(widget: Widget, title: str, subtitle: str = "") -> None:
-    # Textual sets a title off from the line only where there are corners.
-    margin = "" if widget.has_class("pane") or widget.has_class("dialog") else " "
-    widget.border_title = Text(f"{margin}{one_line(title)}{margin}")
-    widget.border_subtitle = Text(one_line(subtitle)) if subtitle else None

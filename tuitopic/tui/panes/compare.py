@@ -11,20 +11,21 @@ from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
+from tuitopic.analysis.comparison.groups import Comparison
+from tuitopic.analysis.comparison.matching import pair_topics, pairs_table, stability, stability_table
+from tuitopic.analysis.comparison.run_set import RunSet
 from tuitopic.api import InputError, Table
-from tuitopic.engine.comparison.field import Field
-from tuitopic.engine.comparison.groups import Comparison
-from tuitopic.engine.comparison.matching import pair_topics, pairs_table, stability, stability_table
-from tuitopic.engine.errors import explain
-from tuitopic.engine.live.session import Session
-from tuitopic.engine.printable import printable
-from tuitopic.engine.store.run import Run
+from tuitopic.common.errors import explain
+from tuitopic.common.printable import printable
+from tuitopic.store.run import StoredRun
+from tuitopic.tui.dialogs.export import ComparisonExportDialog
+from tuitopic.tui.dialogs.questions import Pick
 from tuitopic.tui.feedback import EXPECTED_ERRORS, tell
-from tuitopic.tui.panes.base import Selection, Tab, set_titles
+from tuitopic.tui.panes.base import Selection, Tab
 from tuitopic.tui.panes.run_list import RunList
-from tuitopic.tui.screens.dialogs import Pick
-from tuitopic.tui.screens.exporting import ExportingComparison
+from tuitopic.tui.session import Session
 from tuitopic.tui.widgets.tab_bar import TabBar
+from tuitopic.tui.widgets.titles import set_titles
 from tuitopic.views import comparisons as views
 from tuitopic.views.styles import FAINT
 
@@ -34,9 +35,9 @@ _VIEWS = ["runs", "table", "plots", "pair", "stability"]
 @dataclass(frozen=True)
 class _Question:
     view: str
-    runs: tuple[Run, ...]
-    in_view: Run | None
-    chosen: Run | None
+    runs: tuple[StoredRun, ...]
+    in_view: StoredRun | None
+    chosen: StoredRun | None
     by: tuple[str, ...]
     metric_number: int
     width: int
@@ -59,21 +60,21 @@ def _answer(asked: _Question) -> _Answer:
     if asked.view == "pair":
         if asked.in_view is None or asked.in_view.path == asked.chosen.path:
             raise InputError("This sets the run in view (●) beside another. Put the cursor on that one, under Runs.")
-        pairs = pair_topics(asked.in_view, asked.chosen)
+        pairs = pair_topics(asked.in_view.results, asked.chosen.results)
         parts = list(views.pairs_view(asked.in_view, asked.chosen, pairs))
         return _Answer(f"{asked.in_view.id} and {asked.chosen.id}", parts, lambda _: pairs_table(pairs))
-    field = Field(asked.runs)
-    if not field.metrics:
+    run_set = RunSet(asked.runs)
+    if not run_set.metrics:
         raise InputError("This appears once a run has its metrics.")
-    comparison, grouping = Comparison(field, asked.by), f" by {', '.join(asked.by)}" * bool(asked.by)
+    comparison, grouping = Comparison(run_set, asked.by), (f" by {', '.join(asked.by)}" if asked.by else "")
     if asked.view == "table":
-        parts = [*views.groups_view(comparison, asked.width), *views.suggestions_view(field)]
+        parts = [*views.groups_view(comparison, asked.width), *views.suggestions_view(run_set)]
         return _Answer(f"Metrics{grouping}", parts, comparison.table)
-    names = list(field.metrics)
-    metric = names[(names.index(field.metric_of("coherence") or names[0]) + asked.metric_number) % len(names)]
-    plots = views.plots_view(field, metric, asked.by, asked.width, max(9, min(asked.height - 4, 22)))
-    notes = [Text(printable(note), FAINT) for note in field.caveats]
-    return _Answer(f"Plots{grouping}", [*plots, *views.suggestions_view(field), *notes], comparison.table)
+    names = list(run_set.metrics)
+    metric = names[(names.index(run_set.metric_of("coherence") or names[0]) + asked.metric_number) % len(names)]
+    plots = views.plots_view(run_set, metric, asked.by, asked.width, max(9, min(asked.height - 4, 22)))
+    notes = [Text(printable(note), FAINT) for note in run_set.caveats]
+    return _Answer(f"Plots{grouping}", [*plots, *views.suggestions_view(run_set), *notes], comparison.table)
 
 
 class _Page(VerticalScroll):
@@ -155,7 +156,7 @@ class CompareTab(Tab):
     def _show(self, question: _Question, answer: _Answer) -> None:
         if question is self._asked:
             self._shown = answer
-            set_titles(self._page, answer.title, "e exports" * bool(answer.table))
+            set_titles(self._page, answer.title, ("e exports" if answer.table else ""))
             self._content.update(Group(*answer.parts))
 
     def action_next_metric(self) -> None:
@@ -165,7 +166,7 @@ class CompareTab(Tab):
     def action_group_by(self) -> None:
         keys = [
             key
-            for key in dict.fromkeys(["model", *Field(self.session.catalog.runs).keys, *self._by])
+            for key in dict.fromkeys(["model", *RunSet(self.session.catalog.runs).keys, *self._by])
             if key != "corpus"
         ]
         items = [f"[{'✓' if key in self._by else ' '}] {key}" for key in keys]
@@ -181,10 +182,10 @@ class CompareTab(Tab):
 
     def export(self) -> None:
         runs, view = self.session.catalog.runs, self._bar.active
-        table = Comparison(Field(runs), ()).table if view == "runs" else self._shown and self._shown.table
+        table = Comparison(RunSet(runs), ()).table if view == "runs" else self._shown and self._shown.table
         if runs and table:
             self.app.push_screen(
-                ExportingComparison(runs, view if view in ("pair", "stability") else "comparison", table)
+                ComparisonExportDialog(runs, view if view in ("pair", "stability") else "comparison", table)
             )
         else:
             tell(self, "There is nothing to export here yet.", "warning")

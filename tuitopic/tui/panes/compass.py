@@ -7,16 +7,18 @@ from textual.binding import Binding
 from textual.containers import HorizontalGroup
 from textual.widgets import Input, Label, Select
 
-from tuitopic.engine.errors import explain
-from tuitopic.engine.live.monitor import LiveRun
-from tuitopic.engine.live.session import Session
-from tuitopic.engine.printable import one_line, printable
-from tuitopic.engine.results.browsing import compass_terms
+from tuitopic.analysis.documents import compass_terms
+from tuitopic.common.errors import explain
+from tuitopic.common.printable import one_line, printable
+from tuitopic.execution import tasks
+from tuitopic.execution.live import LiveRun
 from tuitopic.tui.feedback import EXPECTED_ERRORS, reporting
-from tuitopic.tui.panes.base import Selection, Tab, set_titles
+from tuitopic.tui.panes.base import Selection, Tab
 from tuitopic.tui.panes.topic_picker import TopicPicker
+from tuitopic.tui.session import Session
 from tuitopic.tui.widgets.canvas import Canvas
 from tuitopic.tui.widgets.fields import text_field
+from tuitopic.tui.widgets.titles import set_titles
 from tuitopic.views.bars import cell
 from tuitopic.views.scatter import Point, scatter
 from tuitopic.views.styles import NEGATIVE, POSITIVE
@@ -86,7 +88,7 @@ class CompassTab(Tab):
     def _place(self, live: LiveRun, phrase: str) -> None:
         position = None
         with reporting(self):
-            position = self.session.assistant.ask("place", live.run.path, phrase)
+            position = self.session.helper.call(tasks.place_phrase, live.run.path, self.session.project_file, phrase)
         if self.app.is_running:
             self.app.call_from_thread(self._placed, live, phrase, position)
 
@@ -134,7 +136,7 @@ class CompassTab(Tab):
 
 def _draw(live: LiveRun, across: int, up: int, phrases: list[Point], width: int, height: int) -> list[Text]:
     try:
-        terms = compass_terms(live.run, across, up, max(8, width * height // _CELLS_PER_TERM))
+        terms = compass_terms(live.run.results, across, up, max(8, width * height // _CELLS_PER_TERM))
     except EXPECTED_ERRORS as error:
         return [Text(printable(explain(error)))]
     styles = {term: NEGATIVE for index in (across, up) for term in live.topic(index).negative_terms}

@@ -5,15 +5,14 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Static
 
-from tuitopic.engine.display import metric_text
-from tuitopic.engine.live.monitor import LiveRun
-from tuitopic.engine.phrases import counted
-from tuitopic.engine.printable import one_line
-from tuitopic.engine.store.run import Topic
-from tuitopic.tui.panes.base import set_titles
+from tuitopic.common.printable import one_line
+from tuitopic.common.wording import counted, metric_text
+from tuitopic.core.results import Topic
+from tuitopic.execution.live import LiveRun
 from tuitopic.tui.panes.topic_lines import excerpt, marks, weight_lines
 from tuitopic.tui.widgets.canvas import Canvas
 from tuitopic.tui.widgets.line_list import LineList
+from tuitopic.tui.widgets.titles import set_titles
 from tuitopic.views.styles import FAINT, NEGATIVE, POSITIVE, WARNING
 
 
@@ -22,12 +21,12 @@ def _remarks(live: LiveRun, topic: Topic) -> list[Text]:
     if topic.carried:
         lines.append(Text("Carried from an earlier run. r, then Enter, confirms it.", FAINT))
     weak = live.weak.get(topic.id, [])
-    scores = live.run.topic_metrics(topic.id) if live.run.manifest.stored else {}
+    scores = live.run.results.topic_metrics(topic.id) if live.run.has_results else {}
     cells = [
         Text(f"{'! ' * (name in weak)}{one_line(name)} {metric_text(value)}", WARNING if name in weak else FAINT)
         for name, value in scores.items()
     ]
-    return lines + [Text("  ").join(cells)] * bool(cells)
+    return lines + ([Text("  ").join(cells)] if cells else [])
 
 
 class DetailPane(Vertical):
@@ -75,11 +74,16 @@ class DetailPane(Vertical):
         patterns, signed = marks(live, record), live.topic_set.signed
 
         def draw(position: int, width: int) -> list[Text]:
-            from tuitopic.engine.results.browsing import read_document
+            from tuitopic.analysis.documents import read_document
 
             row, score = examples[position]
             number = Text(f"{score:+5.1f} " if signed else f"{score:4.2f} ", POSITIVE if score > 0 else NEGATIVE)
-            return [Text.assemble(number, excerpt(read_document(live, row).text, patterns, width - 6))]
+            return [
+                Text.assemble(
+                    number,
+                    excerpt(read_document(live.run.results, row, live.corpus.text_columns).text, patterns, width - 6),
+                )
+            ]
 
         set_titles(self.examples, "Documents at each pole" if signed else "Top documents")
         self.examples.styles.height = len(examples) + 1

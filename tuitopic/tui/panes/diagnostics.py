@@ -7,18 +7,18 @@ from textual.binding import Binding
 from textual.containers import HorizontalGroup, Vertical
 from textual.widgets import Label, Select
 
-from tuitopic.engine.display import share_text
-from tuitopic.engine.errors import explain
-from tuitopic.engine.live.monitor import LiveRun
-from tuitopic.engine.live.session import Session
-from tuitopic.engine.phrases import counted
-from tuitopic.engine.printable import one_line, printable
-from tuitopic.engine.results.tables import classes_table
+from tuitopic.analysis.tables import classes_table
+from tuitopic.common.errors import explain
+from tuitopic.common.printable import one_line, printable
+from tuitopic.common.wording import counted, share_text
+from tuitopic.execution.live import LiveRun
 from tuitopic.tui.feedback import EXPECTED_ERRORS
-from tuitopic.tui.panes.base import Selection, Tab, set_titles
+from tuitopic.tui.panes.base import Selection, Tab
+from tuitopic.tui.session import Session
 from tuitopic.tui.widgets.canvas import Canvas
 from tuitopic.tui.widgets.fields import choice_field, choices
 from tuitopic.tui.widgets.line_list import LineList
+from tuitopic.tui.widgets.titles import set_titles
 from tuitopic.views.grids import Grid, HeatMap
 from tuitopic.views.styles import FAINT
 
@@ -26,7 +26,7 @@ _HEAT_MAP = "topics by class"
 
 
 def _heat_map(live: LiveRun) -> HeatMap:
-    rows = [list(row) for row in classes_table(live.run).rows]
+    rows = [list(row) for row in classes_table(live.run.results).rows]
     columns = ["class", *(str(topic.id) for topic in live.topics), "–"]
     shown = len(columns) - (not any(row[-1] for row in rows))
     return HeatMap(columns[:shown], [row[:shown] for row in rows])
@@ -68,17 +68,17 @@ class DiagnosticsTab(Tab):
         self._draw(message)
 
     def _choose_grid(self, live: LiveRun) -> Text:
-        tables = live.run.diagnostics
-        names = [_HEAT_MAP, *tables] if live.run.classes or not tables else list(tables)
+        tables = live.run.results.fitted.tables
+        names = [_HEAT_MAP, *tables] if live.run.results.fitted.classes or not tables else list(tables)
         if names != self._names:
             self._names = names
             self._picker.set_options(choices((name, name) for name in names))
         name = str(self._picker.value)
         if name in tables:
             self._grid = Grid(tables[name].columns, list(tables[name].rows), tables[name].plot)
-            title = name.capitalize() + ", of the fit before its edits" * bool(live.run.edits)
+            title = name.capitalize() + (", of the fit before its edits" if live.run.results.edits else "")
             set_titles(self._frame, title, f"{counted(len(self._grid.rows), 'row')} · e exports")
-        elif live.run.classes:
+        elif live.run.results.fitted.classes:
             self._grid = _heat_map(live)
             set_titles(self._frame, "Per cent of each class in each topic")
         return Text("Name a column of classes as corpus.label, to see how the topics divide them.", FAINT)

@@ -11,21 +11,23 @@ from textual.binding import Binding
 from textual.containers import Horizontal, HorizontalGroup
 from textual.widgets import Input, Label, Select
 
-from tuitopic.engine.errors import explain
-from tuitopic.engine.live.monitor import LiveRun
-from tuitopic.engine.live.session import Session
-from tuitopic.engine.phrases import counted
-from tuitopic.engine.printable import printable
-from tuitopic.engine.results.browsing import ranked_rows, read_document
-from tuitopic.engine.text.marking import word_pattern
+from tuitopic.analysis.documents import ranked_rows, read_document
+from tuitopic.common.errors import explain
+from tuitopic.common.printable import printable
+from tuitopic.common.wording import counted
+from tuitopic.core.text.word_patterns import word_pattern
+from tuitopic.execution import tasks
+from tuitopic.execution.live import LiveRun
+from tuitopic.execution.tasks import Found
 from tuitopic.tui.feedback import EXPECTED_ERRORS
-from tuitopic.tui.panes.base import Selection, Tab, set_titles
-from tuitopic.tui.panes.reader import Reader, copy_document
+from tuitopic.tui.panes.base import Selection, Tab
+from tuitopic.tui.panes.reader import Reader, ReaderDialog, copy_document
 from tuitopic.tui.panes.topic_lines import excerpt, marks
 from tuitopic.tui.panes.topic_picker import TopicPicker
-from tuitopic.tui.screens.reading import Reading
+from tuitopic.tui.session import Session
 from tuitopic.tui.widgets.fields import choice_field, text_field
 from tuitopic.tui.widgets.line_list import LineList
+from tuitopic.tui.widgets.titles import set_titles
 from tuitopic.views.styles import FAINT, NEGATIVE, POSITIVE
 
 _SIDES = [("its documents", "members"), ("its negative pole", "negative"), ("rows with no topic", "unassigned")]
@@ -83,30 +85,34 @@ class DocumentsTab(Tab):
         else:
             side: Any = self._side.value
             try:
-                rows, scores = ranked_rows(live.run, self.selection.topic, side)
+                rows, scores = ranked_rows(live.run.results, self.selection.topic, side)
             except EXPECTED_ERRORS as error:
                 self._show_message("Documents", Text(printable(explain(error))))
             else:
-                self._show_rows(live, "Documents", rows, scores, "{:+5.1f}" if live.run.topic_set.signed else "{:5.2f}")
+                self._show_rows(
+                    live, "Documents", rows, scores, "{:+5.1f}" if live.run.results.topic_set.signed else "{:5.2f}"
+                )
 
     @work(thread=True)
     def _search(self, live: LiveRun, query: str, kind: str) -> None:
+        search = tasks.search_by_words if kind == "words" else tasks.search_by_meaning
+        found: Found | str
         try:
-            found = self.session.assistant.ask(kind, live.run.path, query)
+            found = self.session.helper.call(search, live.run.path, self.session.project_file, query)
         except EXPECTED_ERRORS as error:
-            found = {"error": explain(error)}
+            found = explain(error)
         if self.app.is_running:
             self.app.call_from_thread(self._show_found, (live, query, kind), found)
 
-    def _show_found(self, question: tuple[LiveRun, str, str], found: dict[str, Any]) -> None:
+    def _show_found(self, question: tuple[LiveRun, str, str], found: Found | str) -> None:
         live, query, kind = question
         if question != (self.stored, self._query, self._kind.value):
             return
-        if "error" in found:
-            self._show_message("Search", Text(printable(found["error"])))
+        if isinstance(found, str):
+            self._show_message("Search", Text(printable(found)))
         else:
             title, number = (f"With “{query}”", "{:4}×") if kind == "words" else (f"Nearest to “{query}”", "{:5.2f}")
-            self._show_rows(live, title, found["rows"], found["scores"], number)
+            self._show_rows(live, title, *found, number)
 
     def _show_message(self, title: str, message: Text) -> None:
         self._rows = []
@@ -121,17 +127,17 @@ class DocumentsTab(Tab):
         self._rows = rows
         searching = bool(self._query)
         patterns = {word_pattern(self._query.split()): "bold underline"} if searching else None
-        patterns = patterns or marks(live, live.run.topic_set.topics[self.selection.topic])
+        patterns = patterns or marks(live, live.run.results.topic_set.topics[self.selection.topic])
 
         def draw(index: int, width: int) -> list[Text]:
             score, row = scores[index], int(rows[index])
             lead = Text(
                 "    – " if math.isnan(score) else number.format(score) + " ", NEGATIVE if score < 0 else POSITIVE
             )
-            text = read_document(live, row).text
+            text = read_document(live.run.results, row, live.corpus.text_columns).text
             return [Text.assemble(lead, excerpt(text, patterns, width - 6) if text else (f"row {row + 1:,}", FAINT))]
 
-        set_titles(self.list, title, counted(len(rows), "document") + " · Esc ends the search" * searching)
+        set_titles(self.list, title, counted(len(rows), "document") + (" · Esc ends the search" if searching else ""))
         self.list.show(len(rows), draw, cursor=self._start)
         self._preview()
 
@@ -140,8 +146,8 @@ class DocumentsTab(Tab):
         if not (self.stored and len(self._rows)):
             return None
         row, topic = int(self._rows[self.list.cursor]), self.selection.topic
-        if self._query and self.stored.run.assignments[row] >= 0:
-            topic = int(self.stored.run.assignments[row])
+        if self._query and self.stored.run.results.assignments[row] >= 0:
+            topic = int(self.stored.run.results.assignments[row])
         return self.stored, row, topic, self._query.split() if self._kind.value == "words" else []
 
     @on(LineList.Moved)
@@ -152,7 +158,7 @@ class DocumentsTab(Tab):
     @on(LineList.Chosen)
     def _read(self) -> None:
         if reading := self._reading():
-            self.app.push_screen(Reading(*reading))
+            self.app.push_screen(ReaderDialog(*reading))
 
     def on_select_changed(self, event: Select.Changed) -> None:
         if event.select is self._topic and self._topic.topic != self.selection.topic and self._topic.has_focus_within:
@@ -175,7 +181,7 @@ class DocumentsTab(Tab):
             self.action_end_search()
 
     def action_next_side(self) -> None:
-        signed = self.stored and self.stored.run.topic_set.signed
+        signed = self.stored and self.stored.run.results.topic_set.signed
         sides = [side for _, side in _SIDES if signed or side != "negative" or side == self._side.value]
         self._side.value = sides[(sides.index(str(self._side.value)) + 1) % len(sides)]
 

@@ -5,12 +5,13 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Sparkline, Static
 
-from tuitopic.engine.display import duration, progress_text
-from tuitopic.engine.live.monitor import LiveRun
-from tuitopic.engine.printable import one_line, printable
-from tuitopic.tui.panes.base import set_titles
+from tuitopic.common.printable import one_line, printable
+from tuitopic.common.wording import duration
+from tuitopic.execution.live import LiveRun
 from tuitopic.tui.widgets.canvas import Canvas
+from tuitopic.tui.widgets.titles import set_titles
 from tuitopic.views.bars import bar
+from tuitopic.views.status import progress_text
 from tuitopic.views.styles import ERROR, FAINT, POSITIVE, SUCCESS, WARNING
 
 _STATUS_WORDS = {"running": "running · x cancels", "stopped": "stopped · f resumes", "failed": "failed"}

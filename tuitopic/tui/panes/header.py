@@ -2,11 +2,11 @@
 
 from rich.text import Text
 
-from tuitopic.engine.display import clock, model_title
-from tuitopic.engine.live.monitor import LiveRun
-from tuitopic.engine.live.session import Session
-from tuitopic.engine.phrases import counted
-from tuitopic.engine.printable import one_line
+from tuitopic.analysis.summaries import model_title
+from tuitopic.common.printable import one_line
+from tuitopic.common.wording import clock, counted
+from tuitopic.execution.live import LiveRun
+from tuitopic.tui.session import Session
 from tuitopic.views.styles import ERROR, FAINT, POSITIVE, WARNING
 
 
@@ -14,7 +14,7 @@ def header_line(session: Session, width: int) -> Text:
     live = session.current
     about = [one_line(session.project_file.name if session.project_file else live.run.id if live else "")]
     if live:
-        about.append(model_title(live.run))
+        about.append(model_title(live.run.manifest.settings))
     if live and live.topic_set:
         count = counted(len(live.topic_set.shown), "topic")
         about.append(f"{count} → {session.wanted_topics}" if session.wanted_topics else count)

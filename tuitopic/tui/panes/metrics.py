@@ -6,10 +6,10 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from tuitopic.engine.display import metric_text
-from tuitopic.engine.live.monitor import LiveRun
-from tuitopic.engine.printable import one_line
-from tuitopic.tui.panes.base import set_titles
+from tuitopic.common.printable import one_line
+from tuitopic.common.wording import metric_text
+from tuitopic.execution.live import LiveRun
+from tuitopic.tui.widgets.titles import set_titles
 from tuitopic.views.styles import FAINT
 
 
@@ -31,8 +31,8 @@ class MetricsPane(VerticalScroll):
         lower = live and any(not metric.higher_is_better for metric in live.metrics.values())
         set_titles(
             self,
-            f"Metrics of {live.run.scored_on}" if live and live.run.edits else "Metrics",
-            "↑ higher is better" + ", ↓ lower" * bool(lower),
+            f"Metrics of {live.run.results.scored_on}" if live and live.run.results.edits else "Metrics",
+            "↑ higher is better" + (", ↓ lower" if lower else ""),
         )
         table = Table.grid(padding=(0, 1), expand=True)
         table.add_column(no_wrap=True)
@@ -40,7 +40,7 @@ class MetricsPane(VerticalScroll):
         table.add_column(no_wrap=True)
         table.add_column(style=FAINT, ratio=1)
         if live:
-            names = [entry["name"] for entry in live.run.manifest.settings.metrics]
+            names = [entry.name for entry in live.run.manifest.settings.metrics]
             # All the values come before all of the explanations. With the focus, the pane scrolls.
             brief = self.size.height < 2 * len(names) and not self.has_focus
             for name in names:

@@ -9,17 +9,18 @@ from textual.binding import Binding
 from textual.containers import Container
 from textual.widget import Widget
 
-from tuitopic.engine.display import summary_lines, topic_set_remarks
-from tuitopic.engine.live.session import Session
-from tuitopic.engine.printable import printable
+from tuitopic.analysis.summaries import summary_lines, topic_set_remarks
+from tuitopic.common.printable import printable
 from tuitopic.tui.feedback import reporting, tell
-from tuitopic.tui.panes.base import Selection, Tab, set_titles
+from tuitopic.tui.panes.base import Selection, Tab
 from tuitopic.tui.panes.detail import DetailPane
 from tuitopic.tui.panes.fit import FitPane
 from tuitopic.tui.panes.metrics import MetricsPane
 from tuitopic.tui.panes.topic_lines import list_lines
+from tuitopic.tui.session import Session
 from tuitopic.tui.widgets.line_list import LineList
 from tuitopic.tui.widgets.tab_bar import TabBar
+from tuitopic.tui.widgets.titles import set_titles
 from tuitopic.views.styles import FAINT
 
 
@@ -77,9 +78,9 @@ class Overview(Tab):
         live = self.session.current
         if live and live.topic_set:
             topics, weak = live.topic_set, live.weak
-            remarks = [live.basis] if live.provisional else topic_set_remarks(topics, len(live.run.edits))
+            remarks = [live.basis] if live.provisional else topic_set_remarks(topics, len(live.run.results.edits))
             title = "Provisional topics" if live.provisional else "Topics"
-            set_titles(self.topics, title, " · ".join(remarks + ["! weak"] * bool(weak)))
+            set_titles(self.topics, title, " · ".join(remarks + (["! weak"] if weak else [])))
             listed = self._listed = [topic.id for topic in (*topics.shown, *(t for t in topics.topics if t.hidden))]
             position = listed.index(self.selection.topic)
             self.topics.show(
@@ -115,10 +116,10 @@ class Overview(Tab):
 
     @on(LineList.Chosen, "#examples")
     def _read_example(self) -> None:
-        from tuitopic.tui.screens.reading import Reading
+        from tuitopic.tui.panes.reader import ReaderDialog
 
         if self.session.current and self._detail.row is not None:
-            self.app.push_screen(Reading(self.session.current, self._detail.row, self.selection.topic))
+            self.app.push_screen(ReaderDialog(self.session.current, self._detail.row, self.selection.topic))
 
     def on_tab_bar_clicked(self, message: TabBar.Clicked) -> None:
         message.stop()
@@ -140,7 +141,7 @@ class Overview(Tab):
         (self._detail.examples if name == "detail" else self._panes[name]).focus()
 
     def action_annotate(self, field: str) -> None:
-        from tuitopic.tui.screens.dialogs import Prompt
+        from tuitopic.tui.dialogs.questions import Prompt
 
         live, index = self.session.current, self.selection.topic
         if not (live and live.final):

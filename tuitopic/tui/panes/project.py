@@ -12,17 +12,18 @@ from textual.widget import AwaitMount
 from textual.widgets import Checkbox, Input, Select, Static
 
 from tuitopic.api import EncoderPlugin, ModelPlugin, SelectorPlugin
-from tuitopic.engine.errors import explain
-from tuitopic.engine.live.session import Session
-from tuitopic.engine.options import describe
-from tuitopic.engine.printable import printable
-from tuitopic.engine.project import toml
-from tuitopic.engine.project.editing import KeyPath, save_changes
-from tuitopic.engine.project.loading import project_registry
-from tuitopic.engine.project.tables import CorpusKeys, EncoderKeys, ModelKeys, PreprocessKeys, TopKeys
+from tuitopic.common.errors import explain
+from tuitopic.common.printable import printable
+from tuitopic.settings import toml
+from tuitopic.settings.keys import CorpusKeys, EncoderKeys, ModelKeys, PreprocessKeys, TopKeys
+from tuitopic.settings.options import describe
+from tuitopic.settings.project import project_registry
+from tuitopic.settings.project_file import KeyPath, save_changes
 from tuitopic.tui.feedback import EXPECTED_ERRORS, tell
-from tuitopic.tui.panes.base import Selection, Tab, set_titles
+from tuitopic.tui.panes.base import Selection, Tab
 from tuitopic.tui.panes.project_sections import MetricsSection, PluginSection, Section
+from tuitopic.tui.session import Session
+from tuitopic.tui.widgets.titles import set_titles
 from tuitopic.views.styles import ERROR
 
 

@@ -10,18 +10,18 @@ from textual.widgets import Checkbox, Select, Static
 
 from tuitopic.api import MetricPlugin
 from tuitopic.api.plugins import Plugin
-from tuitopic.engine.options import OptionHelp, describe
-from tuitopic.engine.printable import one_line
-from tuitopic.engine.project.editing import KeyPath
-from tuitopic.engine.registry import Registry
-from tuitopic.tui.panes.base import set_titles
+from tuitopic.common.printable import one_line
+from tuitopic.settings.options import OptionHelp, describe
+from tuitopic.settings.project_file import KeyPath
+from tuitopic.settings.registry import Registry
 from tuitopic.tui.widgets.fields import choice_field
 from tuitopic.tui.widgets.options_form import OptionsForm, form_row
+from tuitopic.tui.widgets.titles import set_titles
 from tuitopic.views.styles import FAINT
 
 
 class Section(VerticalGroup):
-    """Options that the engine declares."""
+    """Options that tuitopic declares."""
 
     def __init__(self, title: str, path: KeyPath, table: object, options: Iterable[OptionHelp] = ()) -> None:
         super().__init__(classes="section")

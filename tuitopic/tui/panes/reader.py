@@ -4,18 +4,21 @@ from collections.abc import Sequence
 
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Static
 
-from tuitopic.engine.live.monitor import LiveRun
-from tuitopic.engine.printable import one_line, printable
-from tuitopic.engine.results.browsing import read_document, topic_mix, why_no_topic
-from tuitopic.engine.text.marking import word_pattern
+from tuitopic.analysis.documents import read_document, topic_mix, why_no_topic
+from tuitopic.common.printable import one_line, printable
+from tuitopic.core.text.word_patterns import word_pattern
+from tuitopic.execution.live import LiveRun
+from tuitopic.tui.dialogs.questions import Dialog
 from tuitopic.tui.feedback import reporting, tell
-from tuitopic.tui.panes.base import set_titles
 from tuitopic.tui.panes.topic_lines import marked, marks
 from tuitopic.tui.widgets.canvas import Canvas
+from tuitopic.tui.widgets.key_bar import KeyBar
+from tuitopic.tui.widgets.titles import set_titles
 from tuitopic.views.bars import diverging_bars
 from tuitopic.views.styles import FAINT
 
@@ -24,7 +27,7 @@ _LONGEST_CELL = 300
 
 
 def copy_document(widget: Widget, live: LiveRun, row: int) -> None:
-    widget.app.copy_to_clipboard(printable(read_document(live, row).text))
+    widget.app.copy_to_clipboard(printable(read_document(live.run.results, row, live.corpus.text_columns).text))
     tell(widget, f"Copied the text of row {row + 1:,}.")
 
 
@@ -44,13 +47,13 @@ class Reader(VerticalScroll):
         self._text.update("")
 
     def show(self, live: LiveRun, row: int, topic: int, searched: Sequence[str] = ()) -> None:
-        document, mix, reason = read_document(live, row), [], ""
-        if live.run.manifest.stored:
+        document, mix, reason = read_document(live.run.results, row, live.corpus.text_columns), [], ""
+        if live.run.has_results:
             with reporting(self):
-                mix, reason = topic_mix(live.run, row, _MIX_TOPICS), why_no_topic(live.run, row)
+                mix, reason = topic_mix(live.run.results, row, _MIX_TOPICS), why_no_topic(live.run.results, row)
         moved = (
-            f" · moved to topic {live.run.assignments[row]}"
-            if not reason and live.run.edits and row in live.run.plan.moved
+            f" · moved to topic {live.run.results.assignments[row]}"
+            if not reason and live.run.results.edits and row in live.run.results.edit_summary.moved
             else ""
         )
         set_titles(
@@ -72,3 +75,20 @@ class Reader(VerticalScroll):
             text.append(f"…\n\nPress Enter to read all {len(document.text):,} characters.", FAINT)
         self._text.update(text)
         self.scroll_home(animate=False)
+
+
+class ReaderDialog(Dialog[None]):
+    BINDINGS = [Binding("c", "copy", "copy"), Binding("q,enter", "dismiss(None)", "Close", show=False)]
+
+    def __init__(self, live: LiveRun, row: int, topic: int, searched: Sequence[str] = ()) -> None:
+        super().__init__()
+        self._live, self._row, self._topic, self._searched = live, row, topic, searched
+
+    def compose(self) -> ComposeResult:
+        yield from (Reader("whole-document"), KeyBar())
+
+    def on_mount(self) -> None:
+        self.query_one(Reader).show(self._live, self._row, self._topic, self._searched)
+
+    def action_copy(self) -> None:
+        copy_document(self, self._live, self._row)

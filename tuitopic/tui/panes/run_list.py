@@ -11,15 +11,17 @@ from textual.binding import Binding
 from textual.message import Message
 from textual.widgets import DataTable, Static
 
-from tuitopic.engine.comparison.differences import TOPICS, distinguishing_keys, flat_settings, short_key
-from tuitopic.engine.display import duration, metric_text, model_title
-from tuitopic.engine.live.session import Session
-from tuitopic.engine.phrases import counted
-from tuitopic.engine.printable import one_line
-from tuitopic.engine.store.run import Run
+from tuitopic.analysis.comparison.differences import TOPICS, distinguishing_keys, flat_settings, short_key
+from tuitopic.analysis.summaries import model_title
+from tuitopic.common.printable import one_line
+from tuitopic.common.wording import counted, duration, metric_text
+from tuitopic.store.annotations import change_note
+from tuitopic.store.run import StoredRun
+from tuitopic.tui.dialogs.questions import Choice
 from tuitopic.tui.feedback import reporting, tell
-from tuitopic.tui.panes.base import Selection, Tab, set_titles
-from tuitopic.tui.screens.dialogs import Choice
+from tuitopic.tui.panes.base import Selection, Tab
+from tuitopic.tui.session import Session
+from tuitopic.tui.widgets.titles import set_titles
 from tuitopic.views.styles import ERROR, FAINT, POSITIVE, WARNING
 
 _STATUS_STYLES = {"running": POSITIVE, "failed": ERROR, "stopped": WARNING, "draft": FAINT, "waiting": FAINT}
@@ -32,19 +34,19 @@ Cell = tuple[Any, Text]
 """What to sort by, or None, and what to show."""
 
 
-def _cells(run: Run, metrics: list[str], differences: dict[str, str] | None) -> dict[str, Cell]:
+def _cells(run: StoredRun, metrics: list[str], differences: dict[str, str] | None) -> dict[str, Cell]:
     status = "draft" if run.is_draft and run.status == "done" else "waiting" if run.is_waiting else run.status
-    topics, seconds = run.settings["model"]["topics"], sum(run.manifest.seconds.values())
+    topics, seconds = run.manifest.resolved_settings()["model"]["topics"], sum(run.manifest.seconds.values())
     started = datetime.fromisoformat(run.manifest.created).astimezone()
     cells: dict[str, Cell] = {
         "started": (started, Text(f"{started:%b %d %H:%M}")),
-        "model": (model_title(run), Text(model_title(run))),
+        "model": (model_title(run.manifest.settings), Text(model_title(run.manifest.settings))),
         "topics": (topics if isinstance(topics, int) else None, Text(one_line(str(topics or "")), justify="right")),
         "status": (status, Text(status, _STATUS_STYLES.get(status, ""))),
     }
     for name in metrics:
-        shown = metric_text(run.metrics[name]) if name in run.metrics else ""
-        cells[one_line(name)] = run.metrics.get(name), Text(shown, justify="right")
+        shown = metric_text(run.manifest.metric_values[name]) if name in run.manifest.metric_values else ""
+        cells[one_line(name)] = run.manifest.metric_values.get(name), Text(shown, justify="right")
     if differences is not None:
         others = one_line(
             "  ".join(f"{short_key(key)}={value}" for key, value in differences.items() if key not in _IN_COLUMNS)
@@ -73,7 +75,7 @@ class RunList(Tab):
         )
         self._about = Static(id="about-run", classes="pane")
         self._sort_by, self._descending = "started", True
-        self._runs: list[Run] = []
+        self._runs: list[StoredRun] = []
         self._headers: list[str] = []
         self._differences: dict[str, dict[str, str]] = {}
 
@@ -90,7 +92,7 @@ class RunList(Tab):
             self.table.move_cursor(row=paths.index(live.run.path))
 
     @property
-    def chosen(self) -> Run | None:
+    def chosen(self) -> StoredRun | None:
         return self._runs[self.table.cursor_row] if self.table.cursor_row < len(self._runs) else None
 
     def sync(self) -> None:
@@ -100,7 +102,7 @@ class RunList(Tab):
         if not self.outdated("table", states, roomy, live, self._sort_by, self._descending):
             return
         chosen = self.chosen or (live and live.run)
-        metrics = list(dict.fromkeys(name for run in runs for name in run.metrics))
+        metrics = list(dict.fromkeys(name for run in runs for name in run.manifest.metric_values))
         flats = {run.id: flat_settings(run.manifest.settings) for run in runs}
         differing = distinguishing_keys(list(flats.values()))
         self._differences = {id: {key: flat[key] for key in differing if key in flat} for id, flat in flats.items()}
@@ -178,7 +180,7 @@ class RunList(Tab):
     def action_keep(self) -> None:
         if self.chosen and self.chosen.is_draft:
             with reporting(self):
-                self.chosen.annotate(None)
+                change_note(self.chosen.path, None)
             self.sync()
 
     def action_delete(self) -> None:
@@ -193,6 +195,6 @@ class RunList(Tab):
                 self.sync()
 
         about = " · ".join(text.plain for _, text in _cells(run, [], None).values() if text)
-        noted = "\nYou have named, noted or edited topics in it." if run.has_own_work else ""
+        noted = "\nYou have named, noted or edited topics in it." if run.edited_at else ""
         question = f"{about} ({run.id}){noted}\nIt cannot be brought back."
         self.app.push_screen(Choice("Delete this run?", question, {"k": "Keep", "d": "Delete"}), delete)

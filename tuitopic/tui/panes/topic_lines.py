@@ -5,11 +5,11 @@ import re
 
 from rich.text import Text
 
-from tuitopic.engine.display import share_text
-from tuitopic.engine.live.monitor import LiveRun
-from tuitopic.engine.printable import one_line
-from tuitopic.engine.store.records import Notes, TopicNote, TopicRecord, TopicSet
-from tuitopic.engine.text.marking import word_pattern
+from tuitopic.common.printable import one_line
+from tuitopic.common.wording import share_text
+from tuitopic.core.records import Notes, TopicNote, TopicRecord, TopicSet
+from tuitopic.core.text.word_patterns import word_pattern
+from tuitopic.execution.live import LiveRun
 from tuitopic.views.bars import bar, diverging_bars
 from tuitopic.views.styles import FAINT, NEGATIVE, POSITIVE, WARNING
 
@@ -43,7 +43,7 @@ def list_lines(topics: TopicSet, notes: Notes, index: int, weak: bool, width: in
         return [Text(f"{lead.plain.split()[0].rstrip('!'):>{len(indent) - 10}} hidden   {about}", FAINT)]
     first = lead + Text("+ " if topics.signed else "", POSITIVE)
     if own.name or own.note:
-        first.append(f"{one_line(own.name)}{' ¶' * bool(own.note)} ".lstrip(), "bold")
+        first.append(f"{one_line(own.name)}{' ¶' if own.note else ''} ".lstrip(), "bold")
         first.append("(carried) · " if own.carried_from else "· ", FAINT)
     first.append(_terms_that_fit(topic.positive.terms, width - first.cell_len - 1))
     if not topic.positive.terms:
@@ -51,7 +51,7 @@ def list_lines(topics: TopicSet, notes: Notes, index: int, weak: bool, width: in
     if not topics.signed:
         return [first]
     negative = _terms_that_fit(topic.negative.terms, width - len(indent) - 3)
-    return [first, Text.assemble(indent, ("− " * bool(negative), NEGATIVE), (negative, FAINT))]
+    return [first, Text.assemble(indent, (("− " if negative else ""), NEGATIVE), (negative, FAINT))]
 
 
 def weight_lines(topic: TopicRecord, width: int, height: int) -> list[Text]:

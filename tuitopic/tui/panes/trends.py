@@ -7,16 +7,17 @@ from textual.binding import Binding
 from textual.containers import Horizontal, HorizontalGroup, Vertical
 from textual.widgets import Label, Select, Static
 
-from tuitopic.engine.errors import explain
-from tuitopic.engine.live.monitor import LiveRun
-from tuitopic.engine.live.session import Session
-from tuitopic.engine.printable import one_line, printable
-from tuitopic.engine.results.trends import PERIODS, Trend, find_trend, trend_columns
+from tuitopic.analysis.trends import PERIODS, Trend, find_trend, trend_columns
+from tuitopic.common.errors import explain
+from tuitopic.common.printable import one_line, printable
+from tuitopic.execution.live import LiveRun
 from tuitopic.tui.feedback import EXPECTED_ERRORS
-from tuitopic.tui.panes.base import Selection, Tab, set_titles
+from tuitopic.tui.panes.base import Selection, Tab
+from tuitopic.tui.session import Session
 from tuitopic.tui.widgets.canvas import ScrollingCanvas
 from tuitopic.tui.widgets.fields import choice_field, choices
 from tuitopic.tui.widgets.line_list import LineList
+from tuitopic.tui.widgets.titles import set_titles
 from tuitopic.views.bars import cell
 from tuitopic.views.styles import FAINT, POSITIVE
 from tuitopic.views.trend_plots import sparkline, trend_plot
@@ -57,7 +58,7 @@ class TrendsTab(Tab):
     @on(Select.Changed)
     def sync(self) -> None:
         live = self.stored
-        columns = (live and trend_columns(live.run)) or _NO_COLUMN
+        columns = (live and trend_columns(live.run.results)) or _NO_COLUMN
         if columns != self._columns:
             self._columns = columns
             self._by.set_options(choices((name, name) for name in columns))
@@ -81,7 +82,7 @@ class TrendsTab(Tab):
         """In a thread, since a column of a large run takes seconds to read."""
         live, by, period = question
         try:
-            answer: Trend | str = find_trend(live.run, by, period)
+            answer: Trend | str = find_trend(live.run.results, by, period)
         except EXPECTED_ERRORS as error:
             answer = explain(error)
         self.call_later(self._counted, question, answer)

@@ -1,1 +1,1 @@
-"""Whole screens and dialogs."""
+"""Whole screens."""

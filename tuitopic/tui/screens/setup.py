@@ -13,18 +13,19 @@ from textual.containers import HorizontalGroup, VerticalGroup
 from textual.screen import Screen
 from textual.widgets import Button, DataTable, Select, Static
 
-from tuitopic.engine.errors import explain
-from tuitopic.engine.jobs.assistant import Assistant
-from tuitopic.engine.printable import one_line, printable
-from tuitopic.engine.project.proposal import Proposal, propose
-from tuitopic.engine.project.starting import project_text, write_project
-from tuitopic.engine.text.cells import cell_text
-from tuitopic.engine.text.dates import AmbiguousDates, is_day_first
+from tuitopic.common.errors import explain
+from tuitopic.common.printable import one_line, printable
+from tuitopic.core.text.cells import cell_text
+from tuitopic.core.text.dates import AmbiguousDates, is_day_first
+from tuitopic.execution import tasks
+from tuitopic.execution.helper import Helper
+from tuitopic.execution.proposal import Proposal, propose
+from tuitopic.settings.project_file import project_text, write_project
 from tuitopic.tui.feedback import EXPECTED_ERRORS, reporting, tell
-from tuitopic.tui.panes.base import set_titles
 from tuitopic.tui.widgets.fields import choice_field
 from tuitopic.tui.widgets.key_bar import KeyBar
 from tuitopic.tui.widgets.options_form import form_row
+from tuitopic.tui.widgets.titles import set_titles
 from tuitopic.views.bars import cell
 from tuitopic.views.styles import FAINT, POSITIVE, WARNING
 
@@ -65,7 +66,7 @@ class Setup(Screen[None]):
         self._order = choice_field(_DATE_ORDERS, "")
         self._order_row = form_row("date order", self._order, "These dates can be read in two ways.")
         self._summary = Static(classes="pane", id="summary")
-        self._assistant, self._summarised = Assistant(None), ""
+        self._helper, self._summarised = Helper(), ""
 
     def compose(self) -> ComposeResult:
         greeting = f" Check the columns of {one_line(self._corpus.name)}, then press Enter."
@@ -79,7 +80,7 @@ class Setup(Screen[None]):
         self._read()
 
     def on_unmount(self) -> None:
-        self._assistant.close()
+        self._helper.close()
 
     @work(thread=True)
     def _read(self) -> None:
@@ -150,15 +151,15 @@ class Setup(Screen[None]):
             if text != self._summarised or not self.is_running:
                 return
             try:
-                found = self._assistant.ask("inspect", self._project_file.absolute(), text, with_encoder)
+                found = self._helper.call(tasks.inspect_project, self._project_file.absolute(), text, with_encoder)
             except EXPECTED_ERRORS as error:
-                found = {"lines": {}, "warnings": [explain(error)]}
-            self.call_later(self._show_summary, text, found)
+                found = {}, [explain(error)]
+            self.call_later(self._show_summary, text, *found)
 
-    def _show_summary(self, text: str, found: dict[str, Any]) -> None:
+    def _show_summary(self, text: str, summary: dict[str, str], warnings: list[str]) -> None:
         if text == self._summarised:
-            lines = [Text.assemble((f"{heading:10}", FAINT), line) for heading, line in found["lines"].items()]
-            lines += [Text.assemble(("! ", WARNING), printable(warning)) for warning in found["warnings"]]
+            lines = [Text.assemble((f"{heading:10}", FAINT), line) for heading, line in summary.items()]
+            lines += [Text.assemble(("! ", WARNING), printable(warning)) for warning in warnings]
             self._summary.update(Text("\n").join(lines))
 
     def on_button_pressed(self) -> None:

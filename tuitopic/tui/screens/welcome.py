@@ -10,12 +10,12 @@ from textual.screen import Screen
 from textual.widgets import Static
 
 from tuitopic.api import ReaderPlugin
-from tuitopic.engine.printable import one_line
-from tuitopic.engine.registry import Registry
+from tuitopic.common.printable import one_line
+from tuitopic.settings.registry import Registry
 from tuitopic.tui.feedback import reporting
-from tuitopic.tui.panes.base import set_titles
 from tuitopic.tui.widgets.key_bar import KeyBar
 from tuitopic.tui.widgets.line_list import LineList
+from tuitopic.tui.widgets.titles import set_titles
 from tuitopic.views.bars import cell
 from tuitopic.views.styles import FAINT, POSITIVE
 
@@ -83,7 +83,7 @@ class Welcome(Screen[None]):
             self._open(self._folder)
 
     def action_demo(self) -> None:
-        from tuitopic.engine.project.starting import demo_project
+        from tuitopic.settings.project_file import demo_project
 
         with reporting(self):
             self._open(demo_project(Path.cwd()))

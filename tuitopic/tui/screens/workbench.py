@@ -14,15 +14,15 @@ from textual.binding import Binding
 from textual.containers import Container
 from textual.screen import Screen
 
-from tuitopic.engine.errors import explain
-from tuitopic.engine.live.monitor import LiveRun
-from tuitopic.engine.live.session import Session
-from tuitopic.engine.store.records import TopicSet
+from tuitopic.common.errors import explain
+from tuitopic.core.records import TopicSet
+from tuitopic.execution.live import LiveRun
 from tuitopic.tui.commands import COMMANDS
 from tuitopic.tui.feedback import EXPECTED_ERRORS, reporting, tell
 from tuitopic.tui.panes.base import Selection, Tab
 from tuitopic.tui.panes.header import header_line
 from tuitopic.tui.panes.overview import Overview
+from tuitopic.tui.session import Session
 from tuitopic.tui.theme import NARROW_BELOW
 from tuitopic.tui.widgets.canvas import Canvas
 from tuitopic.tui.widgets.key_bar import KeyBar
@@ -224,20 +224,20 @@ class Workbench(Screen[None]):
         cast("DocumentsTab", self._tabs["documents"]).search.focus()
 
     def action_export(self) -> None:
-        from tuitopic.tui.screens.exporting import Exporting
+        from tuitopic.tui.dialogs.export import ExportDialog
 
         if self._bar.active == "compare":
             return cast("CompareTab", self._tabs["compare"]).export()
         trend = cast("TrendsTab", self._tabs["trends"]).trend if self._bar.active == "trends" else None
         with reporting(self):
             if self.session.current:
-                self.app.push_screen(Exporting(self.session.current.run, trend))
+                self.app.push_screen(ExportDialog(self.session.current.run, trend))
 
     def action_apply(self) -> None:
-        from tuitopic.tui.screens.applying import Applying
+        from tuitopic.tui.dialogs.apply import ApplyDialog
 
         if live := self._overview.stored:
-            self.app.push_screen(Applying(live.run, self.session.assistant))
+            self.app.push_screen(ApplyDialog(live.run, self.session))
         else:
             tell(self, "New documents can be scored once a fit has its final topics.", "warning")
 
@@ -245,13 +245,13 @@ class Workbench(Screen[None]):
         self._tabs[self._bar.active].action_edit("undo")
 
     def action_help(self) -> None:
-        from tuitopic.tui.screens.help import Help
+        from tuitopic.tui.dialogs.help import Help
 
         self.app.push_screen(Help())
 
     @work(exclusive=True, group="leaving")
     async def action_leave(self) -> None:
-        from tuitopic.tui.screens.dialogs import Choice
+        from tuitopic.tui.dialogs.questions import Choice
 
         if self._form and self._form.changes():
             answers = {"s": "Save", "d": "Discard", "b": "Back"}

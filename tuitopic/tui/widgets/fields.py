@@ -7,7 +7,7 @@ from rich.text import Text
 from textual.binding import Binding
 from textual.widgets import Input, Select
 
-from tuitopic.engine.printable import one_line
+from tuitopic.common.printable import one_line
 
 
 def text_field(value: str = "", placeholder: str = "", id: str | None = None) -> Input:

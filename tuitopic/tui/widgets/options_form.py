@@ -8,9 +8,9 @@ from textual.app import ComposeResult
 from textual.containers import HorizontalGroup, VerticalGroup
 from textual.widgets import Input, Label, Select, Static
 
-from tuitopic.engine.options import OptionHelp, as_toml
-from tuitopic.engine.printable import one_line
-from tuitopic.engine.project.toml import parse_value
+from tuitopic.common.printable import one_line
+from tuitopic.settings.options import OptionHelp, as_toml
+from tuitopic.settings.toml import parse_value
 from tuitopic.tui.widgets.fields import choice_field, text_field
 
 

@@ -1,0 +1,81 @@
+"""A model's documents, one at a time and in a topic's order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from tuitopic.api import Array, InputError, Row
+from tuitopic.core.records import HIDDEN, SKIP_REASONS
+from tuitopic.core.results import Results
+from tuitopic.core.text.cells import row_text
+
+Selection = Literal["members", "negative", "unassigned"]
+
+
+@dataclass(frozen=True)
+class Document:
+    row: int
+    text: str
+    columns: Row
+    """All but the text."""
+
+
+def read_document(results: Results, row: int, text_columns: Sequence[str]) -> Document:
+    try:
+        cells = results.fitted.rows[row]
+    except (InputError, OSError, IndexError):
+        return Document(row, "(The run's copy of this document is missing or damaged.)", {})
+    others = {name: cell for name, cell in cells.items() if name not in text_columns}
+    return Document(row, row_text(cells, text_columns), others)
+
+
+def ranked_rows(results: Results, topic: int, selection: Selection) -> tuple[Array, Array]:
+    """Rows and their scores on the topic, strongest first."""
+    scores = results.theta[:, topic]
+    match selection:
+        case "members":
+            rows = np.flatnonzero(results.members == topic)
+            rows = rows[np.argsort(-scores[rows], kind="stable")]
+        case "negative":
+            rows = np.flatnonzero(scores < 0)
+            rows = rows[np.argsort(scores[rows], kind="stable")]
+        case "unassigned":
+            rows = np.flatnonzero(results.assignments < 0)
+    return rows, scores[rows]
+
+
+def topic_mix(results: Results, row: int, count: int) -> list[tuple[int, float]]:
+    """The topics on which a document scores furthest from zero, highest first."""
+    scores = np.nan_to_num(results.theta[row])
+    scores[list(results.edit_summary.hidden)] = 0
+    furthest = np.argsort(-np.abs(scores), kind="stable")[:count]
+    return sorted(((int(t), float(scores[t])) for t in furthest if scores[t]), key=lambda pair: -pair[1])
+
+
+def why_no_topic(results: Results, row: int) -> str:
+    if results.assignments[row] >= 0:
+        return ""
+    return SKIP_REASONS[results.fitted.skips[row]] or (HIDDEN if results.members[row] >= 0 else "an outlier")
+
+
+def compass_terms(results: Results, across: int, up: int, count: int) -> list[tuple[str, float, float]]:
+    """The terms that matter most to two topics, each pole and each corner in turn, with their positions."""
+    x, y = (results.phi[topic] / max(np.abs(results.phi[topic]).max(), 1e-30) for topic in (across, up))
+    corners = [np.minimum(a * x, b * y) for a in (1, -1) for b in (1, -1)]
+    rankings = [[t for t in np.argsort(-w, kind="stable")[:count] if w[t] > 0] for w in (x, y, -x, -y, *corners)]
+    in_turn = (ranking[rank] for rank in range(count) for ranking in rankings if rank < len(ranking))
+    positions = results.term_positions
+    chosen = list(dict.fromkeys(in_turn))[:count]
+    return [(results.fitted.terms[term], float(positions[term, across]), float(positions[term, up])) for term in chosen]
+
+
+_POOR = 0.05
+
+
+def poor_fits(results: Results, theta: Array) -> Array:
+    """For the scores of new documents: whether one's best score is below that of nearly all of the model's own."""
+    shown = results.edit_summary.shown
+    own = results.theta[results.assignments >= 0][:, shown].max(axis=1)
+    return np.asarray(theta[:, shown].max(axis=1) < (np.quantile(own, _POOR, method="lower") if len(own) else np.inf))

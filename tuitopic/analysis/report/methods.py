@@ -1,0 +1,125 @@
+"""A methods paragraph, made from the record of a fit and its edits."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from tuitopic.common.wording import counted
+from tuitopic.core.edits import describe_edit
+from tuitopic.core.results import Results
+from tuitopic.settings.options import as_toml
+
+_TESTS = {"": "was", "not": "was not", "min": "was at least", "max": "was at most"}
+_STOP_LISTS = {"function_words": "function words", "nltk": "NLTK's stop words"}
+
+
+def _listed(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
+def _options(table: Mapping[str, Any], *omitted: str) -> str:
+    given = {
+        key: value for key, value in table.items() if value not in (None, "") and key not in ("name", "id", *omitted)
+    }
+    return f" ({', '.join(f'{key} = {as_toml(value)}' for key, value in given.items())})" if given else ""
+
+
+def _conditions(where: Mapping[str, Any]) -> str:
+    clauses = []
+    for column, condition in where.items():
+        for test, value in (condition if isinstance(condition, Mapping) else {"": condition}).items():
+            values = " or ".join(map(as_toml, value if isinstance(value, list) else [value]))
+            clauses.append(f"{column} {_TESTS[test]} {values}")
+    return _listed(clauses)
+
+
+class Methods:
+    def __init__(self, results: Results) -> None:
+        self._results, self._record, self._settings = results, results.record, results.record.resolved_settings()
+        self.references: list[str] = []
+        parts = (self._corpus(), self._terms(), self._model(), self._evaluation())
+        self.paragraph = " ".join(sentence for part in parts for sentence in part if sentence)
+
+    def _cite(self, kind: str, name: str) -> str:
+        works = [p.citation for p in self._record.plugins if (p.kind, p.name) == (kind, name) and p.citation]
+        self.references += [work for work in works if work not in self.references]
+        return f" [{self.references.index(works[0]) + 1}]" if works else ""
+
+    def _corpus(self) -> list[str]:
+        table, corpus = self._settings["corpus"], self._record.corpus
+        summary = corpus.summary
+        left_out = {
+            **summary.left_out,
+            "no term in the vocabulary": summary.documents - self._results.topic_set.documents,
+        }
+        reasons = [f"{count:,} {reason}" for reason, count in left_out.items() if count]
+        held_out = 0 if self._results.fitted.held_out is None else int(self._results.fitted.held_out.sum())
+        return [
+            f"We analysed {self._results.topic_set.documents:,} of {counted(corpus.rows, 'document')}"
+            f"{self._cite('reader', table['format'])}, with a median length of {counted(summary.words[1], 'word')}"
+            + (f" (left out: {'; '.join(reasons)})." if reasons else "."),
+            f"We kept the rows whose {_conditions(table['where'])}." if table["where"] else "",
+            (
+                f"Documents were split into {summary.passages:,} passages of up to {table['passage_words']} words, and "
+                "scored by the mean of their passages, weighted by length."
+                if summary.passages > summary.documents
+                else ""
+            ),
+            (f"{held_out:,} documents were held out of training and scored by inference." if held_out else ""),
+        ]
+
+    def _terms(self) -> list[str]:
+        steps, selector = self._settings["preprocess"], self._settings["vocabulary"]
+        stop_list = _STOP_LISTS.get(steps["stop_list"])
+        if steps["stop_list"] == "function_words" and self._settings["corpus"]["language"] != "en":
+            stop_list = "the stop words of Stopwords ISO"
+        changed = {
+            "lower-cased": True,
+            "converted by a list of our own": steps["conversions"],
+            "corrected for spelling": steps["correct_spelling"],
+            "converted to American spelling": steps["americanize"],
+            "lemmatized": steps["lemmatize"],
+            "stemmed": steps["stem"],
+        }
+        removed = {
+            stop_list: stop_list,
+            "stop words of our own": steps["stop_words"],
+            "numbers": steps["remove_numbers"],
+            f"words of under {steps['min_length']} characters": True,
+        }
+        return [
+            f"Words were {_listed([step for step, on in changed.items() if on])}.",
+            f"We removed {_listed([str(what) for what, on in removed.items() if on])}.",
+            (f"Phrases of up to {steps['ngrams']} words were counted too." if steps["ngrams"] > 1 else ""),
+            f"Selection by {selector['name'].replace('_', ' ')}{self._cite('selector', selector['name'])}"
+            f"{_options(selector)} left {counted(self._record.vocabulary, 'term')}.",
+        ]
+
+    def _model(self) -> list[str]:
+        model, encoder, embedded = self._settings["model"], self._settings["encoder"], ""
+        if encoder and encoder["embeddings"]:
+            embedded = f"The documents' embeddings were taken from {encoder['embeddings']}."
+        elif encoder:
+            cited = self._cite("encoder", encoder["name"])
+            embedded = f"Texts were embedded with {encoder['name']}{cited}{_options(encoder)}."
+        summary = next((plugin.summary for plugin in self._record.plugins if plugin.kind == "model"), "")
+        title = summary.partition(":")[0].replace("The ", "the ") if ":" in summary else f"the model {model['name']}"
+        return [
+            embedded,
+            f"We fitted {counted(len(self._results.fitted.topic_set.topics), 'topic')} with {title}"
+            f"{self._cite('model', model['name'])}{_options(model, 'topics')}, in tuitopic "
+            f"{self._record.packages.get('tuitopic', '')} with seed {self._settings['seed']}.",
+        ]
+
+    def _evaluation(self) -> list[str]:
+        edits = [describe_edit(edit) for edit in self._results.edits if edit.action != "move"]
+        if moved := len(self._results.edit_summary.moved):
+            edits.append(f"moved {counted(moved, 'document')} to another topic")
+        metrics = [
+            f"{name}{self._cite('metric', name)} = {value:.3f}"
+            for name, value in self._results.record.metric_values.items()
+            if value is not None
+        ]
+        return [
+            f"The fit scored {_listed(metrics)}." if metrics else "",
+            f"After scoring, we {_listed(edits)}." if edits else "",
+        ]

@@ -1,0 +1,49 @@
+"""A corpus, a model and its topics, each in a line."""
+
+from tuitopic.common.printable import one_line
+from tuitopic.common.wording import counted, share_text
+from tuitopic.core.records import CorpusRecord, TopicSet
+from tuitopic.settings.schema import Settings
+
+_LISTED_CLASSES = 12
+
+
+def topic_set_remarks(topics: TopicSet, edits: int) -> list[str]:
+    hidden = sum(topic.hidden for topic in topics.topics)
+    remarks = {
+        f"{share_text(topics.outliers, topics.documents)} in no topic": topics.outliers,
+        f"{hidden} hidden": hidden,
+        counted(edits, "edit"): edits,
+    }
+    return [remark for remark, count in remarks.items() if count]
+
+
+def model_title(settings: Settings) -> str:
+    model = settings.model
+    return one_line(f"{model.id} ({model.name})" if model.id else model.name)
+
+
+def summary_lines(corpus: CorpusRecord, cut: float | None = None) -> dict[str, str]:
+    """By heading. `cut` is the share of texts that are longer than the encoder's window."""
+    summary = corpus.summary
+    left_out = [
+        f"{count:,} {reason.removesuffix(' text') if reason != 'not text' else reason}"
+        for reason, count in summary.left_out.items()
+    ]
+    lines = {
+        "Rows": ", ".join([f"{corpus.rows:,} read", f"{summary.documents:,} used", *left_out]),
+        "Repeated": f"{counted(summary.repeated, 'text')} the same as an earlier one",
+        "Words": "{:,} in the shortest text, {:,} in the median, {:,} in the longest".format(*summary.words),
+    }
+    if summary.passages > summary.documents:
+        lines["Passages"] = f"{summary.passages:,}"
+    if cut is not None:
+        advice = "; corpus.passage_words splits them" if cut >= 0.1 else ""
+        lines["Cut"] = f"about {cut:.0%} are longer than the encoder's window{advice}"
+    if summary.classes:
+        largest = [f"{one_line(name)[:40]} {count:,}" for name, count in summary.classes.items()][:_LISTED_CLASSES]
+        more = summary.class_count - len(largest)
+        lines["Classes"] = ", ".join(largest) + (f", and {more:,} more" if more else "")
+    if summary.dates:
+        lines["Dates"] = " to ".join(summary.dates)
+    return lines

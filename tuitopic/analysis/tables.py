@@ -1,0 +1,140 @@
+"""A model's results as tables."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from tuitopic.analysis.document_table import SizedRows, cleaned_table, document_table, short_floats
+from tuitopic.analysis.trends import Trend, default_column, find_trend
+from tuitopic.api import InputError, Table
+from tuitopic.common.wording import suggest
+from tuitopic.core.edits import describe_edit
+from tuitopic.core.records import TOP_TERMS
+from tuitopic.core.results import Results
+
+
+def documents_table(results: Results) -> Table:
+    members = results.members
+    flags = {} if results.fitted.held_out is None else {"held_out": results.fitted.held_out}
+    return document_table(
+        results,
+        results.record.corpus.columns,
+        results.fitted.rows,
+        results.theta,
+        members,
+        results.fitted.skips,
+        **flags,
+    )
+
+
+def topics_table(results: Results) -> Table:
+    rows = [
+        [topic.id, topic.name, topic.size, ", ".join(topic.terms), ", ".join(topic.negative_terms), topic.note]
+        for topic in results.topics
+    ]
+    return Table(["topic", "name", "size", "terms", "negative_terms", "note"], rows)
+
+
+def weights_table(results: Results) -> Table:
+    """The terms that are listed for each topic, one to a row."""
+    rows = [
+        [record.id, topic.name, sign, rank, term, *short_floats(np.array([weight], dtype=np.float32))]
+        for record, topic in zip(results.topic_set.shown, results.topics, strict=True)
+        for sign, pole in (("positive", record.positive), ("negative", record.negative))
+        for rank, (term, weight) in enumerate(zip(pole.terms[:TOP_TERMS], pole.weights, strict=False), 1)
+    ]
+    return Table(["topic", "name", "pole", "rank", "term", "weight"], rows)
+
+
+def terms_table(results: Results) -> Table:
+    weights = zip(results.fitted.terms, results.phi[results.edit_summary.shown].T, strict=True)
+    rows = ([term, *short_floats(row)] for term, row in weights if term not in results.edit_summary.banned)
+    return Table(["term", *_topic_columns(results)], rows)
+
+
+def metrics_table(results: Results) -> Table:
+    rows = [[name, metric.value, results.scored_on, metric.note] for name, metric in results.record.metrics.items()]
+    return Table(["metric", "value", "scored_on", "note"], rows)
+
+
+def topic_metrics_table(results: Results) -> Table:
+    names = [name for name, metric in results.record.metrics.items() if metric.per_topic]
+    rows = [
+        [topic.id, topic.name, *map(results.topic_metrics(topic.id).get, names), results.scored_on]
+        for topic in results.topics
+    ]
+    return Table(["topic", "name", *names, "scored_on"], rows)
+
+
+def edits_table(results: Results) -> Table:
+    return Table(["number", "edit"], [[number, describe_edit(edit)] for number, edit in enumerate(results.edits, 1)])
+
+
+def trends_table(results: Results, trend: Trend | None = None) -> Table:
+    trend = trend or find_trend(results)
+    figures = np.stack([trend.shares, *trend.intervals], axis=-1).round(6).tolist()
+    rows = [
+        [topic.id, topic.name, group, int(trend.documents[n]), int(trend.members[n, topic.id]), *figures[n][topic.id]]
+        for topic in results.topics
+        for n, group in enumerate(trend.groups)
+    ]
+    return Table(["topic", "name", trend.period or "group", "documents", "in_topic", "share", "low", "high"], rows)
+
+
+def classes_table(results: Results) -> Table:
+    """How many documents of each class each topic has."""
+    labels = results.fitted.labels
+    assert labels is not None
+    counts = np.zeros((len(results.fitted.classes), len(results.topic_set.topics) + 1), dtype=np.int64)
+    np.add.at(counts, (labels[labels >= 0], results.assignments[labels >= 0]), 1)
+    rows = [
+        [name, *row]
+        for name, row in zip(results.fitted.classes, counts[:, [*results.edit_summary.shown, -1]].tolist(), strict=True)
+    ]
+    return Table(["class", *_topic_columns(results), "no_topic"], rows)
+
+
+def matrix_table(results: Results) -> Table:
+    """The counts of each scored row, made dense one row at a time."""
+    counts = results.fitted.counts
+    data, indices, starts = counts.data, counts.indices, counts.indptr
+
+    def rows() -> Iterator[list[int]]:
+        for position, row in enumerate(results.fitted.text_rows.tolist()):
+            cells, span = np.zeros(len(results.fitted.terms), dtype=np.int64), slice(*starts[position : position + 2])
+            cells[indices[span]] = data[span]
+            yield [row + 1, *cells.tolist()]
+
+    return Table(
+        ["Row", *results.fitted.terms], SizedRows(rows(), len(starts) - 1)
+    )  # terms are lower-case, so none has this name
+
+
+def _topic_columns(results: Results) -> list[str]:
+    return [f"topic_{topic}" for topic in results.edit_summary.shown]
+
+
+def _builders(results: Results) -> dict[str, Callable[[Results], Table]]:
+    return {
+        "documents": documents_table,
+        "topics": topics_table,
+        "weights": weights_table,
+        "terms": terms_table,
+        "metrics": metrics_table,
+        "topic_metrics": topic_metrics_table,
+        **({"trends": trends_table} if default_column(results) else {}),
+        **({"classes": classes_table} if results.fitted.classes else {}),
+        "matrix": matrix_table,
+        "cleaned": cleaned_table,
+        "edits": edits_table,
+    }
+
+
+def table_names(results: Results) -> list[str]:
+    return list({**_builders(results), **results.fitted.tables})
+
+
+def table_named(results: Results, name: str) -> Table:
+    if name not in (known := table_names(results)):
+        raise InputError(f'This run has no table "{name}".{suggest(name, known)} Allowed: {", ".join(known)}.')
+    return _builders(results)[name](results) if name in _builders(results) else results.fitted.tables[name]

@@ -1,0 +1,80 @@
+"""The `fit` command."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from tuitopic.analysis.summaries import model_title
+from tuitopic.cli.output import complain, messages, print_json, say, warn
+from tuitopic.cli.sweep import follow_sweep, print_outcome
+from tuitopic.cli.tables import print_diagnostics, print_metrics, print_topics
+from tuitopic.common.wording import counted
+from tuitopic.core.events import TopicsEvent
+from tuitopic.execution.fits import attended_fit, start_fit
+from tuitopic.execution.live import EventStream
+from tuitopic.settings.project import load_project
+from tuitopic.store.run import StoredRun
+from tuitopic.views.progress import showing_events
+from tuitopic.views.summary import run_summary
+
+
+def fit_project(path: Path, assignments: Sequence[str], detach: bool, dry_run: bool, refit: bool, as_json: bool) -> int:
+    project = load_project(path, assignments)
+    for warning in project.registry.warnings:
+        warn(warning)
+    if dry_run:
+        from tuitopic.cli.dry_run import print_plan
+
+        print_plan(project, refit, as_json)
+        return 0
+    if detach:
+        _, folders = start_fit(project, refit)
+        name = shlex.quote(str(path))
+        say(f"The fit has started. Watch it with: tuitopic {name}, or: tuitopic status {name}")
+        if as_json:
+            print_json({"runs": [run_summary(StoredRun(folder)) for folder in folders]})
+        else:
+            print(*folders, sep="\n")
+        return 0
+    try:
+        with attended_fit(project, refit) as folders:
+            if project.swept:
+                follow_sweep(folders)
+            for number, folder in enumerate(() if project.swept else folders, 1):
+                if len(folders) > 1:
+                    say(model_title(StoredRun(folder).manifest.settings), f"Run {number} of {len(folders)}", "bold")
+                _follow(folder, as_json)
+    except KeyboardInterrupt:
+        say("Stopped. The next fit carries on from what was cached.")
+        return 130
+    runs = [StoredRun(folder) for folder in folders]
+    if as_json:
+        print_json({"runs": [run_summary(run) for run in runs]})
+    elif project.swept:
+        print_outcome(runs, path)
+    else:
+        print_metrics(runs)
+    for run in runs:
+        if run.has_results and not project.swept:
+            say(f"Saved as {os.path.relpath(run.path)}")
+    if project.swept and (unfinished := sum(run.status != "done" for run in runs)):
+        complain(f"{unfinished:,} of {counted(len(runs), 'run')} did not finish. The next fit tries only those again.")
+    if all(run.status == "done" for run in runs):
+        return 0
+    if any(run.status == "stopped" for run in runs):
+        return 130
+    return 2 if all(run.manifest.input_error for run in runs) else 1
+
+
+def _follow(folder: Path, as_json: bool) -> None:
+    with showing_events(messages) as show:
+        for event in EventStream(folder):
+            show(event)
+            if isinstance(event, TopicsEvent) and not event.provisional and not as_json:
+                print_topics(run := StoredRun(folder), event.topics, run.results.notes())
+    run = StoredRun(folder)
+    if not as_json:
+        print_diagnostics(run)
+    if run.error:
+        complain(run.error)

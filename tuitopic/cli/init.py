@@ -1,0 +1,70 @@
+"""The `init` command, and the summary that it shares with `fit --dry-run`."""
+
+import os
+import shlex
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from rich.table import Table
+
+from tuitopic.api import InputError
+from tuitopic.cli.output import results, say, warn
+from tuitopic.common.printable import one_line
+from tuitopic.core.text.dates import AmbiguousDates
+from tuitopic.execution.inspection import inspect_corpus
+from tuitopic.execution.proposal import propose
+from tuitopic.settings.corpus import standard_input
+from tuitopic.settings.keys import COLUMN_ROLES, STANDARD_INPUT
+from tuitopic.settings.layers import command_line_layer, only_tables
+from tuitopic.settings.options import as_toml
+from tuitopic.settings.project import Project, load_project
+from tuitopic.settings.project_file import project_text, write_project
+from tuitopic.settings.registry import Registry
+
+
+def print_summary(project: Project, columns: Mapping[str, str] | None = None) -> None:
+    inspection = inspect_corpus(project)
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="bold")
+    for heading, line in {**(columns or {}), **inspection.lines}.items():
+        table.add_row(heading, one_line(line))
+    results.print(table)
+    for warning in inspection.warnings:
+        warn(warning)
+
+
+def init_project(corpus: Path, path: Path, assignments: Sequence[str]) -> None:
+    if path.suffix.lower() != ".toml" or not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}. Name a .toml file in a folder that exists.")
+    if path.exists():
+        raise InputError(f"{path} exists already. Edit it, or name another project file with -o.")
+    given = only_tables(command_line_layer(assignments), "corpus").table("corpus").values
+    if str(corpus) == STANDARD_INPUT:
+        corpus = _save_input(path, given.get("format"))
+    proposal = propose(corpus, path.absolute().parent, given)
+    text = project_text(proposal.table, proposal.other_texts)
+    columns = {
+        key.title(): as_toml(proposal.table[key])
+        for key in ("text", *COLUMN_ROLES, "language")
+        if key in proposal.table
+    }
+    try:
+        print_summary(load_project(path, text=text), columns=columns)
+    except AmbiguousDates as error:
+        raise InputError(f"{error} Run this again with --set corpus.day_first=true, or =false.") from None
+    if proposal.other_texts:
+        warn(f"Other columns hold text too: {as_toml(proposal.other_texts)}. To use or join them, change corpus.text.")
+    write_project(path, text)
+    name = shlex.quote(os.path.relpath(path))
+    say(f"Wrote {path}. Open it with: tuitopic {name}, or fit it with: tuitopic fit {name}")
+
+
+def _save_input(project_file: Path, format: str | None) -> Path:
+    """A project must be able to read its corpus again."""
+    content, suffix = standard_input(format, Registry())
+    path = project_file.with_name(f"{project_file.stem}-input{suffix}")
+    if path.exists() and path.read_bytes() != content:
+        raise InputError(f"Standard input is to be kept as {path}, which exists. Name another project file with -o.")
+    path.write_bytes(content)
+    say(f"Kept standard input as {path}.")
+    return path

@@ -1,0 +1,62 @@
+"""Which of the user's names and edits hold for a new fit. docs/editing.md gives the rules."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tuitopic.api import Array
+from tuitopic.core.fitted import FittedModel
+from tuitopic.core.records import TopicRecord
+from tuitopic.core.results import Results
+from tuitopic.core.similarity import CLEAR_MATCH, member_similarity, term_similarity
+
+_RIVAL, _RELATED = 0.8, 0.2
+
+
+def is_same_fit(earlier: FittedModel, new: FittedModel) -> bool:
+    return (
+        earlier.phi.shape == new.phi.shape
+        and np.array_equal(earlier.text_hashes, new.text_hashes)
+        and np.array_equal(earlier.assignments, new.assignments)
+        and earlier.terms == new.terms
+        and np.allclose(earlier.phi, new.phi, rtol=1e-3, atol=1e-5)
+    )
+
+
+def matching_topics(earlier: Results, new: Results) -> dict[int, int]:
+    """From an earlier topic's id to the id of the new one that is clearly the same."""
+    fitted_topics = earlier.fitted.topic_set.topics
+    parts = {topic.id: earlier.edit_summary.parts(topic.id) for topic in fitted_topics}
+    if is_same_fit(earlier.fitted, new.fitted):
+        return {topic: topic for topic in parts if parts[topic] == new.edit_summary.parts(topic)}
+    shown, candidates = earlier.topic_set.shown, new.topic_set.shown
+    matches = {}
+    for position, candidate in clear_matches(_similarity(earlier, shown, earlier.assignments, new)):
+        topic = shown[position].id
+        # The name of a merged topic is for all of its parts, and never for one of them.
+        if len(parts[topic]) > 1:
+            records = [fitted_topics[part] for part in parts[topic]]
+            by_part = _similarity(earlier, records, earlier.fitted.assignments, new)
+            if not ((by_part.argmax(axis=1) == candidate).all() and by_part[:, candidate].min() >= _RELATED):
+                continue
+        matches[topic] = candidates[candidate].id
+    return matches
+
+
+def _similarity(earlier: Results, topics: list[TopicRecord], assignments: Array, new: Results) -> Array:
+    """By their terms or, on the same corpus, by their documents if that is higher."""
+    candidates = new.topic_set.shown
+    by_terms = term_similarity([topic.positive for topic in topics], [topic.positive for topic in candidates])
+    if earlier.record.corpus.hash != new.record.corpus.hash:
+        return by_terms
+    counts = len(earlier.topic_set.topics), len(new.topic_set.topics)
+    ids = np.ix_([topic.id for topic in topics], [topic.id for topic in candidates])
+    return np.asarray(np.maximum(by_terms, member_similarity(assignments, new.assignments, *counts)[ids]))
+
+
+def clear_matches(similarity: Array) -> Iterator[tuple[int, int]]:
+    """Pairs that are alike, with no rival on either side. A topic that has split in two has no match."""
+    for row, column in enumerate(similarity.argmax(axis=1).tolist()):
+        rivals = np.concatenate([np.delete(similarity[row], column), np.delete(similarity[:, column], row)])
+        if similarity[row, column] >= CLEAR_MATCH and rivals.max(initial=0) < _RIVAL * similarity[row, column]:
+            yield row, column

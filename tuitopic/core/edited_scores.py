@@ -1,0 +1,115 @@
+"""A model's scores, weights and topics with its edits applied. docs/editing.md gives the rules."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from tuitopic.api import Array, Fit
+from tuitopic.core.edits import EditSummary
+from tuitopic.core.fitted import FittedModel
+from tuitopic.core.passage_scores import PassageScores
+from tuitopic.core.records import Edit, TopicSet
+from tuitopic.core.topics import best_topics, describe_topics
+
+
+class EditedScores:
+    def __init__(self, model: FittedModel, edits: Sequence[Edit], summary: EditSummary) -> None:
+        self._model, self._edits, self._summary = model, edits, summary
+        self._fitted = model.topic_set
+
+    def scores(self, theta: Array) -> Array:
+        """For any documents × topics of the fitted model. A topic that was merged away has NaN."""
+        # Shares of a document add up. Positions on axes and cosines to centres do not.
+        combine = np.max if self._fitted.signed or self._fitted.clustered else np.sum
+        changes = [edit for edit in self._edits if edit.action in ("flip", "merge")]
+        theta = np.array(theta) if changes else theta
+        for edit in changes:
+            topics = list(dict.fromkeys(edit.topics))
+            if edit.action == "flip":
+                theta[:, topics] *= -1
+            else:
+                theta[:, topics[0]] = combine(theta[:, topics], axis=1)
+                theta[:, topics[1:]] = np.nan
+        return theta
+
+    def best(self, theta: Array, among: list[int] | None = None) -> Array:
+        """For edited scores, each row's topic, which may be a hidden one."""
+        ids = np.array(among or sorted(set(self._summary.successor)))
+        return np.asarray(np.append(ids, -1)[best_topics(theta[:, ids], self._fitted.signed)], dtype=np.int32)
+
+    def without_hidden(self, members: Array) -> Array:
+        return np.where(np.isin(members, list(self._summary.hidden)), np.int32(-1), members)
+
+    def assign(self, theta: Array, text_rows: Array, text_hashes: Array) -> Array:
+        """For the edited scores of new rows, each one's topic.
+
+        That is the topic of highest score, except for a text that a clustering model has placed itself.
+        """
+        members = self.best(theta)
+        if not self._fitted.clustered:
+            return members
+        own, new = PassageScores(self._model.text_rows), PassageScores(text_rows)
+        own_rows = dict(zip(own.total(self._model.text_hashes).tolist(), own.rows.tolist(), strict=True))
+        twins = np.array([own_rows.get(key, -1) for key in new.total(text_hashes).tolist()], dtype=np.int64)
+        rows, twins = new.rows[twins >= 0], twins[twins >= 0]
+        # The same text may have come with another embedding.
+        same = np.isclose(theta[rows], self.theta[twins], atol=1e-3, equal_nan=True).all(axis=1)
+        members[rows[same]] = self.placed[twins[same]]
+        return members
+
+    @cached_property
+    def theta(self) -> Array:
+        return self.scores(self._model.theta)
+
+    @cached_property
+    def phi(self) -> Array:
+        phi = np.array(self._model.phi)
+        sizes = np.array([max(topic.size, 1) for topic in self._fitted.topics])
+        for edit in self._edits:
+            topics = list(dict.fromkeys(edit.topics))
+            if edit.action == "flip":
+                phi[topics] *= -1
+            elif edit.action == "merge":
+                signed = self._fitted.signed
+                phi[topics[0]] = phi[topics].max(axis=0) if signed else np.average(phi[topics], 0, sizes[topics])
+                phi[topics[1:]], sizes[topics[0]] = np.nan, sizes[topics].sum()
+        phi[:, [term in self._summary.banned for term in self._model.terms]] *= 0
+        return phi
+
+    @cached_property
+    def placed(self) -> Array:
+        """Each row's topic, before the user moved any."""
+        successor, scored = np.array([*self._summary.successor, -1], dtype=np.int32), self._model.skips == 0
+        if self._fitted.clustered:
+            members = successor[self._model.assignments]
+        else:
+            members = np.where(scored, self.best(self.theta), -1)
+        if self._summary.assign_outliers:
+            outliers = scored & (members < 0)
+            members[outliers] = self.best(self.theta[outliers], self._summary.shown)
+        return members
+
+    @cached_property
+    def members(self) -> Array:
+        """Each row's topic, hidden ones too."""
+        members = self.placed.copy()
+        for row, topic in self._summary.moved.items():
+            members[row] = self._summary.successor[topic]
+        return members
+
+    @cached_property
+    def topic_set(self) -> TopicSet:
+        passages, fitted = PassageScores(self._model.text_rows), self._fitted
+        theta, members = np.nan_to_num(self.theta[passages.rows], copy=False), self.members[passages.rows]
+        # A document that the user has moved is an example of no other topic.
+        for position in np.searchsorted(passages.rows, list(self._summary.moved)):
+            theta[position, np.arange(theta.shape[1]) != members[position]] = 0
+        fit = Fit(theta, np.nan_to_num(self.phi), {}, fitted.signed, fitted.min_weight, members)
+        topics = describe_topics(fit, self._model.terms, passages.rows, passages.total(self._model.text_hashes))
+        for topic, successor in zip(topics.topics, self._summary.successor, strict=True):
+            topic.hidden, topic.merged_into = (
+                topic.id in self._summary.hidden,
+                None if successor == topic.id else successor,
+            )
+        return topics.model_copy(update={"clustered": fitted.clustered})

@@ -1,0 +1,302 @@
+"""The stages in their order. Fitting and scoring new texts take the same path to the model's inputs.
+
+corpus ─┬→ terms ──┬→ fit → name → score        Pipeline.fit, then Pipeline.score
+        └→ encode ─┴→ transform                 Pipeline.transform
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from tuitopic import api
+from tuitopic.api import Array, Documents, Fit, InputError, State
+from tuitopic.common.errors import Failure
+from tuitopic.common.wording import counted, rows_have
+from tuitopic.core.context import FitLog, QuietContext, StageContext
+from tuitopic.core.events import MetricEvent, TopicsEvent
+from tuitopic.core.fitted import FittedModel
+from tuitopic.core.naming import name_topics
+from tuitopic.core.records import FitRecord, PluginRecord, TopicSet
+from tuitopic.core.results import Results
+from tuitopic.core.stages.corpus import NO_TOPIC, Corpus
+from tuitopic.core.stages.encoding import CachedEncoder, embed_documents
+from tuitopic.core.stages.fitting import CheckedModel, fit_model, place_terms
+from tuitopic.core.stages.forecast import EncodingForecast, long_fit_notice, require_memory, size_of
+from tuitopic.core.stages.given_embeddings import check_term_encoder, given_embeddings, read_embeddings
+from tuitopic.core.stages.inputs import Inputs
+from tuitopic.core.stages.previews import Previews
+from tuitopic.core.stages.row_filters import random_mask
+from tuitopic.core.stages.scoring import result_of, score_metric
+from tuitopic.core.stages.terms import Vocabulary, count_known_terms, select_vocabulary
+from tuitopic.core.stages.topic_count import asked_topics, require_variety, settle_topics
+from tuitopic.core.text.preprocess import Preprocessor
+from tuitopic.core.topics import assignments_of, describe_topics
+from tuitopic.core.versions import package_versions
+from tuitopic.core.workspace import Workspace
+from tuitopic.settings.keys import NameKey
+from tuitopic.settings.registry import ConfiguredPlugin, PluginT, Registered, Registry
+from tuitopic.settings.schema import Settings
+
+GivenEmbeddings = Callable[[], Array]
+"""Gives a matrix with a vector for each row."""
+
+
+@dataclass(frozen=True)
+class NewScores:
+    """For each row of new texts, with the user's edits applied."""
+
+    theta: Array
+    members: Array
+    """Its topic, which may be a hidden one, or -1."""
+    skips: Array
+
+
+class Pipeline:
+    def __init__(self, settings: Settings, registry: Registry, workspace: Workspace, log: FitLog | None = None) -> None:
+        self._settings, self._registry, self._workspace = settings, registry, workspace
+        self._log = log or FitLog()
+        self._used: list[ConfiguredPlugin[Any]] = []
+        self._model = CheckedModel(self._plugin(api.ModelPlugin, settings.model))
+        self._needs = self._model.plugin.plugin.needs
+        self._encoder: CachedEncoder | None = None
+        self._to_score: api.Result | None = None
+
+    def fit(
+        self,
+        corpus: Corpus,
+        record: FitRecord,
+        embeddings: GivenEmbeddings | None = None,
+        revise: Callable[[FittedModel], TopicSet] = lambda fitted: fitted.topic_set,
+    ) -> FittedModel:
+        """`record` is filled in as the stages end. `revise` gives the topics to announce, with any edits applied."""
+        quiet = QuietContext(self._workspace.folder, self._settings.seed, self._workspace.threads)
+        previews = Previews(self._model, corpus, quiet, self._log.emit)
+        inputs, topics = self.prepare(corpus, record, embeddings, previews)
+        with self._log.stage("fit") as stage:
+            fit = self._fit(inputs, topics, previews, record)
+            successors = previews.successors(inputs, fit.theta)
+            passages = inputs.passages
+            fit = passages.by_document(fit, corpus.words[inputs.texts])
+            topic_set = describe_topics(fit, inputs.documents.terms, passages.rows, passages.total(inputs.keys))
+            stage.summary = counted(len(fit.phi), "topic")
+        with self._log.stage("name"):
+            name_topics(topic_set)
+        fitted = self._assemble(inputs, fit, topic_set, record)
+        self._log.emit(TopicsEvent(topics=revise(fitted), provisional=False, successors=successors))
+        fitted.term_positions = place_terms(self._model, inputs.documents, fit)
+        self._to_score = result_of(self._model, inputs, fit, topic_set, self._settings.corpus.language)
+        self._record_plugins(record)
+        return fitted
+
+    def prepare(
+        self,
+        corpus: Corpus,
+        record: FitRecord,
+        embeddings: GivenEmbeddings | None = None,
+        previews: Previews | None = None,
+    ) -> tuple[Inputs, int]:
+        """All that the model learns from, and the number of topics. Where the model is to choose, the most."""
+        settings, documents = self._settings, corpus.record.summary.documents
+        record.corpus, record.skipped = corpus.record, corpus.record.rows - documents
+        record.threads = self._workspace.host.cores or self._workspace.threads
+        require_variety(corpus.keys)
+        training = random_mask("train", settings.corpus.train, documents, settings.seed)
+        training = training[np.unique(corpus.text_rows, return_inverse=True)[1]]  # a document's passages stay together
+        vocabulary = self._select_vocabulary(corpus, training)
+        record.vocabulary, record.tokens = len(vocabulary.terms), vocabulary.tokens_hash
+        inputs = self._inputs(corpus, vocabulary, training)
+        record.skipped = corpus.record.rows - len(inputs.passages.rows)
+        if settings.encoder is None:
+            return inputs, self._count_topics(inputs, None)
+        if embeddings is None and (file := settings.encoder.embeddings):
+            embeddings = partial(read_embeddings, file, self._workspace.folder, corpus.record.rows)
+        with self._log.stage("encode") as stage:
+            inputs = self._with_given(inputs, embeddings)
+            if self.needs_encoder(embeddings is not None):
+                encoder = self._encoder = self.encoder(corpus.texts)
+                # One term tells the dimensions, so that too many topics are refused before the long wait.
+                topics = self._count_topics(inputs, encoder.embed(vocabulary.terms[:1]).shape[1])
+                if inputs.documents.embeddings is not None:
+                    check_term_encoder(inputs.documents.embeddings, corpus, encoder)
+            else:
+                topics = self._count_topics(inputs, inputs.documents.embeddings.shape[1])
+
+            def preview(sample: Array) -> None:
+                if previews and self._encoder:
+                    previews.while_encoding(sample, topics, vocabulary, self._encoder)
+
+            inputs, stage.summary = self._with_encoded(inputs, self._encoder, preview)
+        record.dimensions = inputs.documents.embeddings.shape[1] if "embeddings" in self._needs else 0
+        return inputs, topics
+
+    def score(self, record: FitRecord) -> None:
+        """The metrics of the last fit. One that fails does not keep the others from being scored."""
+        assert self._to_score is not None
+        errors: list[Exception] = []
+        with self._log.stage("score"):
+            for settings in self._settings.metrics:
+                metric = self._registry.configured(api.MetricPlugin, settings, self._workspace.folder)
+                try:
+                    verdict = score_metric(metric, self._to_score, self._context("metrics", metric))
+                except (Failure, InputError) as error:
+                    errors.append(error)
+                    continue
+                record.metrics[settings.name] = verdict
+                self._log.emit(MetricEvent(name=settings.name, metric=verdict))
+        for later_error in errors[1:]:
+            self._log.warn(str(later_error))
+        if errors:
+            raise errors[0]
+
+    def transform(self, corpus: Corpus, results: Results, embeddings: GivenEmbeddings | None = None) -> NewScores:
+        """Score new texts with the terms, the encoder and the model of an earlier fit."""
+        fitted = results.fitted
+        vocabulary = count_known_terms(corpus.texts, fitted.terms, fitted.preprocessing)
+        inputs = self._inputs(corpus, vocabulary, np.ones(len(corpus.keys), dtype=bool))
+        theta = np.zeros((len(inputs.texts), len(fitted.topic_set.topics)), dtype=np.float32)
+        if len(inputs.texts):
+            if self._settings.encoder:
+                with self._log.stage("encode") as stage:
+                    inputs = self._with_given(inputs, embeddings, fitted.record.dimensions)
+                    needed = self.needs_encoder(embeddings is not None)
+                    encoder = self.encoder(state=fitted.encoder_state) if needed else None
+                    inputs, stage.summary = self._with_encoded(inputs, encoder, lambda sample: None)
+            theta = self._model.transform(inputs.documents, fitted.model_state, (len(theta), theta.shape[1]))
+        theta = inputs.passages.mean(theta, corpus.words[inputs.texts])
+        theta = results.edited.scores(inputs.by_row(theta, np.nan))
+        members = results.edited.assign(theta, corpus.text_rows[inputs.texts], inputs.keys)
+        skips = inputs.skips
+        return NewScores(theta, np.where(skips == 0, members, np.int32(-1)), skips)
+
+    def needs_encoder(self, embeddings_are_given: bool) -> bool:
+        return "term_embeddings" in self._needs or ("embeddings" in self._needs and not embeddings_are_given)
+
+    def encoder(self, texts: Sequence[str] = (), state: State | None = None) -> CachedEncoder:
+        """Prepared for these texts, or else as an earlier fit left it."""
+        assert self._settings.encoder is not None
+        plugin = self._plugin(api.EncoderPlugin, self._settings.encoder)
+        context = self._context("encoder", plugin)
+        context.on_progress = EncodingForecast(plugin.plugin.cheaper, self._log.announce)
+        return CachedEncoder(plugin, context, texts, state)
+
+    def _select_vocabulary(self, corpus: Corpus, training: Array) -> Vocabulary:
+        settings = self._settings
+        with self._log.stage("terms") as stage:
+            selector = self._plugin(api.SelectorPlugin, settings.vocabulary)
+            preprocessor = Preprocessor(settings.preprocess, settings.corpus.language, self._workspace.folder)
+            context = self._context("vocabulary", selector)
+            vocabulary = select_vocabulary(corpus, training, preprocessor, selector, context)
+            source = "" if training.all() else f", from {counted(int(training.sum()), 'training document')}"
+            stage.summary = counted(len(vocabulary.terms), "term") + source
+        return vocabulary
+
+    def _inputs(self, corpus: Corpus, vocabulary: Vocabulary, training: Array) -> Inputs:
+        """A text with no term can still be embedded, but gives a model of counts nothing to go on."""
+        texts = np.flatnonzero((np.diff(vocabulary.counts.indptr) > 0) | ("embeddings" in self._needs))
+        inputs = Inputs(corpus, vocabulary, texts, training[texts], Documents(vocabulary.terms))
+        if lost := corpus.record.summary.documents - len(inputs.passages.rows):
+            self._log.warn(f"{rows_have(lost)} no term in the vocabulary. {NO_TOPIC}")
+        return inputs.with_matrices(counts=inputs.counts) if "counts" in self._needs else inputs
+
+    def _with_given(self, inputs: Inputs, embeddings: GivenEmbeddings | None, dimensions: int = 0) -> Inputs:
+        if embeddings is None or "embeddings" not in self._needs:
+            return inputs
+        if dimensions and (given := embeddings().shape[1]) != dimensions:
+            raise InputError(
+                f"The embeddings have {given:,} dimensions, and those of the fit had {dimensions:,}. "
+                "Use the same encoder."
+            )
+        scratch_folder = self._workspace.cache.scratch_folder
+        return inputs.with_matrices(embeddings=given_embeddings(embeddings, inputs.corpus, scratch_folder))
+
+    def _with_encoded(
+        self, inputs: Inputs, encoder: CachedEncoder | None, on_batch: Callable[[Array], None]
+    ) -> tuple[Inputs, str]:
+        """With the embeddings that the model needs and was not given, and a summary of the work."""
+        summary = ""
+        if inputs.documents.embeddings is not None:
+            summary = f"{counted(len(inputs.texts), 'document')} with given embeddings"
+        elif encoder and "embeddings" in self._needs:
+            vectors, summary = embed_documents(inputs.corpus, inputs.training, encoder, on_batch)
+            inputs = inputs.with_matrices(embeddings=vectors)
+        if encoder and "term_embeddings" in self._needs:
+            inputs = inputs.with_matrices(term_embeddings=encoder.embed(inputs.documents.terms, unit="terms"))
+        return inputs, summary
+
+    def _count_topics(self, inputs: Inputs, dimensions: int | None) -> int:
+        """The number of topics, once it is clear that the model can find them in these texts with this memory."""
+        setting, model, counts = self._settings.model.topics, self._model.plugin.plugin, inputs.vocabulary.counts
+        keys = inputs.keys[inputs.training]
+        asked = asked_topics(setting, len(inputs.corpus.classes))
+        topics, warning = settle_topics(
+            asked, keys, counts.shape[1], dimensions if model.limited_by_dimensions else None
+        )
+        if warning:
+            self._log.warn(warning)
+        # A model that chooses its own number is held to the least that it may need.
+        fewest = 1 if setting == "auto" else topics
+        cost = self._model.cost(size_of(counts, len(keys), dimensions or 0, fewest))
+        require_memory(model.name, cost, counts, fewest, self._workspace.host.memory())
+        if notice := long_fit_notice(model.name, cost):
+            self._log.announce(notice)
+        return topics
+
+    def _fit(self, inputs: Inputs, topics: int, previews: Previews, record: FitRecord) -> Fit:
+        plugin, auto = self._model.plugin, self._settings.model.topics == "auto"
+        context = self._context("model", plugin)
+        context.show_preview = partial(previews.while_training, inputs)
+        task = inputs.documents, inputs.training, topics, auto
+        fit, record.model_seconds = self._workspace.host.call(fit_model, plugin, context, *task)
+        context.resolved(topics=len(fit.phi))
+        return fit
+
+    def _assemble(self, inputs: Inputs, fit: Fit, topic_set: TopicSet, record: FitRecord) -> FittedModel:
+        corpus, labels = inputs.corpus, None
+        if corpus.labels is not None:
+            labels = np.full(len(corpus.skips), -1, dtype=corpus.labels.dtype)
+            labels[corpus.text_rows] = corpus.labels
+        return FittedModel(
+            record=record,
+            rows=corpus.rows,
+            row_ids=corpus.row_ids,
+            skips=inputs.skips,
+            dates=corpus.dates,
+            labels=labels,
+            classes=corpus.classes,
+            held_out=None if inputs.held_out is None else inputs.by_row(inputs.held_out, False),
+            text_rows=corpus.text_rows[inputs.texts],
+            text_hashes=inputs.keys,
+            terms=inputs.vocabulary.terms,
+            counts=inputs.counts,
+            topic_set=topic_set,
+            theta=inputs.by_row(fit.theta, np.nan),
+            phi=fit.phi,
+            assignments=inputs.by_row(assignments_of(fit), -1),
+            tables=fit.tables,
+            preprocessing=inputs.vocabulary.preprocessing,
+            encoder_state=self._encoder.state if self._encoder else None,
+            model_state=fit.state,
+            term_positions=None,
+        )
+
+    def _record_plugins(self, record: FitRecord) -> None:
+        """For the methods paragraph, which must not need them to be installed."""
+        used: list[Registered[Any]] = [*self._used]
+        used += [self._registry.get(api.MetricPlugin, metric.name) for metric in self._settings.metrics]
+        if reader := self._settings.corpus.format:
+            used.append(self._registry.get(api.ReaderPlugin, reader))
+        record.plugins = [
+            PluginRecord(**{name: getattr(entry.plugin, name) for name in PluginRecord.model_fields}) for entry in used
+        ]
+        record.packages = package_versions(*sorted({"tuitopic", *(entry.provider.name for entry in used)}))
+
+    def _plugin(self, kind: type[PluginT], settings: NameKey) -> ConfiguredPlugin[PluginT]:
+        plugin = self._registry.configured(kind, settings, self._workspace.folder)
+        self._used.append(plugin)
+        return plugin
+
+    def _context(self, table: str, plugin: ConfiguredPlugin[Any]) -> StageContext:
+        return StageContext(self._log, self._workspace, self._settings.seed, table, plugin.version)

@@ -1,0 +1,120 @@
+"""A fitted model with the user's edits and names applied: what every view, table and report shows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from tuitopic.api import Array, InputError
+from tuitopic.common.wording import suggest
+from tuitopic.core.edits import EditSummary
+from tuitopic.core.fitted import FittedModel
+from tuitopic.core.naming import name_from_terms
+from tuitopic.core.records import SKIP_REASONS, TOP_TERMS, Edit, Notes, TopicNote, TopicRecord, TopicSet
+from tuitopic.core.text.cells import folded
+
+if TYPE_CHECKING:
+    from tuitopic.core.edited_scores import EditedScores
+
+
+@dataclass(frozen=True)
+class Topic:
+    id: int
+    name: str
+    size: int
+    terms: list[str]
+    negative_terms: list[str]
+    note: str
+    carried: bool
+
+    @classmethod
+    def from_record(cls, record: TopicRecord, notes: Notes) -> "Topic":
+        own = notes.topics.get(record.id, TopicNote())
+        name = own.name or record.name or name_from_terms(record)
+        terms, negative_terms = record.positive.terms[:TOP_TERMS], record.negative.terms[:TOP_TERMS]
+        return cls(record.id, name, record.size, terms, negative_terms, own.note, bool(own.carried_from))
+
+
+class Results:
+    def __init__(self, fitted: FittedModel, edits: Sequence[Edit] = (), notes: Callable[[], Notes] = Notes) -> None:
+        """`notes` gives the names and notes as they are now, since renaming changes nothing that is computed."""
+        self.fitted, self.edits, self.notes = fitted, list(edits), notes
+        self.record = fitted.record
+
+    @cached_property
+    def edit_summary(self) -> EditSummary:
+        return EditSummary(self.fitted.topic_set, self.record.corpus.rows, self.edits)
+
+    @cached_property
+    def edited(self) -> "EditedScores":
+        # Imported late, so that the topics of a run with no edits are shown without loading numpy.
+        from tuitopic.core.edited_scores import EditedScores
+
+        return EditedScores(self.fitted, self.edits, self.edit_summary)
+
+    @property
+    def topics(self) -> list[Topic]:
+        """Those that are neither hidden nor merged away."""
+        notes = self.notes()
+        return [Topic.from_record(record, notes) for record in self.topic_set.shown]
+
+    @property
+    def topic_set(self) -> TopicSet:
+        return self.edited.topic_set if self.edits else self.fitted.topic_set
+
+    @property
+    def theta(self) -> Array:
+        """Rows × topics, NaN for a skipped row and for a topic that was merged into another."""
+        return self.edited.theta if self.edits else self.fitted.theta
+
+    @property
+    def phi(self) -> Array:
+        """Topics × terms."""
+        return self.edited.phi if self.edits else self.fitted.phi
+
+    @property
+    def members(self) -> Array:
+        """Each row's topic, which may be a hidden one, or -1."""
+        return self.edited.members if self.edits else self.fitted.assignments
+
+    @cached_property
+    def assignments(self) -> Array:
+        """Each row's topic: -1 for an outlier, a skipped row or one of a hidden topic."""
+        return self.edited.without_hidden(self.members) if self.edits else self.members
+
+    @cached_property
+    def term_positions(self) -> Array:
+        """Terms × topics: each term scored as a document where the model can do that, and else φ."""
+        positions = self.fitted.term_positions
+        return self.phi.T if positions is None else self.edited.scores(positions)
+
+    @property
+    def scored_on(self) -> str:
+        """What the metrics are for."""
+        return "the fit, before its edits" if self.edits else "the fit"
+
+    def checked(self, edit: Edit) -> Edit:
+        """The edit as it is to be stored, if it can follow the others."""
+        edit = edit.model_copy(update={"terms": [self._term_to_ban(word) for word in edit.terms]})
+        if edit.action == "assign-outliers" and not (self.topic_set.clustered and self.topic_set.outliers):
+            raise InputError("This run has no outliers that a clustering model left.")
+        EditSummary(self.fitted.topic_set, self.record.corpus.rows, [*self.edits, edit])
+        if edit.row is not None and (skip := self.fitted.skips[edit.row]):
+            raise InputError(f"Row {edit.row + 1:,} was not scored ({SKIP_REASONS[skip]}), so it cannot have a topic.")
+        return edit
+
+    def _term_to_ban(self, word: str) -> str:
+        terms, lowered = self.fitted.terms, word.lower().strip()
+        spellings = (lowered, folded(word), self.fitted.changed_words.get(lowered))
+        term = next((spelling for spelling in spellings if spelling and spelling in terms), None)
+        if term is None:
+            raise InputError(f'"{word}" is not a term of this run.{suggest(word, terms)}')
+        if term in self.edit_summary.banned:
+            raise InputError(f'"{term}" is banned already.')
+        return term
+
+    def topic_metrics(self, topic: int) -> dict[str, float | None]:
+        """A topic that was merged or flipped is no longer what the metrics scored, and has none."""
+        if topic in self.edit_summary.reshaped:
+            return {}
+        return {name: metric.per_topic[topic] for name, metric in self.record.metrics.items() if metric.per_topic}

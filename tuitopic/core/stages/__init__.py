@@ -1,0 +1,1 @@
+"""The steps of a fit. `tuitopic.core.pipeline` calls them in order."""

@@ -1,0 +1,198 @@
+"""The read stage: from rows to the texts that are used, their labels and dates, and why other rows are not."""
+
+from array import array
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from tuitopic.api import Array, Context, InputError, Row, State
+from tuitopic.common.wording import counted, rows_have
+from tuitopic.core.hashing import hash_text, hash_values
+from tuitopic.core.records import EMPTY_TEXT, FILTERED, NOT_SAMPLED, NOT_TEXT, SKIP_REASONS, CorpusRecord, CorpusSummary
+from tuitopic.core.row_ids import distinct_ids, row_identity
+from tuitopic.core.stages.columns import find_column
+from tuitopic.core.stages.row_filters import meets, random_mask
+from tuitopic.core.text.cells import cell_text, folded, is_number, row_text
+from tuitopic.core.text.dates import read_dates
+from tuitopic.core.text.language import plain_language
+from tuitopic.core.text.passages import split_passages, word_count
+from tuitopic.settings.schema import CorpusSettings
+
+NO_TOPIC = "Such rows get no topic, and stay in exports."
+_LISTED_CLASSES, _LANGUAGE_SAMPLE = 100, 300
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """A text is a document, or one of its passages."""
+
+    record: CorpusRecord
+    rows: Sequence[Row]
+    row_ids: Array
+    skips: Array
+    """For each row, an index into SKIP_REASONS."""
+    texts: Sequence[str]
+    text_rows: Array
+    """For each text, its row. The passages of a document share one."""
+    keys: Array
+    """For each text, its hash."""
+    words: Array
+    """For each text, its length."""
+    classes: list[str]
+    labels: Array | None = None
+    """For each text, its class or -1."""
+    dates: Array | None = None
+    """For each row, its day or NaT."""
+
+    @classmethod
+    def from_survey(cls, survey: State, rows: Sequence[Row], texts: Sequence[str]) -> "Corpus":
+        values = {field.name: survey[field.name] for field in fields(cls) if field.name in survey}
+        values["record"] = CorpusRecord(**survey["record"])
+        return cls(**values, rows=rows, texts=texts)
+
+
+def corpus_of_texts(
+    cells: Sequence[str | None], settings: CorpusSettings, context: Context, may_be_empty: bool = False
+) -> Corpus:
+    """For one column that is in memory."""
+    (column,) = settings.text_columns
+    rows = [{column: cell} for cell in cells]
+    record = CorpusRecord(columns=[column], text_columns=[column], rows=len(rows))
+    texts: list[str] = []
+    survey = survey_rows(rows, record, settings, texts.extend, context, may_be_empty)
+    survey["record"]["source"] = hash_values(column, survey["row_ids"])
+    return Corpus.from_survey(survey, rows, list(compress(texts, survey["used"])))
+
+
+def survey_rows(
+    rows: Sequence[Row],
+    record: CorpusRecord,
+    settings: CorpusSettings,
+    keep_texts: Callable[[list[str]], None],
+    context: Context,
+    may_be_empty: bool = False,
+) -> State:
+    """The fields of a `Corpus`, in a form that can be cached. `used` marks those of the kept texts that it has."""
+    where = {find_column(name, record.columns, "corpus.where"): test for name, test in settings.where.items()}
+    cells: dict[str, list[str]] = {name: [] for name in (*where, *record.roles.values())}
+    skips, numeric = np.zeros(len(rows), dtype=np.uint8), np.zeros(len(rows), dtype=bool)
+    keys, owners, lengths, identities, examples = array("Q"), array("q"), array("q"), array("Q"), []
+    for number, row in enumerate(rows):
+        context.progress(number, len(rows), "rows checked")
+        for name, column in cells.items():
+            column.append(cell_text(row.get(name)))
+        text = row_text(row, record.text_columns)
+        identities.append(row_identity(row, text, record))
+        if text:
+            numeric[number], passages = is_number(text), split_passages(text, settings.passage_words)
+            keep_texts(passages)
+            keys.extend(map(hash_text, passages))
+            lengths.extend(map(word_count, passages))
+            owners.extend([number] * len(passages))
+            if number % max(1, len(rows) // _LANGUAGE_SAMPLE) == 0:
+                examples.append((number, text[:1000]))
+        else:
+            nested = any(isinstance(row.get(name), list | dict) for name in record.text_columns)
+            skips[number] = NOT_TEXT if nested else EMPTY_TEXT
+    if np.sum(numeric) == np.sum(skips == 0) and not may_be_empty:
+        columns = " and ".join(f'"{name}"' for name in record.text_columns)
+        raise InputError(f"There is no text in the column {columns}. Name the right column as corpus.text.")
+
+    _filter_and_sample(skips, where, cells, settings, context)
+    _report_odd_rows(skips, numeric, context)
+    _check_language([text for number, text in examples if skips[number] != FILTERED], settings.language, context)
+
+    used = skips[np.array(owners)] == 0
+    survey: State = {"skips": skips, "row_ids": distinct_ids(np.array(identities)), "used": used, "classes": []}
+    survey |= {"text_rows": np.array(owners)[used], "words": np.array(lengths)[used], "keys": np.array(keys)[used]}
+    labels = []
+    if "label" in record.roles:
+        column = cells[record.roles["label"]]
+        labels = [column[row] for row in np.flatnonzero(skips == 0)]
+        survey["classes"] = sorted(set(labels) - {""})
+        _check_classes(survey["classes"], len(labels), context)
+        codes = {name: code for code, name in enumerate(survey["classes"])}
+        survey["labels"] = np.array([codes.get(column[row], -1) for row in survey["text_rows"]], np.int32)
+    if "date" in record.roles:
+        survey["dates"] = _dates(cells[record.roles["date"]], settings.day_first, context)
+    record.hash = hash_values(survey["keys"], skips, survey.get("labels"))
+    if used.any():
+        record.summary = _summary(survey, Counter(filter(None, labels)))
+    return survey | {"record": record.model_dump()}
+
+
+def _filter_and_sample(
+    skips: Array, where: Mapping[str, Any], cells: Mapping[str, list[str]], settings: CorpusSettings, context: Context
+) -> None:
+    for name, condition in where.items():
+        skips[~meets(name, cells[name], condition, settings.day_first, context)] = FILTERED
+        if skips.all():
+            usual = ", ".join(f'"{cell[:40]}"' for cell, _ in Counter(cells[name]).most_common(8))
+            raise InputError(
+                f'corpus.where leaves no row with text. Loosen it for "{name}", whose values include {usual}.'
+            )
+    candidates = np.flatnonzero(skips == 0)
+    skips[candidates[~random_mask("sample", settings.sample, len(candidates), context.seed)]] = NOT_SAMPLED
+
+
+def _report_odd_rows(skips: Array, numeric: Array, context: Context) -> None:
+    for odd, what, outcome in (
+        (skips == EMPTY_TEXT, "no text (empty, or a missing value such as NA)", NO_TOPIC),
+        (skips == NOT_TEXT, "a list or a table in place of text", NO_TOPIC),
+        (numeric & (skips == 0), "only a number", "A number is read as text."),
+    ):
+        if odd.any():
+            context.warn(f"{rows_have(int(odd.sum()))} {what}. The first is row {odd.argmax() + 1:,}. {outcome}")
+
+
+def _check_language(texts: list[str], language: str, context: Context) -> None:
+    if (found := plain_language(texts)) not in (None, language):
+        context.warn(
+            f'The texts seem to be in the language "{found}", but corpus.language is "{language}". '
+            f'Set language = "{found}", for the right stop words and encoder.'
+        )
+
+
+def _check_classes(classes: list[str], texts: int, context: Context) -> None:
+    spellings: dict[str, str] = {}
+    for name in classes:
+        if (first := spellings.setdefault(folded(name), name)) != name:
+            context.warn(f'The labels "{first}" and "{name}" count as two classes. If they are one, spell them alike.')
+            break
+    if len(classes) > max(10, texts // 2):
+        context.warn(f"There are {len(classes):,} classes in {texts:,} documents. Check that corpus.label is right.")
+
+
+def _dates(cells: list[str], day_first: bool | None, context: Context) -> Array:
+    dates = read_dates(cells, day_first)
+    if unread := [row for row in np.flatnonzero(np.isnat(dates)).tolist() if cells[row]]:
+        example = f'The first is "{cells[unread[0]][:40]}" in row {unread[0] + 1:,}.'
+        if np.isnat(dates).all():
+            raise InputError(f"corpus.date names a column with no date in it. {example} Write dates as 2024-12-31.")
+        context.warn(f"Cannot read the date of {counted(len(unread), 'row')}, which trends leave out. {example}")
+    return dates
+
+
+def _summary(survey: State, classes: Counter[str]) -> CorpusSummary:
+    rows, firsts = np.unique(survey["text_rows"], return_index=True)
+    words = np.add.reduceat(survey["words"], firsts)
+    days = survey["dates"][rows] if "dates" in survey else np.array([], dtype="datetime64[D]")
+    days = days[~np.isnat(days)]
+    return CorpusSummary(
+        documents=len(rows),
+        left_out={
+            SKIP_REASONS[code]: count
+            for code, count in enumerate(np.bincount(survey["skips"]).tolist())
+            if code and count
+        },
+        repeated=len(rows) - len(np.unique(np.add.reduceat(survey["keys"], firsts))),
+        words=(int(words.min()), int(np.median(words)), int(words.max())),
+        passages=len(survey["text_rows"]),
+        classes=dict(classes.most_common(_LISTED_CLASSES)),
+        class_count=len(classes),
+        dates=(str(days.min()), str(days.max())) if len(days) else None,
+    )

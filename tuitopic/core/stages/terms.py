@@ -1,0 +1,121 @@
+"""The terms stage: tokenize, preprocess, select the vocabulary and count."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from tuitopic.api import Array, InputError, SelectorPlugin, State, TermCounts, Tokens
+from tuitopic.core.context import StageContext
+from tuitopic.core.fitted import Preprocessing
+from tuitopic.core.hashing import hash_values, remember_hash
+from tuitopic.core.stages.corpus import Corpus
+from tuitopic.core.text.counting import count_terms, in_vocabulary
+from tuitopic.core.text.preprocess import Preprocessor
+from tuitopic.settings.registry import ConfiguredPlugin
+
+_PHRASE_USES = 2
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    terms: list[str]
+    counts: sparse.csr_array
+    """Texts × terms."""
+    tokens: Tokens
+    """With each word in its final form, and nothing left out."""
+    preprocessing: Preprocessing
+    tokens_hash: str = ""
+    """The same for the same words, whichever steps gave them."""
+
+
+def final_tokens(texts: Sequence[str], preprocessing: Preprocessing) -> tuple[Tokens, Preprocessor]:
+    """The words of new texts, in the forms that a fit gave them."""
+    preprocessor = Preprocessor(preprocessing.settings, preprocessing.language, Path())
+    return preprocessor.normalize(preprocessor.tokenizer.tokenize(texts), texts, preprocessing.forms)[0], preprocessor
+
+
+def count_known_terms(texts: Sequence[str], terms: list[str], preprocessing: Preprocessing) -> Vocabulary:
+    """Counts new texts in the vocabulary of a fit."""
+    tokens, preprocessor = final_tokens(texts, preprocessing)
+    found, counts = count_terms(tokens, preprocessor.is_term(tokens.words), preprocessor.steps.ngrams)
+    return Vocabulary(terms, in_vocabulary(counts, found, terms), tokens, preprocessing)
+
+
+def _tokens(corpus: Corpus, preprocessor: Preprocessor, context: StageContext) -> tuple[Tokens, dict[str, str]]:
+    def texts() -> Iterator[str]:
+        for number, text in enumerate(corpus.texts):
+            context.progress(number, len(corpus.texts), "documents")
+            yield text
+
+    def normalize() -> State:
+        context.progress(0, None, "preprocessing")
+        normalized, changed = preprocessor.normalize(tokens, texts())
+        return {**vars(normalized), "changed": changed}
+
+    key = hash_values(preprocessor.tokenizer.key, corpus.keys)
+    tokens = Tokens(**context.cached_under("tokens", key, lambda: vars(preprocessor.tokenizer.tokenize(texts()))))
+    changed = {}
+    if preprocessor.changes_words:
+        key = hash_values(key, preprocessor.key)
+        state = context.cached_under("normalized", key, normalize)
+        changed = state.pop("changed")
+        tokens = Tokens(**state)
+    remember_hash(tokens, key)
+    return tokens, changed
+
+
+def select_vocabulary(
+    corpus: Corpus,
+    training: Array,
+    preprocessor: Preprocessor,
+    selector: ConfiguredPlugin[SelectorPlugin],
+    context: StageContext,
+) -> Vocabulary:
+    """The selector sees only the texts that `training` marks. All texts are counted."""
+    tokens, changed = _tokens(corpus, preprocessor, context)
+    labels = None if corpus.labels is None else corpus.labels[training]
+
+    def select() -> State:
+        context.progress(0, None, "counting")
+        longest = preprocessor.steps.ngrams
+        terms, counts = count_terms(tokens, preprocessor.is_term(tokens.words), longest, _PHRASE_USES)
+        seen = counts if training.all() else counts[training]
+        needed = np.array([_PHRASE_USES if longest > 1 and " " in term else 1 for term in terms])
+        candidates = np.flatnonzero(seen.sum(axis=0) >= needed)
+        if not len(candidates):
+            raise InputError(
+                f"No term is left of the corpus's {len(tokens.words):,} distinct words after preprocessing. "
+                'Check corpus.text, or set preprocess.preset = "none".'
+            )
+        terms = [terms[number] for number in candidates]
+        seen = seen if len(candidates) == seen.shape[1] else seen[:, candidates]
+        keep = _selected(selector, TermCounts(terms, seen, labels), context)
+        keep = keep | np.array([term in preprocessor.kept for term in terms])
+        counts, terms = counts[:, candidates[keep]], list(compress(terms, keep))
+        matrix = {"data": counts.data, "indices": counts.indices, "starts": counts.indptr}
+        return {"terms": terms, "tokens_hash": hash_values(vars(tokens)), **matrix}
+
+    key = hash_values(
+        preprocessor.key, tokens, training, labels, selector.plugin.name, selector.version, dict(selector.options)
+    )
+    state = context.cached_under("terms", key, select)
+    # Copies, since scipy and scikit-learn sort a matrix's indices in place.
+    arrays = tuple(np.array(state[name]) for name in ("data", "indices", "starts"))
+    counts = sparse.csr_array(arrays, shape=(len(corpus.keys), len(state["terms"])))
+    preprocessing = Preprocessing(preprocessor.self_contained, preprocessor.language, changed)
+    return Vocabulary(state["terms"], counts, tokens, preprocessing, state["tokens_hash"])
+
+
+def _selected(selector: ConfiguredPlugin[SelectorPlugin], candidates: TermCounts, context: StageContext) -> Array:
+    count = len(candidates.terms)
+    with selector.blamed():
+        keep = np.asarray(selector.create().select(candidates, context))
+    if keep.dtype != bool or keep.shape != (count,):
+        raise selector.fault(f"must return {count} booleans, but gave {keep.dtype} {keep.shape}.")
+    if not keep.any():
+        raise InputError(f"None of {count:,} terms is left by {selector.title}. Loosen it under [vocabulary].")
+    return keep

@@ -1,1 +1,0 @@
-"""Fits run in worker processes, which outlive the front end that started them."""

@@ -1,1 +1,0 @@
-"""The project file: reading it, and turning it into the settings of each run."""

@@ -1,1 +1,0 @@
-"""Run folders: what they hold, and how they are written and read."""

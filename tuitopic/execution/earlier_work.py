@@ -1,0 +1,79 @@
+"""Carries the user's work from a project's earlier runs to a new one, and says what stayed behind."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from tuitopic.api import InputError
+from tuitopic.common.errors import explain
+from tuitopic.common.wording import counted
+from tuitopic.core.carry_over import is_same_fit, matching_topics
+from tuitopic.core.fitted import FittedModel
+from tuitopic.core.records import Edit, Notes, TopicNote, TopicSet
+from tuitopic.core.results import Results
+from tuitopic.store.annotations import annotated_runs, copy_edits, stamp_of_edits, write_notes
+from tuitopic.store.recorder import Recorder
+from tuitopic.store.run import StoredRun
+
+_MOST_SOURCES = 10
+
+
+def carry_over(recorder: Recorder, fitted: FittedModel) -> TopicSet:
+    """Returns the new topics, with any edits that hold for them."""
+    sources, new = _sources(recorder), Results(fitted)
+    if donor := _same_fit_edited_last(sources, fitted):
+        new = Results(fitted, donor.results.edits)
+        if new.edits:
+            copy_edits(donor.path, recorder.folder)
+    carried: dict[int, TopicNote] = {}
+    for run in [*sources[:_MOST_SOURCES], *([donor] if donor in sources[_MOST_SOURCES:] else [])]:
+        with _passing_over_damage(recorder):
+            notes, matches = run.results.notes().topics, matching_topics(run.results, new)
+            # An empty note counts too, so that a name which the user has removed stays removed.
+            for topic in notes.keys() & matches.keys():
+                origin = notes[topic].carried_from or run.id
+                carried.setdefault(matches[topic], notes[topic].model_copy(update={"carried_from": origin}))
+            if run is sources[0] and run.edited_at:
+                edits = [] if run.results.edits == new.edits else run.results.edits
+                _say_what_stayed(recorder, run, edits, [note for topic, note in notes.items() if topic not in matches])
+    if carried := {topic: note for topic, note in carried.items() if note.name or note.note}:
+        write_notes(recorder.folder, Notes(topics=carried), carried=True)
+    return new.topic_set
+
+
+def _sources(recorder: Recorder) -> list[StoredRun]:
+    """The most recently edited come first, then those that only hold names which were carried to them."""
+    runs = []
+    for folder in annotated_runs(recorder.folder.parent):
+        with _passing_over_damage(recorder):
+            runs.append(StoredRun(folder))
+    own = [run for run in runs if run.manifest.project == recorder.manifest.project and run.manifest.stored]
+    return sorted(own, key=lambda run: (run.edited_at, run.manifest.created), reverse=True)
+
+
+def _same_fit_edited_last(sources: Sequence[StoredRun], fitted: FittedModel) -> StoredRun | None:
+    """One whose edits were all undone counts too, so that they stay undone."""
+    times = {run: time for run in sources if (time := stamp_of_edits(run.path).nanoseconds)}
+    for run in sorted(times, key=times.__getitem__, reverse=True):
+        with contextlib.suppress(InputError, OSError):  # its damage is named when its names are carried
+            if is_same_fit(run.results.fitted, fitted):
+                return run
+    return None
+
+
+@contextmanager
+def _passing_over_damage(recorder: Recorder) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, OSError) as error:
+        recorder.log.warn(f"Nothing was carried over from one run. {explain(error)}")
+
+
+def _say_what_stayed(recorder: Recorder, run: StoredRun, edits: Sequence[Edit], notes: Sequence[TopicNote]) -> None:
+    left = [counted(len(edits), "edit")] if edits else []
+    left += [f'the name "{note.name}"' if note.name else "a note" for note in notes if note.name or note.note]
+    if left:
+        recorder.log.warn(
+            f"These topics differ from the ones that you worked on. Left behind: {', '.join(left)}. "
+            f"Your work is still in the run {run.id}."
+        )

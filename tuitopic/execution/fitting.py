@@ -1,0 +1,64 @@
+"""One run, from its folder to its stored results: the core's pipeline, with the store around it."""
+
+import contextlib
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+
+from tuitopic.common.errors import Failure
+from tuitopic.core.context import FitLog
+from tuitopic.core.events import Event, ProgressEvent, StageEvent
+from tuitopic.core.pipeline import Pipeline
+from tuitopic.core.records import FitRecord
+from tuitopic.core.workspace import Workspace
+from tuitopic.execution.earlier_work import carry_over
+from tuitopic.execution.fingerprint import Fingerprints
+from tuitopic.execution.reading import read_corpus
+from tuitopic.settings.schema import Settings
+from tuitopic.store import layout
+from tuitopic.store.cache import DiskCache
+from tuitopic.store.recorder import Recorder
+
+
+@cache
+def project_workspace(project_file: Path) -> Workspace:
+    """One for each process, so that a refit starts warm."""
+    return Workspace(project_file.parent, DiskCache(layout.cache_folder(project_file)))
+
+
+def fit_run(folder: Path, workspace: Workspace, on_prepared: Callable[[], None] = lambda: None) -> None:
+    """Any error ends this run alone, and is recorded in it. `on_prepared` is called once the model has its inputs."""
+
+    def watch(event: Event) -> None:
+        if isinstance(event, StageEvent) and event.stage == "fit" and event.seconds is None:
+            on_prepared()
+
+    recorder = Recorder(folder, watch)
+    manifest, settings, log = recorder.manifest, recorder.manifest.settings, recorder.log
+    try:
+        registry = workspace.registry(settings.plugins)
+        pipeline = Pipeline(settings, registry, workspace, log)
+        manifest.fingerprint = Fingerprints(registry, workspace.folder).of(settings)
+        corpus = read_corpus(settings.corpus, settings.seed, registry, workspace, log)
+        recorder.store_rows(corpus.rows, corpus.record)
+        fitted = pipeline.fit(corpus, manifest, revise=partial(carry_over, recorder))
+        # Stored before it is scored, so that a slow or broken metric cannot cost the topics.
+        recorder.store_model(fitted)
+        pipeline.score(manifest)
+        recorder.finish()
+    except Exception as error:
+        recorder.fail(error)
+
+
+def load_cached_inputs(settings: Settings, workspace: Workspace) -> None:
+    """Bring what is cached for such a run into memory. If anything is amiss, the run itself will say so."""
+
+    def stop_at_real_work(event: Event) -> None:
+        if isinstance(event, ProgressEvent):
+            raise Failure("This stage is not cached.")
+
+    with contextlib.suppress(Exception):
+        record, registry = FitRecord(settings=settings), workspace.registry(settings.plugins)
+        log = FitLog(record, stop_at_real_work)
+        corpus = read_corpus(settings.corpus, settings.seed, registry, workspace, log)
+        Pipeline(settings, registry, workspace, log).prepare(corpus, record)

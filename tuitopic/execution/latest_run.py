@@ -1,0 +1,51 @@
+"""The run that a project file stands for, and what the user should know about that choice."""
+
+import os
+from pathlib import Path
+
+from tuitopic.analysis.comparison.differences import run_labels
+from tuitopic.api import InputError
+from tuitopic.store.catalog import Catalog
+from tuitopic.store.run import StoredRun
+
+
+def only_latest_run(catalog: Catalog, project_file: Path) -> StoredRun:
+    runs = catalog.latest_fit
+    if len(runs) > 1:
+        labels = run_labels([run.manifest.settings for run in runs])
+        paths = "".join(f"\n  {os.path.relpath(run.path)}  {label}" for run, label in zip(runs, labels, strict=True))
+        raise InputError(f"The latest fit of {project_file} has {len(runs)} runs. Name one of them:{paths}")
+    (run,) = runs
+    if catalog.may_hide_later_run(run):
+        raise InputError(
+            f"The latest run of {project_file} may be one that does not open. "
+            f"Name a run, such as {os.path.relpath(run.path)}"
+        )
+    if not run.has_results and (good := [other for other in catalog.runs if other.has_results]):
+        why = "It is still running." if run.status == "running" else run.error
+        raise InputError(
+            f"The latest run, {run.id}, has no results. {why}\n"
+            f"To use the last run that has results, name it: {os.path.relpath(good[-1].path)}"
+        )
+    return run
+
+
+def passed_over_warning(taken: StoredRun, catalog: Catalog, project_file: Path) -> str:
+    """Empty, unless the user last worked on another run and `taken` lacks some of that work."""
+    edited = max(catalog.runs, key=lambda run: (run.has_results and run.edited_at, run is taken))
+    if edited is taken or not _lacks_work_of(taken, edited):
+        return ""
+    return (
+        "This is the latest run, but not the one that you last worked on, and it lacks some of your names or edits. "
+        f"To use that one, name it in place of {project_file}: {os.path.relpath(edited.path)}"
+    )
+
+
+def _lacks_work_of(taken: StoredRun, edited: StoredRun) -> bool:
+    def texts(run: StoredRun) -> set[str]:
+        return {text for note in run.results.notes().topics.values() for text in (note.name, note.note) if text}
+
+    try:
+        return bool(edited.results.edits not in ([], taken.results.edits) or texts(edited) - texts(taken))
+    except InputError:  # the other run's notes are damaged, which is no reason to refuse this one
+        return True

@@ -1,0 +1,58 @@
+"""An earlier fit's plugins, brought back to embed and score new texts."""
+
+import os
+from functools import cached_property, lru_cache
+
+from tuitopic.api import InputError
+from tuitopic.core.context import FitLog
+from tuitopic.core.pipeline import GivenEmbeddings, NewScores, Pipeline
+from tuitopic.core.results import Results
+from tuitopic.core.stages.corpus import Corpus
+from tuitopic.core.stages.encoding import CachedEncoder
+from tuitopic.core.workspace import Cache, Workspace
+from tuitopic.execution.fitting import project_workspace
+from tuitopic.execution.trust import Trust
+from tuitopic.store.layout import store_folder
+from tuitopic.store.run import StoredRun
+
+# So that the encoder stays loaded from one search to the next.
+_workspace = lru_cache(maxsize=1)(Workspace)
+
+
+class Scorer:
+    """For `apply`, searches and `TopicModel`. It uses only the plugin files and the encoder that `trust` allows."""
+
+    def __init__(self, results: Results, trust: Trust, workspace: Workspace, log: FitLog | None = None) -> None:
+        self._results, self._settings, self._trust = results, results.record.settings, trust
+        self.registry, self.workspace = trust.registry(self._settings), workspace
+        self._log = log
+
+    @classmethod
+    def of(cls, run: StoredRun, log: FitLog | None = None, other_cache: Cache | None = None) -> "Scorer":
+        """New embeddings join the cache of the run's project, or `other_cache` if there is none to write to."""
+        trust = Trust.of(run)
+        if trust.project_file and os.access(store_folder(trust.project_file), os.W_OK):
+            return cls(run.results, trust, project_workspace(trust.project_file), log)
+        workspace = Workspace(trust.paths_start, other_cache) if other_cache else _workspace(trust.paths_start)
+        return cls(run.results, trust, workspace, log)
+
+    @cached_property
+    def _pipeline(self) -> Pipeline:
+        return Pipeline(self._settings, self.registry, self.workspace, self._log)
+
+    def scores(self, corpus: Corpus, embeddings: GivenEmbeddings | None, how_to_give: str = "") -> NewScores:
+        """`how_to_give` says how this front end takes embeddings, for a fit that has no encoder."""
+        if self._pipeline.needs_encoder(embeddings is not None):
+            self._require_encoder(how_to_give)
+        return self._pipeline.transform(corpus, self._results, embeddings)
+
+    def encoder(self, otherwise: str) -> CachedEncoder:
+        self._require_encoder(otherwise)
+        return self._pipeline.encoder(state=self._results.fitted.encoder_state)
+
+    def _require_encoder(self, otherwise: str) -> None:
+        if self._settings.encoder is None:
+            raise InputError(f"The model {self._settings.model.name} uses no embeddings. {otherwise}")
+        if self._results.fitted.encoder_state is None:
+            raise InputError(f"This model was given its embeddings, so it has no encoder for new texts. {otherwise}")
+        self._trust.require_encoder(self._settings, self.registry)

@@ -1,0 +1,112 @@
+"""A manifest may come from anyone, so it alone may not name code, a model's folder or an endpoint."""
+
+import contextlib
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from tuitopic.api import EncoderPlugin, InputError
+from tuitopic.common.files import user_path
+from tuitopic.settings.keys import EncoderKeys
+from tuitopic.settings.options import check_table
+from tuitopic.settings.project import Project, load_project, project_registry
+from tuitopic.settings.registry import Registry
+from tuitopic.settings.schema import EncoderSettings, Settings, as_table
+from tuitopic.store.catalog import owning_project
+from tuitopic.store.manifest import Manifest
+from tuitopic.store.run import StoredRun
+
+
+def trusted_project(run: StoredRun) -> Path | None:
+    """The project file beside a run, if the user named it, owns it or works in its folder."""
+    if run.project_file:
+        return run.project_file
+    project_file = owning_project(run)
+    mine = project_file and (project_file.stat().st_uid == os.getuid() or project_file.parent.samefile("."))
+    return project_file if mine else None
+
+
+def _completed(encoder: EncoderSettings | None, registry: Registry) -> dict[str, Any] | None:
+    """With the defaults of options that the encoder has gained since the run was stored."""
+    if encoder is None:
+        return None
+    try:
+        return check_table(as_table(encoder), EncoderKeys, registry.get(EncoderPlugin, encoder.name).plugin.options)
+    except InputError:
+        return as_table(encoder)
+
+
+def _is_default_encoder(encoder: EncoderSettings | None, registry: Registry) -> bool:
+    table = _completed(encoder, registry)
+    plugins = [registry.get(EncoderPlugin, name).plugin for name in registry.defaults(EncoderPlugin)]
+    return table is None or any(
+        table == check_table({"name": plugin.name, **options}, EncoderKeys, plugin.options)
+        for plugin in plugins
+        for options in ({}, plugin.multilingual)
+    )
+
+
+def trusted_settings(settings: Settings, project: Project) -> Settings:
+    """A run's settings with the project's local plugins, if its encoder is the project's or the default."""
+    own = _completed(settings.encoder, project.registry)
+    named = any(own == (run.encoder and as_table(run.encoder)) for run in project.runs)
+    if not (named or _is_default_encoder(settings.encoder, project.registry)):
+        raise InputError(
+            f"This run's encoder is not the one in {project.path.name}. "
+            "Choose it there again, or fit the project as it is."
+        )
+    return settings.model_copy(update={"plugins": project.runs[0].plugins})
+
+
+@dataclass(frozen=True)
+class Trust:
+    """Who vouches for the plugin files and the encoder that a fit names."""
+
+    project_file: Path | None = None
+    """A project, for those that it names too."""
+    folder: Path | None = None
+    """The user, for all of them. Their paths start at this folder."""
+
+    @classmethod
+    def of(cls, run: StoredRun) -> "Trust":
+        with contextlib.suppress(OSError):
+            return cls(folder=Path(os.fsdecode(_marker(run.manifest).read_bytes())))
+        return cls(trusted_project(run))
+
+    @property
+    def paths_start(self) -> Path:
+        return self.folder or (self.project_file.parent if self.project_file else Path.cwd())
+
+    def registry(self, settings: Settings) -> Registry:
+        if self.folder:
+            return Registry([user_path(self.folder, name) for name in settings.plugins])
+        return project_registry(self.project_file) if self.project_file else Registry()
+
+    def require_encoder(self, settings: Settings, registry: Registry) -> None:
+        if self.folder or _is_default_encoder(settings.encoder, registry):
+            return
+        if self.project_file is None:
+            raise InputError(
+                "This run's encoder is not the default, so it is used only if a project file names it too. "
+                "Put the run into .tuitopic/runs beside such a file, and work in that file's folder. "
+                "In Python, if you trust the run, load it with TopicModel.load(folder, trust=True)."
+            )
+        trusted_settings(settings, load_project(self.project_file))
+
+
+def remember_trust(manifest: Manifest, folder: Path) -> None:
+    """The user has saved this run from Python, so they chose its plugins and its encoder themself."""
+    if manifest.settings.plugins or not _is_default_encoder(manifest.settings.encoder, Registry()):
+        marker = _marker(manifest)
+        marker.parent.mkdir(parents=True, exist_ok=True)
+        marker.write_bytes(os.fsencode(folder))
+
+
+def _marker(manifest: Manifest) -> Path:
+    """Outside the run, so that no run can vouch for itself. Changing the run's settings changes the name."""
+    name = hashlib.sha256(f"{manifest.created} {manifest.settings.identity}".encode()).hexdigest()
+    return platformdirs.user_state_path("tuitopic") / "saved-runs" / name

@@ -1,0 +1,1 @@
+"""The front end for Python programs: `TopicModel`, and stored runs."""

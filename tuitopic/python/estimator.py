@@ -1,0 +1,238 @@
+"""`TopicModel`: any of tuitopic's models as a scikit-learn estimator, fitted in memory."""
+
+from __future__ import annotations
+
+import copy
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import fields
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.exceptions import NotFittedError
+
+from tuitopic.analysis.data_frames import data_frame
+from tuitopic.api import Array, InputError
+from tuitopic.common.errors import explain
+from tuitopic.common.files import user_path
+from tuitopic.core.context import FitLog, StageContext
+from tuitopic.core.events import Event, WarningEvent
+from tuitopic.core.fitted import FittedModel
+from tuitopic.core.pipeline import NewScores, Pipeline
+from tuitopic.core.records import FitRecord, LogRecord
+from tuitopic.core.results import Results
+from tuitopic.core.stages.corpus import corpus_of_texts
+from tuitopic.core.text.cells import cell_text
+from tuitopic.core.workspace import Workspace
+from tuitopic.execution.scorer import Scorer
+from tuitopic.execution.trust import Trust, remember_trust
+from tuitopic.python.inputs import embeddings_of, parameters_of, settings_of, text_column
+from tuitopic.python.runs import open_run
+from tuitopic.python.warning import warn
+from tuitopic.settings.schema import CorpusSettings
+from tuitopic.store.recorder import save_run
+from tuitopic.views.notebook import progress_bar, topics_as_html, topics_as_text
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_MOST_CACHED_TEXTS = 100_000
+
+
+class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Finds the topics of a column of texts. docs/python.md has examples.
+
+    Parameters
+    ----------
+    model : the name of a model, such as "s3" or "lda". `tuitopic plugins` lists them.
+    topics : their number, or "auto" for a model that can choose. None: 20, or fewer for a small corpus.
+    seed : the same seed gives the same topics.
+    options : the model's own options.
+    encoder, preprocess, vocabulary : the keys of these tables of a project file.
+    corpus : `language`, `passage_words`, `sample` and `train`, as in a project file.
+    metrics : their names. None: one of diversity and one of coherence.
+    plugins : local plugin files. Listing one runs its code.
+
+    Attributes
+    ----------
+    topics_ : objects with `id`, `name`, `size`, `terms` and `negative_terms`.
+    labels_ : each text's topic, or -1.
+    components_ : topics × terms.
+    terms_ : the vocabulary.
+    """
+
+    def __init__(
+        self,
+        model: str | None = None,
+        topics: int | str | None = None,
+        *,
+        seed: int = 0,
+        options: Mapping[str, Any] | None = None,
+        encoder: Mapping[str, Any] | None = None,
+        preprocess: Mapping[str, Any] | None = None,
+        vocabulary: Mapping[str, Any] | None = None,
+        corpus: Mapping[str, Any] | None = None,
+        metrics: Sequence[str | Mapping[str, Any]] | None = None,
+        plugins: Sequence[str | os.PathLike[str]] | None = None,
+    ) -> None:
+        self.model = model
+        self.topics = topics
+        self.seed = seed
+        self.options = options
+        self.encoder = encoder
+        self.preprocess = preprocess
+        self.vocabulary = vocabulary
+        self.corpus = corpus
+        self.metrics = metrics
+        self.plugins = plugins
+
+    def fit(self, texts: Any, y: Any = None, *, embeddings: Any = None) -> TopicModel:
+        """`texts` is a list, an array or a column. A missing text keeps its row, with no topic. `y` is not used."""
+        if y is not None and len(getattr(y, "shape", ())) == 2 and y.shape[1] > 1 and np.asarray(y).dtype.kind == "f":
+            warn("The second argument is y, which is not used. Pass vectors as embeddings=.")
+        column = text_column(texts)
+        given = embeddings_of(embeddings, len(column.cells))
+        settings, registry = settings_of(self.get_params(deep=False), column.name, given is not None)
+        if not any(cell_text(cell) for cell in column.cells):
+            raise InputError("There are no texts: the column is empty, or all of its values are missing.")
+        workspace, record = Workspace(Path.cwd()), FitRecord(settings=settings)
+        with _reporting(record) as log:
+            if given and settings.encoder is None:
+                log.warn(f"The model {settings.model.name} uses no embeddings, so those that were given are not used.")
+            pipeline = Pipeline(settings, registry, workspace, log)
+            with log.stage("read"):
+                context = StageContext(log, workspace, settings.seed, "corpus")
+                corpus = corpus_of_texts(column.cells, settings.corpus, context)
+            fitted = pipeline.fit(corpus, record, given)
+            pipeline.score(record)
+        return self._take(Results(fitted), Trust(folder=workspace.folder), column.index)
+
+    def fit_transform(self, texts: Any, y: Any = None, *, embeddings: Any = None) -> Array:
+        """Texts × topics, as `transform` gives them."""
+        return np.array(self.fit(texts, y, embeddings=embeddings)._fitted_results().theta)
+
+    def fit_predict(self, texts: Any, y: Any = None, *, embeddings: Any = None) -> Array:
+        return self.fit(texts, y, embeddings=embeddings).labels_
+
+    def transform(self, texts: Any, *, embeddings: Any = None) -> Array:
+        """Texts × topics, by id. A text that cannot be scored, such as a missing one, has a row of NaN."""
+        return self._scores(texts, embeddings).theta
+
+    def predict(self, texts: Any, *, embeddings: Any = None) -> Array:
+        """Each text's topic, or -1."""
+        return self._fitted_results().edited.without_hidden(self._scores(texts, embeddings).members)
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """The columns of `transform`, named as in the documents table."""
+        return np.array([f"topic_{topic.id}" for topic in self._fitted_results().topic_set.topics], dtype=object)
+
+    def table(self, name: str) -> DataFrame:
+        """Any table of `tuitopic export --table`. One with a row for each text has the index of a pandas column."""
+        frame = data_frame(self._fitted_results(), name)
+        if name in ("documents", "cleaned") and self._index is not None:
+            frame.index = self._index
+        return frame
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write a run that the commands and the workbench open. It holds a copy of the texts."""
+        manifest = save_run(user_path(Path(), Path(folder)), self._fitted_results())
+        if self._trust.folder:
+            try:
+                remember_trust(manifest, self._trust.folder)
+            except OSError as error:
+                warn(f"{explain(error)} To score new texts, load this run with trust=True.")
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], *, trust: bool = False) -> TopicModel:
+        """From any run folder, or a project file's latest run, with its names and edits.
+
+        A run may come from anyone. The plugin files and the encoder that it names are used only if its project names
+        them too, if you saved it on this machine, or with `trust`. Their paths then start at the working folder.
+        """
+        run = open_run(user_path(Path(), Path(path)))
+        # A copy in memory, which stays whole when the run's folder is changed or deleted.
+        parts = {field.name: getattr(run.results.fitted, field.name) for field in fields(FittedModel)}
+        rows = list(parts.pop("rows"))
+        fitted = FittedModel(rows=rows, **copy.deepcopy(parts))
+        results = Results(fitted, run.results.edits, partial(copy.copy, run.results.notes()))
+        vouched = Trust(folder=Path.cwd()) if trust else Trust.of(run)
+        return cls(**parameters_of(run.manifest.settings))._take(results, vouched)
+
+    def _take(self, results: Results, trust: Trust, index: Any = None) -> TopicModel:
+        self._results, self._trust, self._index = results, trust, index
+        self._workspace: Workspace | None = None
+        self._texts_scored = 0
+        self.topics_ = results.topics
+        self.labels_ = np.array(results.assignments)
+        self.components_ = np.array(results.phi)
+        self.terms_ = list(results.fitted.terms)
+        return self
+
+    def _fitted_results(self) -> Results:
+        if not hasattr(self, "_results"):
+            raise NotFittedError("This TopicModel is not fitted yet. Call fit(texts) first.")
+        return self._results
+
+    def _scores(self, texts: Any, embeddings: Any) -> NewScores:
+        results, column = self._fitted_results(), text_column(texts)
+        given = embeddings_of(embeddings, len(column.cells))
+        settings = results.record.settings
+        kept = {key: getattr(settings.corpus, key) for key in ("language", "passage_words")}
+        workspace = self._scoring_workspace(len(column.cells))
+        with _reporting(LogRecord()) as log:
+            context = StageContext(log, workspace, settings.seed, "corpus")
+            corpus = corpus_of_texts(column.cells, CorpusSettings(text=column.name, **kept), context, may_be_empty=True)
+            return Scorer(results, self._trust, workspace, log).scores(
+                corpus, given, "Pass theirs too, as embeddings=."
+            )
+
+    def _scoring_workspace(self, texts: int) -> Workspace:
+        """It keeps the encoder loaded and the terms embedded between calls, and is renewed before it grows large."""
+        if self._workspace is None or self._texts_scored > _MOST_CACHED_TEXTS:
+            self._workspace, self._texts_scored = Workspace(self._trust.paths_start), 0
+        self._texts_scored += texts
+        return self._workspace
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the loaded plugins, which are found again by name."""
+        state = dict(super().__getstate__())
+        return state | {"_workspace": None} if "_workspace" in state else state
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.input_tags.one_d_array = tags.input_tags.allow_nan = True
+        tags.input_tags.two_d_array = False
+        return tags
+
+    def __str__(self) -> str:
+        return topics_as_text(self._results) if hasattr(self, "_results") else repr(self)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+    def _repr_html_(self) -> str | None:
+        return topics_as_html(self._results) if hasattr(self, "_results") else None
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        html = self._repr_html_()
+        return {"text/plain": str(self), **({"text/html": html} if html else {})}
+
+
+@contextmanager
+def _reporting(record: LogRecord) -> Iterator[FitLog]:
+    """A progress bar while the block runs, and each warning as one of Python's."""
+    with progress_bar() as show:
+
+        def listen(event: Event) -> None:
+            if isinstance(event, WarningEvent) and event.passing:
+                warn(event.message)
+            show(event)
+
+        log = FitLog(record, listen)
+        yield log
+    for message in record.warnings:
+        warn(message)

@@ -1,0 +1,86 @@
+"""Stored runs as Python programs see them. docs/python.md names the public attributes."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tuitopic.api import Array
+from tuitopic.core.results import Topic
+from tuitopic.execution.latest_run import only_latest_run, passed_over_warning
+from tuitopic.python.warning import warn
+from tuitopic.store.catalog import find_runs
+from tuitopic.store.run import StoredRun
+
+if TYPE_CHECKING:
+    from os import PathLike
+
+    from pandas import DataFrame
+
+
+class Run(StoredRun):
+    """Its results have the run's names and edits applied."""
+
+    @property
+    def model(self) -> str:
+        return self.manifest.settings.model.name
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.manifest.resolved_settings()
+
+    @property
+    def metrics(self) -> dict[str, float | None]:
+        return self.manifest.metric_values
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self.manifest.warnings)
+
+    @property
+    def topics(self) -> list[Topic]:
+        return self.results.topics if self.has_results else []
+
+    @property
+    def terms(self) -> list[str]:
+        return self.results.fitted.terms
+
+    @property
+    def theta(self) -> Array:
+        """Rows × topics, NaN for a skipped row and for a topic that was merged into another."""
+        return self.results.theta
+
+    @property
+    def phi(self) -> Array:
+        """Topics × terms."""
+        return self.results.phi
+
+    @property
+    def assignments(self) -> Array:
+        """Each row's topic, -1 for an outlier, a skipped row or one of a hidden topic."""
+        return self.results.assignments
+
+    def table(self, name: str) -> DataFrame:
+        """Any table of `tuitopic export --table`, such as "topics" or "documents"."""
+        from tuitopic.analysis.data_frames import data_frame
+
+        return data_frame(self.results, name)
+
+
+def fit_project_file(path: str | PathLike[str]) -> list[Run]:
+    from tuitopic.execution.fits import attended_fit
+    from tuitopic.settings.project import load_project
+
+    with attended_fit(load_project(Path(path))) as folders:
+        pass
+    return [Run(folder) for folder in folders]
+
+
+def open_run(path: str | PathLike[str]) -> Run:
+    if not Path(path).is_file():
+        return Run(Path(path))
+    catalog = find_runs(Path(path))
+    run = only_latest_run(catalog, Path(path))
+    if warning := passed_over_warning(run, catalog, Path(path)):
+        warn(warning)
+    return Run(run.path, Path(path))

@@ -1,0 +1,185 @@
+"""Validates a project file, before any work starts, into the settings of its runs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from tuitopic.api import EncoderPlugin, InputError, MetricPlugin, ModelPlugin, Options, SelectorPlugin
+from tuitopic.api.plugins import Plugin
+from tuitopic.common.files import user_path
+from tuitopic.settings import toml
+from tuitopic.settings.corpus import check_corpus
+from tuitopic.settings.keys import (
+    OVERRIDABLE_TABLES,
+    PRESETS,
+    ComputeKeys,
+    EncoderKeys,
+    ModelKeys,
+    NameKey,
+    PreprocessKeys,
+    TopKeys,
+)
+from tuitopic.settings.layers import Layer, Merged, OptionalKeys, command_line_layer
+from tuitopic.settings.model_layers import ModelLayers, model_layers
+from tuitopic.settings.options import SettingError, build_options, check_table, describe, reject_unknown_keys
+from tuitopic.settings.registry import PluginT, Registry
+from tuitopic.settings.schema import CorpusSettings, PluginSettings, Settings
+from tuitopic.settings.sweep import combinations, under_sweep
+
+
+@dataclass(frozen=True)
+class Project:
+    path: Path
+    registry: Registry
+    runs: list[Settings]
+    compute: ComputeKeys
+    swept: bool
+
+    def alone(self, settings: Settings) -> "Project":
+        """For one further run, on this machine."""
+        return replace(self, runs=[settings], compute=ComputeKeys(threads=self.compute.threads), swept=False)
+
+
+def load_project(path: Path, assignments: Sequence[str] = (), text: str | None = None) -> Project:
+    """`assignments` are those of `--set`. `text` stands in for the file, to check it before saving."""
+    file = Layer(toml.parse_document(toml.read_text(path) if text is None else text, path), f"{path}: ")
+    return _Loader(path.absolute(), file, command_line_layer(assignments)).project()
+
+
+def project_registry(path: Path) -> Registry:
+    """The plugins of a project, whether or not the rest of its file is valid."""
+    file = Layer(toml.parse_document(toml.read_text(path), path), f"{path}: ")
+    return _Loader(path.absolute(), file, Layer({}, "")).registry
+
+
+def settings_for_texts(tables: Layer, corpus: CorpusSettings, folder: Path) -> tuple[Settings, Registry]:
+    """For texts that are in memory already. `tables` are those of a project file with one model."""
+    loader = _Loader(folder / "project.toml", tables, Layer({}, ""))
+    return loader.project(corpus).runs[0], loader.registry
+
+
+class _Loader:
+    def __init__(self, path: Path, file: Layer, command: Layer) -> None:
+        self.path, self.file, self.command = path, file, command
+        top = Merged(file, command, home=file)
+        with top.located():
+            tables = ["corpus", *OVERRIDABLE_TABLES, "model", "sweep", "compute"]
+            reject_unknown_keys(top.values, [*TopKeys.model_fields, *tables])
+            self.top = build_options(TopKeys, top.values, path.parent)
+            local_files = [user_path(path.parent, name) for name in self.top.plugins]
+            for local in local_files:
+                if not local.is_file():
+                    raise SettingError("plugins", f"there is no file {local}. Paths start at the project's folder.")
+        self.registry = Registry(local_files)
+        self._optional = OptionalKeys()
+
+    def project(self, given_corpus: CorpusSettings | None = None) -> Project:
+        metrics, swept = self._metrics(), combinations(self.file, self.command)
+        runs: dict[str, Settings] = {}
+        for sweep in swept or [Layer({}, "")]:
+            layers = self.file, sweep, self.command
+            top = Merged(*layers, home=self.file)
+            with top.located():
+                seed = build_options(TopKeys, top.values, self.path.parent).seed
+            corpus_layers = [layer.table("corpus") for layer in layers]
+            corpus = given_corpus or check_corpus(corpus_layers, self.registry, self.path.parent)
+            for model in model_layers(*layers):
+                tables = self._model(model, sweep, corpus)
+                run = Settings(seed=seed, plugins=self.top.plugins, metrics=metrics, corpus=corpus, **tables)
+                runs.setdefault(run.identity if swept else str(len(runs)), run)
+        self._optional.require_taken()
+        return Project(self.path, self.registry, list(runs.values()), self._compute(), bool(swept))
+
+    def _compute(self) -> ComputeKeys:
+        table = Merged(self.file.table("compute"), self.command.table("compute"), home=self.file.table("compute"))
+        with table.located():
+            return ComputeKeys(**check_table(table.values, ComputeKeys))
+
+    def _metrics(self) -> list[PluginSettings]:
+        place = (self.command if "metrics" in self.command.values else self.file).place
+        entries = self.registry.defaults(MetricPlugin) if self.top.metrics is None else self.top.metrics
+        checked: dict[str, dict[str, Any]] = {}
+        for entry in entries:
+            layer = Layer({"name": entry} if isinstance(entry, str) else entry, f"{place}metrics.")
+            metric = self._plugin_table(MetricPlugin, Merged(layer, home=layer))
+            if checked.setdefault(metric["name"], metric) is not metric:
+                raise InputError(f'{place}metrics: "{metric["name"]}" is listed twice. Keep one.')
+        return [PluginSettings(**table) for table in checked.values()]
+
+    def _model(self, layers: ModelLayers, sweep: Layer, corpus: CorpusSettings) -> dict[str, Any]:
+        table = layers.merged(self._default(ModelPlugin))
+        plugin = self._plugin(ModelPlugin, table)
+        defaults = Layer(plugin.defaults, f'the defaults of the model "{plugin.name}": ')
+        written, swept, given = (self.file, layers.own), (sweep, *layers.swept), (self.command, *layers.given)
+
+        def in_order(key: str) -> list[Layer]:
+            below, above = ([layer.table(key) for layer in some] for some in (written, swept))
+            return [defaults.table(key), *under_sweep(below, above), *(layer.table(key) for layer in given)]
+
+        def plugin_table(kind: type[Plugin], key: str, keys: type[NameKey] = NameKey) -> dict[str, Any]:
+            merged = Merged.for_plugin(*in_order(key), home=self.file.table(key), default=self._default(kind))
+            if kind is EncoderPlugin and corpus.language != "en":
+                merged.values = {**self._plugin(EncoderPlugin, merged).multilingual, **merged.values}
+            return self._plugin_table(kind, merged, keys)
+
+        encoder = plugin_table(EncoderPlugin, "encoder", EncoderKeys)
+        if encoder["embeddings"] and corpus.passage_words:
+            raise InputError(
+                f"{self.file.place}encoder.embeddings has a vector for each row, and none for the passages of "
+                "corpus.passage_words. Keep one of the two."
+            )
+        preprocess = Merged(*in_order("preprocess"), home=self.file.table("preprocess"))
+        with preprocess.located():
+            steps = self._checked(preprocess.values, PreprocessKeys)
+            steps = steps | PRESETS[steps["preset"]] | preprocess.values
+            _check_language(steps, corpus.language)
+        model = self._plugin_table(ModelPlugin, table, ModelKeys)
+        with table.located("topics"):
+            _check_topics(model["topics"], plugin, corpus)
+        return {
+            "model": model,
+            "preprocess": steps,
+            "vocabulary": plugin_table(SelectorPlugin, "vocabulary"),
+            "encoder": encoder if {"embeddings", "term_embeddings"} & set(plugin.needs) else None,
+        }
+
+    def _plugin(self, kind: type[PluginT], table: Merged) -> PluginT:
+        with table.located("name"):
+            return self.registry.get(kind, build_options(NameKey, table.values, self.path.parent).name).plugin
+
+    def _plugin_table(self, kind: type[Plugin], table: Merged, keys: type[NameKey] = NameKey) -> dict[str, Any]:
+        options = self._plugin(kind, table).options
+        values = self._optional.taken_by(table, [*keys.model_fields, *options.model_fields])
+        with table.located("name"):
+            return self._checked(values, keys, options)
+
+    def _checked(self, values: Mapping[str, Any], *declarations: type[Options]) -> dict[str, Any]:
+        filled = check_table(values, *declarations)
+        for key, value in build_options(declarations[-1], values, self.path.parent):
+            if isinstance(value, Path) and not value.exists():
+                allowed = describe(declarations[-1])[key].allowed
+                raise SettingError(key, f"{value} does not exist. Give {allowed}, from the project's folder.")
+        return filled
+
+    def _default(self, kind: type[Plugin]) -> str:
+        return next(iter(self.registry.defaults(kind)), "")
+
+
+def _check_topics(topics: int | str | None, plugin: ModelPlugin, corpus: CorpusSettings) -> None:
+    if topics == "auto" and not plugin.auto_topics:
+        raise InputError(f'the model "{plugin.name}" cannot choose its number of topics. Give a number.')
+    if isinstance(topics, str) and topics != "auto" and corpus.label is None:
+        raise InputError(f'"{topics}" is a multiple of the number of classes. Name their column as corpus.label.')
+
+
+def _check_language(steps: Mapping[str, Any], language: str) -> None:
+    english_only = {
+        "americanize": steps["americanize"],
+        "correct_spelling": steps["correct_spelling"],
+        "lemmatize": steps["lemmatize"] == "wordnet",
+    }
+    chosen = [key for key, on in english_only.items() if on]
+    if chosen and language != "en":
+        fixes = " and ".join(f"{key} = {'true' if key == 'lemmatize' else 'false'}" for key in chosen)
+        raise SettingError(chosen[0], f'this step is for English, but corpus.language is "{language}". Set {fixes}.')

@@ -1,0 +1,132 @@
+"""Writes a new project file, and changes keys of one while keeping its comments and order."""
+
+from collections.abc import Mapping
+from itertools import count
+from pathlib import Path
+from typing import Any, cast
+
+import tomlkit
+from tomlkit.items import Item
+
+from tuitopic.api import InputError, ModelPlugin, ReaderPlugin
+from tuitopic.common.files import user_path, write_text
+from tuitopic.common.printable import one_line
+from tuitopic.settings import toml
+from tuitopic.settings.corpus import is_pattern
+from tuitopic.settings.project import load_project
+from tuitopic.settings.registry import Registry
+
+_HINTS = {
+    "text": 'or several to join: ["title", "body"]',
+    "label": "known classes, to compare the topics with",
+    "date": "for trends",
+    "language": "selects the stop words and the encoder",
+}
+_OFFERS = {
+    "where": 'where = { country = "Kenya" }  # use only the rows that match',
+    "passage_words": "passage_words = 150  # split long documents into passages",
+}
+
+
+def project_for(corpus: Path, folder: Path) -> Path:
+    """The project file in `folder` that is named after this corpus and reads it, or a free name for one."""
+    stem = "" if is_pattern(corpus) else corpus.resolve().name.partition(".")[0]
+    return _claim(stem or "project", folder, "path", path_from(folder, corpus))
+
+
+def _claim(stem: str, folder: Path, key: str, value: str) -> Path:
+    names = (f"{stem}.toml" if number == 1 else f"{stem}-{number}.toml" for number in count(1))
+    return next(path for name in names if not (path := folder / name).exists() or _corpus_key(path, key) == value)
+
+
+def _corpus_key(project_file: Path, key: str) -> object:
+    try:
+        corpus = toml.parse_document(toml.read_text(project_file), project_file).get("corpus")
+    except InputError:
+        return None
+    return corpus.get(key) if isinstance(corpus, dict) else None
+
+
+def path_from(folder: Path, corpus: Path) -> str:
+    corpus, folder = user_path(Path(), corpus).resolve(), folder.resolve()
+    return str(corpus.relative_to(folder) if corpus.is_relative_to(folder) else corpus)
+
+
+def demo_project(folder: Path) -> Path:
+    """The project file of the demo's data set, written if it is not there yet."""
+    dataset = Registry().defaults(ReaderPlugin)[0]
+    path = _claim(dataset, folder, "dataset", dataset)
+    if not path.exists():
+        write_project(path, project_text({"dataset": dataset}))
+    return path
+
+
+def project_text(corpus: Mapping[str, Any], other_texts: list[str] | None = None) -> str:
+    model, table = Registry().defaults(ModelPlugin)[0], tomlkit.inline_table()
+    table.update(corpus)
+    hints = _HINTS | (
+        {"text": f"other columns of text: {one_line(', '.join(other_texts))[:200]}"} if other_texts else {}
+    )
+    lines = [
+        f"{key} = {cast(Item, table.item(key)).as_string()}" + (f"  # {hints.get(key)}" if key in hints else "")
+        for key in corpus
+    ]
+    lines += [f"# {offer}" for key, offer in _OFFERS.items() if key not in corpus]
+    return (
+        "# A tuitopic project. Paths start at this file's folder.\n"
+        f"# `tuitopic plugins` lists what can be named here, and `tuitopic plugins {model}` its options.\n\n"
+        "[corpus]\n" + "\n".join(lines) + "\n\n"
+        f'[[model]]\nname = "{model}"\n# topics = 20  # left out: 20, or fewer for a small corpus\n'
+    )
+
+
+def write_project(path: Path, text: str) -> None:
+    with path.open("x", encoding="utf-8") as file:
+        file.write(text)
+
+
+KeyPath = tuple[str | int, ...]
+"""Such as ("encoder", "model"), or ("model", 0, "topics") for the first [[model]]."""
+
+
+def with_changes(text: str, changes: Mapping[KeyPath, Any]) -> str:
+    """A value of None removes the key."""
+    document = tomlkit.parse(text)
+    for (*tables, key), value in changes.items():
+        table: Any = document
+        for depth, name in enumerate(tables):
+            if isinstance(name, int):
+                if not isinstance(table, Mapping):  # a lone [model] is its own first item
+                    table.extend(tomlkit.table() for _ in range(name + 1 - len(table)))
+                    table = table[name]
+                continue
+            if name not in table:
+                holds_list = depth + 1 < len(tables) and isinstance(tables[depth + 1], int)
+                table[name] = tomlkit.aot() if holds_list else tomlkit.table()
+            table = table[name]
+        if value is None:
+            table.pop(key, None)
+        else:
+            table[key] = _inline(value)
+    return tomlkit.dumps(document)
+
+
+def _inline(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        table = tomlkit.inline_table()
+        table.update(value)
+        return table
+    if isinstance(value, list):
+        array = tomlkit.array()
+        array.extend(_inline(item) for item in value)
+        return array
+    return value
+
+
+def save_changes(path: Path, changes: Mapping[KeyPath, Any]) -> None:
+    """Apply changes to the file as it is now, and write it only if the result is valid."""
+    text = toml.read_text(path)
+    toml.parse_document(text, path)
+    text = with_changes(text, changes)
+    load_project(path, text=text)
+    write_text(path.resolve(), text)

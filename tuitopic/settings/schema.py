@@ -1,0 +1,75 @@
+"""What a project comes to for one run: typed, frozen, and stored in the run's manifest."""
+
+import json
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from tuitopic.settings.keys import COLUMN_ROLES, CorpusKeys, EncoderKeys, ModelKeys, NameKey, PreprocessKeys
+
+# Settings were checked when they were made. The keys that tuitopic does not declare are a plugin's options.
+_CHECKED = ConfigDict(extra="allow", strict=False)
+
+
+class PluginSettings(NameKey):
+    """A selector's or a metric's."""
+
+    model_config = _CHECKED
+
+
+class CorpusSettings(CorpusKeys):
+    model_config = _CHECKED
+
+    @property
+    def text_columns(self) -> list[str]:
+        return [self.text] if isinstance(self.text, str) else list(dict.fromkeys(self.text or []))
+
+    @property
+    def roles(self) -> dict[str, str]:
+        """From "label", "id" and "date" to the column that is named for each."""
+        return {role: column for role in COLUMN_ROLES if (column := getattr(self, role))}
+
+    @property
+    def rows_key(self) -> str:
+        """The same for settings that read the same rows, whichever of them a model learns from."""
+        return self.model_dump_json(exclude={"train"})
+
+
+class PreprocessSettings(PreprocessKeys):
+    model_config = _CHECKED
+
+
+class EncoderSettings(EncoderKeys):
+    model_config = _CHECKED
+
+
+class ModelSettings(ModelKeys):
+    model_config = _CHECKED
+
+
+class Settings(BaseModel):
+    """Everything that decides one run, with defaults filled in."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    seed: int
+    metrics: list[PluginSettings]
+    plugins: list[str]
+    corpus: CorpusSettings
+    preprocess: PreprocessSettings
+    vocabulary: PluginSettings
+    encoder: EncoderSettings | None
+    """None for a model that needs no embeddings."""
+    model: ModelSettings
+
+    @property
+    def identity(self) -> str:
+        return json.dumps(as_table(self), sort_keys=True)
+
+    def with_topics(self, topics: int) -> "Settings":
+        return self.model_copy(update={"model": self.model.model_copy(update={"topics": topics})})
+
+
+def as_table(settings: BaseModel) -> dict[str, Any]:
+    """As the project file would have them."""
+    return settings.model_dump(mode="json")

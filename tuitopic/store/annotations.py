@@ -1,0 +1,80 @@
+"""The user's names, notes and edits: small files beside a run's fit. Each change is stored at once."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from tuitopic.common.files import replacing, write_text
+from tuitopic.core.records import Edit, Edits, Notes, TopicNote
+from tuitopic.store import layout
+from tuitopic.store.damage import reading
+from tuitopic.store.locks import locked
+from tuitopic.store.manifest import parse_record
+
+
+def read_notes(folder: Path) -> Notes:
+    """The user's own, over those that were carried from earlier runs."""
+    return Notes(topics=_notes(folder / layout.CARRIED_NOTES).topics | _notes(folder / layout.NOTES).topics)
+
+
+def _notes(path: Path) -> Notes:
+    with reading(path, dispensable=True):
+        return parse_record(Notes, path.read_bytes(), path.parent) if path.exists() else Notes()
+
+
+def change_note(folder: Path, topic: int | None, **changes: str) -> None:
+    """Store a topic's `name` or `note`, keeping what another process stored meanwhile. None only keeps a draft."""
+    with locked(folder):
+        own = _notes(folder / layout.NOTES)
+        if topic is not None:
+            earlier = read_notes(folder).topics.get(topic, TopicNote())
+            own.topics[topic] = earlier.model_copy(update={**changes, "carried_from": ""})
+        write_notes(folder, own)
+
+
+def write_notes(folder: Path, notes: Notes, carried: bool = False) -> None:
+    write_text(folder / (layout.CARRIED_NOTES if carried else layout.NOTES), notes.model_dump_json(indent=1))
+
+
+def read_edits(folder: Path) -> list[Edit]:
+    with reading(folder / layout.EDITS, dispensable=True) as path:
+        return parse_record(Edits, path.read_bytes(), folder).edits if path.exists() else []
+
+
+def write_edits(folder: Path, edits: Sequence[Edit]) -> None:
+    write_text(folder / layout.EDITS, Edits(edits=list(edits)).model_dump_json(indent=1, exclude_defaults=True))
+
+
+def copy_edits(source: Path, folder: Path) -> None:
+    with replacing(folder / layout.EDITS) as scratch:
+        shutil.copy2(source / layout.EDITS, scratch)  # with its time, as copying is not editing
+
+
+class Stamp(NamedTuple):
+    """It changes whenever a file is written. Both are 0 if there is no such file."""
+
+    nanoseconds: int
+    inode: int
+    """Each write makes a new file, which tells two writes apart on a disk with a coarse clock."""
+
+
+def stamp_of_notes(folder: Path) -> Stamp:
+    return _stamp(folder / layout.NOTES)
+
+
+def stamp_of_edits(folder: Path) -> Stamp:
+    return _stamp(folder / layout.EDITS)
+
+
+def _stamp(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return Stamp(0, 0)
+    return Stamp(max(status.st_mtime_ns, 1), status.st_ino)
+
+
+def annotated_runs(runs_folder: Path) -> set[Path]:
+    names = (layout.NOTES, layout.EDITS, layout.CARRIED_NOTES)
+    return {path.parent for name in names for path in runs_folder.glob(f"[!.]*/{name}")}

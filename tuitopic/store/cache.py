@@ -1,0 +1,135 @@
+"""The cache on disk: a folder for each result of a stage, which appears whole or not at all."""
+
+import json
+import os
+import shutil
+import weakref
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import overload
+
+import numpy as np
+
+from tuitopic.api import Array, State
+from tuitopic.common.files import SCRATCH_PREFIX, write_json
+from tuitopic.store.arrays import load_state, save_state
+from tuitopic.store.embedding_cache import EmbeddingFile
+from tuitopic.store.locks import locked
+
+SIZES_FILE, _TEXTS_FILE = "sizes.json", "texts.utf8"
+
+
+class DiskCache:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        # The latest result of each stage and the latest embeddings, for a worker that fits one run after another.
+        self._loaded: dict[str, tuple[str, State]] = {}
+        self._embeddings: EmbeddingFile | None = None
+
+    @property
+    def scratch_folder(self) -> Path:
+        self.root.mkdir(parents=True, exist_ok=True)
+        return self.root
+
+    def folder(self, stage: str, key: str) -> Path:
+        return self.root / stage / key
+
+    def unfinished_folder(self, stage: str, key: str) -> Path:
+        """Where a result that is being computed may put files of its own."""
+        return _unfinished(self.folder(stage, key))
+
+    def embeddings(self, key: str) -> EmbeddingFile:
+        folder = self.folder("embeddings", key)
+        if self._embeddings is None or self._embeddings.folder != folder:
+            self._embeddings = EmbeddingFile(folder)
+        self._embeddings.refresh()
+        return self._embeddings
+
+    def get(self, stage: str, key: str, compute: Callable[[], State]) -> State:
+        folder = self.folder(stage, key)
+        if not _is_whole(folder):
+            self._loaded.pop(stage, None)
+            _build(folder, compute)
+        if stage not in self._loaded or self._loaded[stage][0] != key:
+            try:
+                self._loaded[stage] = key, load_state(folder)
+            except (ValueError, EOFError, TypeError):
+                shutil.rmtree(folder)
+                _build(folder, compute)
+                self._loaded[stage] = key, load_state(folder)
+        return dict(self._loaded[stage][1])
+
+
+def _unfinished(folder: Path) -> Path:
+    return folder.with_name(f"{SCRATCH_PREFIX}{folder.name}")
+
+
+def _sizes(folder: Path) -> dict[str, int]:
+    return {path.name: path.stat().st_size for path in folder.glob("[!.]*") if path.name != SIZES_FILE}
+
+
+def _is_whole(folder: Path) -> bool:
+    try:
+        return bool(json.loads((folder / SIZES_FILE).read_bytes()) == _sizes(folder))
+    except (OSError, ValueError):
+        return False
+
+
+def _build(folder: Path, compute: Callable[[], State]) -> None:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    # A second fit waits for the first one's result. What a killed fit left is the next one's to clear.
+    with locked(folder.parent, f"-{folder.name}"):
+        if _is_whole(folder):
+            return
+        scratch = _unfinished(folder)
+        shutil.rmtree(scratch, ignore_errors=True)
+        scratch.mkdir()
+        try:
+            save_state(scratch, compute())
+            write_json(scratch / SIZES_FILE, _sizes(scratch))
+            shutil.rmtree(folder, ignore_errors=True)
+            scratch.rename(folder)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+class TextWriter:
+    """Puts a corpus's texts into one file, so that any can be read without holding the others in memory."""
+
+    def __init__(self, folder: Path) -> None:
+        self._file, self._bounds = (folder / _TEXTS_FILE).open("wb"), array("q", [0])
+
+    def close(self) -> None:
+        self._file.close()
+
+    def add(self, texts: Iterable[str]) -> None:
+        for text in texts:
+            self._bounds.append(self._bounds[-1] + self._file.write(text.encode()))
+
+    @property
+    def spans(self) -> Array:
+        """For each text, its offset and size in bytes."""
+        return np.column_stack([self._bounds[:-1], np.diff(self._bounds)])
+
+
+class Texts(Sequence[str]):
+    def __init__(self, folder: Path, spans: Array) -> None:
+        self._descriptor, self._spans = os.open(folder / _TEXTS_FILE, os.O_RDONLY), spans
+        weakref.finalize(self, os.close, self._descriptor)
+
+    def __len__(self) -> int:
+        return len(self._spans)
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self.__getitem__, range(len(self)))
+
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[str]: ...
+    def __getitem__(self, index: int | slice) -> str | list[str]:
+        if isinstance(index, slice):
+            return [self[number] for number in range(len(self))[index]]
+        offset, size = self._spans[index].tolist()
+        return os.pread(self._descriptor, size, offset).decode()

@@ -1,0 +1,61 @@
+"""The name of every folder and file that tuitopic keeps beside a project."""
+
+from pathlib import Path
+
+STORE = ".tuitopic"
+
+MANIFEST = "manifest.json"
+EVENTS = "events.jsonl"
+LOG = "fit.log"
+STOP_MARK = "stopped"
+NOTES = "notes.json"
+CARRIED_NOTES = "carried.json"
+EDITS = "edits.json"
+CHANGING = (MANIFEST, EVENTS, LOG, STOP_MARK, NOTES, CARRIED_NOTES, EDITS)
+"""A run's other files are written once."""
+
+ROWS = "documents.jsonl.gz"
+ROW_INDEX = "documents.index.npy"
+TOPICS = "topics.json"
+TERMS = "terms.json"
+CLASSES = "classes.json"
+TABLES = "tables.json"
+PREPROCESSING = "preprocess.json"
+CHANGED_WORDS = "changed_words.json"
+COUNTS = "counts"
+MODEL_STATE = "model"
+ENCODER_STATE = "encoder"
+
+
+def array_file(name: str) -> str:
+    return f"{name}.npy"
+
+
+def store_folder(project_file: Path) -> Path:
+    return project_file.parent / STORE
+
+
+def runs_folder(project_file: Path) -> Path:
+    return store_folder(project_file) / "runs"
+
+
+def cache_folder(project_file: Path) -> Path:
+    return store_folder(project_file) / "cache"
+
+
+def workers_folder(project_file: Path) -> Path:
+    return store_folder(project_file) / "workers"
+
+
+def input_folder(project_file: Path) -> Path:
+    """For a corpus that came on standard input."""
+    return store_folder(project_file) / "input"
+
+
+def worker_file(run_folder: Path, worker: str) -> Path:
+    return run_folder.parent.parent / "workers" / worker
+
+
+def folder_above_store(run_folder: Path) -> Path:
+    """The project's folder, if the run lies in its store."""
+    return run_folder.parent.parent.parent

@@ -1,0 +1,125 @@
+"""Writes a run: step by step as a worker fits it, or all at once from a model in memory."""
+
+import contextlib
+import shutil
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+
+from tuitopic.api import InputError, Row
+from tuitopic.common.errors import DISK_FIXES, explain
+from tuitopic.common.files import scratch_name
+from tuitopic.core.context import FitLog
+from tuitopic.core.events import CorpusEvent, DoneEvent, Event, FailedEvent, Listener, MetricEvent, StageEvent
+from tuitopic.core.fitted import FittedModel
+from tuitopic.core.records import CorpusRecord, Edit, FitRecord, Notes
+from tuitopic.core.results import Results
+from tuitopic.store import layout
+from tuitopic.store.annotations import write_edits, write_notes
+from tuitopic.store.event_log import append_event
+from tuitopic.store.manifest import Manifest, read_manifest, save_manifest, timestamp
+from tuitopic.store.model_files import save_model
+from tuitopic.store.rows import copy_rows
+from tuitopic.store.run import StoredRun, is_run
+
+
+class Recorder:
+    """The worker's hold on a run folder. The stages report to its `log`."""
+
+    def __init__(self, folder: Path, listener: Listener = lambda event: None) -> None:
+        self.folder, self.manifest, self._listener = folder, read_manifest(folder), listener
+        self.log = FitLog(self.manifest, self._on_event)
+
+    def _on_event(self, event: Event) -> None:
+        if isinstance(event, MetricEvent):  # a fit that is stopped keeps the metrics that it has
+            self._save()
+        append_event(self.folder, event)
+        self._listener(event)
+
+    def _save(self) -> None:
+        save_manifest(self.folder, self.manifest)
+
+    def store_rows(self, rows: Sequence[Row], corpus: CorpusRecord) -> None:
+        copy_rows(rows, self.folder)
+        self.log.emit(CorpusEvent(corpus=corpus))
+
+    def store_model(self, fitted: FittedModel) -> None:
+        with self.log.stage("store"):
+            self.manifest.files = save_model(self.folder, fitted)
+            self.manifest.stored = True
+            self._save()
+
+    def finish(self) -> None:
+        self.manifest.status = "done"
+        self._save()
+        self.log.emit(DoneEvent())
+
+    def fail(self, error: BaseException) -> None:
+        self.manifest.input_error = isinstance(error, InputError)
+        self_evident = self.manifest.input_error or (isinstance(error, OSError) and error.errno in DISK_FIXES)
+        details = "" if self_evident else f"\nDetails are in {self.folder / layout.LOG}"
+        self.end_with(explain(error) + details)
+        with contextlib.suppress(OSError), (self.folder / layout.LOG).open("a", errors="replace") as log:
+            traceback.print_exception(error, file=log)
+
+    def end_with(self, error: str) -> None:
+        self.manifest.status, self.manifest.error = "failed", error.encode(errors="replace").decode()
+        if not self.manifest.stored:
+            # Without results, these only take space, which a full disk needs for the manifest.
+            for path in [self.folder / layout.ROWS, *self.folder.rglob(layout.array_file("*"))]:
+                with contextlib.suppress(OSError):
+                    path.unlink()
+        with contextlib.suppress(OSError):
+            self._save()
+        with contextlib.suppress(OSError):
+            self.log.emit(FailedEvent(error=self.manifest.error))
+
+
+def save_run(folder: Path, results: Results) -> Manifest:
+    """The run appears whole or not at all. It replaces only an empty folder, or a run with none of the user's work."""
+    folder = folder.resolve()
+    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+        if not is_run(folder):
+            raise InputError(f"{folder} exists and is not a run. Save to a new folder.")
+        earlier = StoredRun(folder)
+        if earlier.status == "running" or (earlier.edited_at and _work(earlier.results) != _work(results)):
+            raise InputError(f"The run {folder} is in use, or has your names or edits. Save to a new folder.")
+        if other := _foreign_files(earlier):
+            raise InputError(f"The run {folder} holds other files too, such as {other[0]}. Save to a new folder.")
+    scratch, replaced = scratch_name(folder), scratch_name(folder)
+    scratch.mkdir(parents=True)
+    try:
+        manifest = _write_run(scratch, folder.name, results)
+        if folder.exists():
+            folder.rename(replaced)
+        scratch.rename(folder)
+        shutil.rmtree(replaced, ignore_errors=True)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+    return manifest
+
+
+def _work(results: Results) -> tuple[list[Edit], Notes]:
+    return results.edits, results.notes()
+
+
+def _foreign_files(run: StoredRun) -> list[str]:
+    ours = {*layout.CHANGING, *(name.partition("/")[0] for name in run.manifest.files)}
+    return sorted(path.name for path in run.path.glob("[!.]*") if path.name not in ours)
+
+
+def _write_run(folder: Path, name: str, results: Results) -> Manifest:
+    record, now = results.record, timestamp()
+    fit = {key: getattr(record, key) for key in FitRecord.model_fields}
+    manifest = Manifest(**fit, project=name, fit=now, created=now, worker="0", status="done", stored=True)
+    copy_rows(results.fitted.rows, folder)
+    manifest.files = save_model(folder, results.fitted)
+    if results.edits:
+        write_edits(folder, results.edits)
+    if (notes := results.notes()).topics:
+        write_notes(folder, notes)
+    for stage, seconds in record.seconds.items():
+        append_event(folder, StageEvent(stage=stage, seconds=seconds))
+    append_event(folder, DoneEvent())
+    save_manifest(folder, manifest)
+    return manifest

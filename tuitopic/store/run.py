@@ -1,0 +1,102 @@
+"""A run folder, as it was when it was opened."""
+
+from functools import cached_property, partial
+from pathlib import Path
+
+from tuitopic.api import InputError
+from tuitopic.core.records import Edit
+from tuitopic.core.results import Results
+from tuitopic.store import layout
+from tuitopic.store.annotations import read_edits, read_notes, stamp_of_edits, stamp_of_notes, write_edits
+from tuitopic.store.event_log import has_events
+from tuitopic.store.locks import locked
+from tuitopic.store.manifest import read_manifest
+from tuitopic.store.migrations import open_model
+from tuitopic.store.model_files import require_whole
+from tuitopic.store.worker_files import cause_of_death, worker_is_alive
+
+
+def is_run(path: Path) -> bool:
+    return (path / layout.MANIFEST).exists() or (path / layout.EVENTS).exists()
+
+
+class StoredRun:
+    """Its place and status. What it found is in `results`, and how in `manifest`."""
+
+    def __init__(self, path: Path, project_file: Path | None = None) -> None:
+        """`project_file` is the one through which the user came to it, if any."""
+        if not is_run(path):
+            raise InputError(f"{path} is not a run. Runs are the folders in .tuitopic/runs beside a project.")
+        self.path = path.resolve()
+        self.project_file = project_file and project_file.absolute()
+        self.manifest = read_manifest(self.path)
+        if self.manifest.status == "running" and not worker_is_alive(self.path, self.manifest.worker):
+            # Read again: the worker may have finished and left since the first look.
+            self.manifest = read_manifest(self.path)
+            if self.manifest.status == "running":
+                self.manifest.status, self.manifest.error = cause_of_death(self.path, self.manifest.worker)
+        model = open_model(self.path, self.manifest)
+        self.results = Results(model, read_edits(self.path), partial(read_notes, self.path))
+
+    def __repr__(self) -> str:
+        return f"<Run {self.id}: {self.status}>"
+
+    @property
+    def id(self) -> str:
+        return self.path.name
+
+    @property
+    def status(self) -> str:
+        return self.manifest.status
+
+    @property
+    def error(self) -> str | None:
+        return self.manifest.error
+
+    @property
+    def has_results(self) -> bool:
+        return self.manifest.stored
+
+    @property
+    def order(self) -> tuple[str, int]:
+        """Its fit's time, and its place in that fit."""
+        return self.manifest.fit, self.manifest.number
+
+    @property
+    def is_draft(self) -> bool:
+        return self.manifest.draft and not self.edited_at
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.status == "running" and not has_events(self.path)
+
+    @property
+    def edited_at(self) -> int:
+        """When the user last named or edited anything in it, or 0."""
+        return max(stamp_of_notes(self.path), stamp_of_edits(self.path)).nanoseconds
+
+    @cached_property
+    def damage(self) -> InputError | None:
+        """Names the first stored file that is missing or not at its size."""
+        try:
+            require_whole(self.path, self.manifest)
+        except InputError as error:
+            return error
+        return None
+
+
+def add_edit(folder: Path, edit: Edit) -> Edit:
+    """Returns it as it was stored. The run is read afresh under its lock, so that another process's edit is kept."""
+    with locked(folder):
+        results = StoredRun(folder).results
+        edit = results.checked(edit)
+        write_edits(folder, [*results.edits, edit])
+    return edit
+
+
+def undo_edit(folder: Path) -> Edit:
+    with locked(folder):
+        if not (edits := read_edits(folder)):
+            raise InputError("There is no edit to undo. Names and notes are changed by writing them again.")
+        write_edits(folder, edits[:-1])
+    return edits[-1]

@@ -1,0 +1,46 @@
+"""Asks for a file of new documents, and writes their scores."""
+
+from pathlib import Path
+
+from textual.app import ComposeResult
+
+from tuitopic.execution import tasks
+from tuitopic.settings.options import as_toml
+from tuitopic.store.run import StoredRun
+from tuitopic.tui.dialogs.file_dialog import FileDialog, typed_path
+from tuitopic.tui.dialogs.questions import dialog_box
+from tuitopic.tui.session import Session
+from tuitopic.tui.widgets.fields import text_field
+from tuitopic.tui.widgets.options_form import form_row
+
+
+class ApplyDialog(FileDialog):
+    def __init__(self, run: StoredRun, session: Session) -> None:
+        super().__init__(
+            f"{Path(run.manifest.project).stem}-applied.csv", "They get this run's topics, names and edits."
+        )
+        self._run, self._session = run, session
+        self._corpus = text_field(placeholder="the file of new documents")
+        self._column = text_field(placeholder=", ".join(run.manifest.corpus.text_columns))
+
+    def compose(self) -> ComposeResult:
+        rows = (
+            form_row("corpus", self._corpus, ""),
+            form_row("column", self._column, ""),
+            form_row("output", self.file, ""),
+        )
+        yield dialog_box("Score new documents", "Tab: next field · Enter scores · Esc cancels", *rows, self.status)
+
+    def on_input_submitted(self) -> None:
+        corpus, column = typed_path(self._corpus), self._column.value.strip()
+        assignments = [f"corpus.text={as_toml(column)}"] if column else []
+
+        def apply(path: Path) -> str:
+            task = self._run.path, self._session.project_file, corpus, path, assignments, Path.cwd()
+            message, warnings = self._session.helper.call(tasks.apply_to_file, *task)
+            return "\n".join([f"{message} Wrote {path.absolute()}", *warnings])
+
+        if self._corpus.value.strip():
+            self.write(apply)
+        else:
+            self.say("Name the file of new documents.")

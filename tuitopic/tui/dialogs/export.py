@@ -1,0 +1,74 @@
+"""Asks which table to write and where, and writes it."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from textual.app import ComposeResult
+from textual.widgets import Select
+
+from tuitopic.analysis.tables import table_names
+from tuitopic.analysis.trends import Trend
+from tuitopic.api import ExporterPlugin, Table
+from tuitopic.execution.export import REPORT, REPORT_SUFFIXES, export_table, table_writer
+from tuitopic.settings.registry import Registry
+from tuitopic.store.run import StoredRun
+from tuitopic.tui.dialogs.file_dialog import FileDialog
+from tuitopic.tui.dialogs.questions import dialog_box
+from tuitopic.tui.widgets.fields import choice_field
+from tuitopic.tui.widgets.options_form import form_row
+
+
+class ExportDialog(FileDialog):
+    def __init__(self, run: StoredRun, trend: Trend | None) -> None:
+        """`trend` is the one in view, if any."""
+        first, *others = table_names(run.results)
+        names = list(dict.fromkeys([*(["trends"] if trend else []), first, REPORT, *others]))
+        self._run, self._trend = run, trend
+        self._suggested = self._name_for(names[0])
+        endings = " ".join(Registry().suffixes(ExporterPlugin))
+        super().__init__(self._suggested, f"A table can end in: {endings}\nThe report ends in .html")
+        self._table = choice_field([(name, name) for name in names], names[0])
+
+    def _name_for(self, table: object) -> str:
+        return f"{Path(self._run.manifest.project).stem}-{table}{REPORT_SUFFIXES[0] if table == REPORT else '.csv'}"
+
+    def compose(self) -> ComposeResult:
+        rows = form_row("table", self._table, ""), form_row("file", self.file, "")
+        yield dialog_box("Export", "Tab: table or file · Enter writes · Esc cancels", *rows, self.status)
+
+    def on_select_changed(self, event: Select.Changed) -> None:
+        if self.file.value == self._suggested:
+            self.file.value = self._suggested = self._name_for(event.value)
+            self.file.cursor_position = len(self._suggested)
+        self.file.focus()
+
+    def on_input_submitted(self) -> None:
+        chosen = str(self._table.value)
+
+        def export(path: Path) -> str:
+            table = REPORT if path.suffix.lower() in REPORT_SUFFIXES else chosen
+            export_table(self._run, table, path, self._trend)
+            return f"Wrote the {table}{'' if table == REPORT else ' table'} to {path.absolute()}"
+
+        self.write(export)
+
+
+class ComparisonExportDialog(FileDialog):
+    def __init__(self, runs: Sequence[StoredRun], name: str, table: Callable[[bool], Table]) -> None:
+        """`table` is told whether its exporter writes for readers."""
+        endings = " ".join(Registry().suffixes(ExporterPlugin))
+        super().__init__(f"{Path(runs[0].manifest.project).stem}-{name}.csv", f"It can end in: {endings}")
+        self._runs, self._what, self._table = runs, name, table
+
+    def compose(self) -> ComposeResult:
+        yield dialog_box(
+            f"Export the {self._what}", "Enter writes · Esc cancels", form_row("file", self.file, ""), self.status
+        )
+
+    def on_input_submitted(self) -> None:
+        def export(path: Path) -> str:
+            write = table_writer(self._runs, path)
+            write(self._table(write.entry.plugin.typesets))
+            return f"Wrote {path.absolute()}"
+
+        self.write(export)

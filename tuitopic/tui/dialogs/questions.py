@@ -1,0 +1,109 @@
+"""Small questions. Escape answers None."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from rich.text import Text
+from textual import events, on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import HorizontalGroup, VerticalGroup
+from textual.screen import ModalScreen
+from textual.widget import Widget
+from textual.widgets import Button, Input, Static
+
+from tuitopic.common.printable import printable
+from tuitopic.tui.widgets.fields import text_field
+from tuitopic.tui.widgets.line_list import LineList
+from tuitopic.tui.widgets.titles import set_titles
+from tuitopic.views.bars import cell
+
+AnswerT = TypeVar("AnswerT")
+_PICK_LINES = 12
+
+
+class Dialog(ModalScreen[AnswerT | None]):
+    BINDINGS = [Binding("escape", "dismiss(None)", "close")]
+
+
+def dialog_box(title: str, keys: str, *children: Widget) -> VerticalGroup:
+    box = VerticalGroup(*children, classes="dialog")
+    set_titles(box, title, keys)
+    return box
+
+
+class Prompt(Dialog[str]):
+    def __init__(self, title: str, about: str, value: str) -> None:
+        super().__init__()
+        self._heading, self._about, self._value = title, about, value
+
+    def compose(self) -> ComposeResult:
+        about = Static(Text(printable(self._about)), classes="about")
+        yield dialog_box(self._heading, "Enter saves · Esc cancels", about, text_field(printable(self._value)))
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        self.dismiss(event.value)
+
+
+class Choice(Dialog[str]):
+    BINDINGS = [Binding("left", "app.focus_previous", show=False), Binding("right", "app.focus_next", show=False)]
+
+    def __init__(self, title: str, text: str, answers: dict[str, str]) -> None:
+        """`answers` are by their key, which is their first letter. The first one has the focus."""
+        super().__init__()
+        self._heading, self._text, self._answers = title, text, answers
+
+    def compose(self) -> ComposeResult:
+        buttons = [
+            Button(Text.assemble((label[0], "underline"), label[1:]), name=label, compact=True)
+            for label in self._answers.values()
+        ]
+        text = Static(Text(printable(self._text)), classes="about")
+        yield dialog_box(self._heading, "", text, HorizontalGroup(*buttons, classes="buttons"))
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        self.dismiss(event.button.name)
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key in self._answers:
+            event.stop()
+            self.dismiss(self._answers[event.key])
+
+
+class Pick(Dialog[int]):
+    """One of a list, which typing narrows. It answers with the item's index."""
+
+    BINDINGS = [Binding("up", "move(-1)", show=False), Binding("down", "move(1)", show=False)]
+
+    def __init__(self, title: str, items: Sequence[str], about: str = "") -> None:
+        super().__init__()
+        self._heading, self._items, self._about = title, items, about
+        self._list, self._matches = LineList("picks"), list(range(len(items)))
+        self._list.can_focus = False
+
+    def compose(self) -> ComposeResult:
+        about = [Static(Text(printable(self._about)), classes="about")] if self._about else []
+        self._list.styles.height = min(len(self._items), _PICK_LINES)
+        field = text_field(placeholder="type to narrow the list")
+        yield dialog_box(self._heading, "↑/↓ · Enter chooses · Esc cancels", *about, field, self._list)
+
+    def on_mount(self) -> None:
+        self._narrow("")
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self._narrow(event.value.strip().casefold())
+
+    def _narrow(self, typed: str) -> None:
+        items = self._items
+        found = [index for index, item in enumerate(items) if typed in item.casefold()]
+        matches = self._matches = sorted(found, key=lambda index: not items[index].casefold().startswith(typed))
+        self._list.show(len(matches), lambda index, width: [cell(items[matches[index]], width)], cursor=0)
+
+    def action_move(self, step: int) -> None:
+        self._list.action_move(step)
+
+    @on(Input.Submitted)
+    @on(LineList.Chosen)
+    def _choose(self) -> None:
+        if self._matches:
+            self.dismiss(self._matches[self._list.cursor])

@@ -1,0 +1,146 @@
+"""The state behind the workbench: its runs, the one in view, and the fits that it starts."""
+
+import time
+from pathlib import Path
+
+from tuitopic.api import InputError
+from tuitopic.execution.fits import plan_fit
+from tuitopic.execution.helper import Helper
+from tuitopic.execution.live import LiveRun
+from tuitopic.execution.trust import trusted_settings
+from tuitopic.execution.workers import WarmWorkers, stop
+from tuitopic.settings.project import load_project
+from tuitopic.store import layout
+from tuitopic.store.catalog import Catalog, delete_run, project_runs
+from tuitopic.store.run import StoredRun
+from tuitopic.tui.drafts import Drafts
+from tuitopic.views.status import sweep_text
+
+_CATALOG_SECONDS = 0.5
+
+
+class Session:
+    def __init__(self, project_file: Path | None, run_folder: Path | None = None) -> None:
+        """With no project file, the one run can be read and annotated, but not fitted again."""
+        self.project_file = project_file and project_file.absolute()
+        self._opened_as_project = run_folder is None
+        self.helper = Helper()
+        self.current = LiveRun(run_folder) if run_folder else None
+        self.catalog = Catalog([], {})
+        self.notices: list[str] = []
+        """Warnings for the front end to show and clear."""
+        self._workers = WarmWorkers(self.project_file or Path())
+        self._drafts = Drafts(self.project_file or Path(), self._workers)
+        self._unreadable: set[Path] = set()
+        self._next_look = 0.0
+        self._store_stamp: object = None
+        self._read_catalog()
+        self._fill_view()
+
+    @property
+    def wanted_topics(self) -> int | None:
+        return self._drafts.wanted
+
+    @property
+    def running(self) -> bool:
+        return bool(self.catalog.running) or bool(self.current and self.current.running)
+
+    def open(self, folder: Path) -> None:
+        self.current = LiveRun(folder)
+        self._drafts.abandon()
+
+    def fit(self) -> None:
+        project = load_project(self._require_project())
+        self.notices += project.registry.warnings
+        folders = self._workers.fit(project, plan_fit(project))
+        self._read_catalog()
+        running = {run.path for run in self.catalog.running}
+        self.open(next((folder for folder in folders if folder.resolve() in running), folders[0]))
+        if project.swept:
+            self.notices.append(sweep_text(self.catalog.latest_fit) + " Compare (5) follows it.")
+
+    def step(self, change: int) -> None:
+        self._require_project()
+        if self.current is None:
+            raise InputError("There is no run to refit yet.")
+        self._drafts.step(self.current, change)
+
+    def warm_up(self) -> None:
+        # Loading a project runs its local plugins, which merely opening one of its runs must not.
+        if self.project_file and self._opened_as_project and self.current and self.current.run.status == "done":
+            project = load_project(self.project_file)
+            self._workers.warm_up(trusted_settings(self.current.run.manifest.settings, project))
+
+    def cancel(self) -> None:
+        self._drafts.abandon()
+        self._read_catalog()
+        stop(self.catalog.running)
+        self._read_catalog()
+
+    def delete(self, run: StoredRun) -> None:
+        if StoredRun(run.path).status == "running":
+            raise InputError("That run is still being fitted. Cancel the fit first.")
+        delete_run(run.path)
+        self._read_catalog()
+
+    def close(self) -> None:
+        self._drafts.abandon()
+        self.helper.close()
+        self._workers.close()
+
+    def update(self) -> bool:
+        """Catch up with the disk, and say whether anything changed."""
+        before, changed = (self.current, self.wanted_topics), False
+        if self.current and not self.current.run.path.exists():
+            self.current = None
+            self._drafts.abandon()
+            self._read_catalog()
+        if self.current and self.current.edited_since():
+            self.current = LiveRun(self.current.run.path)
+        if self.current:
+            was_running = self.current.running
+            changed = self.current.update()
+            if was_running and not self.current.running:
+                self._next_look, self._store_stamp = 0.0, None
+            self.current = self._drafts.advance(self.current, self.catalog.runs)
+        if self.wanted_topics is None and (began := time.monotonic()) > self._next_look:
+            if self.catalog.running or self._stamp() != self._store_stamp:
+                changed |= self._read_catalog()
+            # A large sweep is looked at less often, so that keys stay quick.
+            self._next_look = time.monotonic() + max(_CATALOG_SECONDS, 10 * (time.monotonic() - began))
+        self._fill_view()
+        return changed or before != (self.current, self.wanted_topics)
+
+    def _require_project(self) -> Path:
+        if self.project_file is None:
+            raise InputError("This run was opened apart from its project. Open the project file to fit.")
+        return self.project_file
+
+    def _fill_view(self) -> None:
+        """With nothing in view, show a running fit, or else the latest."""
+        if self.current:
+            return
+        latest = [*self.catalog.latest_fit, *reversed(self.catalog.runs)]
+        # The user knows of a fit that they stopped, and is better served by one with results.
+        latest.sort(key=lambda run: run.status == "stopped" and not run.has_results)
+        for run in [*self.catalog.running, *latest]:
+            if run.path not in self._unreadable:
+                try:
+                    return self.open(run.path)
+                except InputError as error:
+                    self._unreadable.add(run.path)
+                    self.notices.append(str(error))
+
+    def _stamp(self) -> object:
+        runs = self.project_file and layout.runs_folder(self.project_file)
+        return runs and runs.exists() and runs.stat().st_mtime_ns
+
+    def _read_catalog(self) -> bool:
+        earlier, self._store_stamp = self.catalog, self._stamp()
+        if self.project_file:
+            self.catalog = project_runs(self.project_file)
+        else:
+            alone = self.current and self.current.run.path.exists() and StoredRun(self.current.run.path)
+            self.catalog = Catalog([alone] if alone else [], {})
+        self.notices += [problem for id, problem in self.catalog.problems.items() if id not in earlier.problems]
+        return [run.manifest for run in earlier.runs] != [run.manifest for run in self.catalog.runs]

@@ -1,0 +1,31 @@
+"""A run as `--json` prints it."""
+
+from dataclasses import asdict
+from typing import Any
+
+from tuitopic.core.edits import describe_edit
+from tuitopic.store.run import StoredRun
+
+
+def run_summary(run: StoredRun) -> dict[str, Any]:
+    manifest, results = run.manifest, run.results
+    topics = results.topics if run.has_results else []
+    return {
+        "id": run.id,
+        "path": str(run.path),
+        "status": run.status,
+        **({"error": run.error} if run.error else {}),
+        "model": manifest.settings.model.name,
+        "settings": manifest.resolved_settings(),
+        "documents": manifest.corpus.rows,
+        "skipped": manifest.skipped,
+        "vocabulary": manifest.vocabulary,
+        "outliers": results.topic_set.outliers if run.has_results else 0,
+        "topics": [asdict(topic) | {"metrics": results.topic_metrics(topic.id)} for topic in topics],
+        "edits": list(map(describe_edit, results.edits)),
+        "metrics": manifest.metric_values,
+        "metrics_for": "fit",
+        "tables": list(results.fitted.tables) if run.has_results else [],
+        "warnings": manifest.warnings,
+        "seconds": manifest.seconds,
+    }
