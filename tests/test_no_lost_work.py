@@ -177,6 +177,17 @@ def test_the_same_fit_keeps_every_edit_and_name(bench, worked_on):
     assert "Noise" in {row["topic_name"] for row in exported(bench)[0]}
 
 
+def test_edits_follow_their_texts_when_a_blank_row_shifts_them(bench, worked_on):
+    bench.corpus(["", *planted_rows()])
+    assert bench.fit().assignments.tolist() == [-1, *worked_on.assignments]
+
+
+def test_clean_deletes_a_refit_that_only_copied_its_edits(bench, worked_on):
+    _, latest = bench.fit(), bench.fit()
+    assert bench.command("clean", "project.toml", "--runs").returncode == 0
+    assert set(bench.run_folders()) == {worked_on.path, latest.path}
+
+
 def test_edits_that_were_undone_stay_undone_in_the_next_fit(bench, worked_on):
     edit(bench, bench.fit(), ["undo"], ["undo"], ["undo"])
     assert len(bench.fit().topics) == 4

@@ -3,6 +3,8 @@
 import operator
 import os
 import signal
+import subprocess
+import threading
 
 import pytest
 
@@ -45,3 +47,15 @@ def test_a_detached_process_finishes_its_tasks_after_it_is_closed_and_deletes_it
     executor.shutdown(wait=False)
     wait_until(lambda: not executor.is_alive)
     assert [path.name for path in tmp_path.glob("[!.]*")] == ["done"]
+
+
+def test_a_process_that_a_task_forks_does_not_hold_up_the_end():
+    forking = "(pid := __import__('os').fork()) or __import__('time').sleep(600)"
+    executor = ProcessExecutor(output=subprocess.DEVNULL)
+    left_behind = executor.submit(eval, forking, {}).result()
+    try:
+        ending = threading.Thread(target=executor.shutdown, daemon=True)
+        ending.start()
+        wait_until(lambda: not ending.is_alive())
+    finally:
+        os.kill(left_behind, signal.SIGKILL)

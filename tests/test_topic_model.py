@@ -227,10 +227,11 @@ async def test_a_saved_model_opens_in_the_commands_and_the_workbench_and_comes_b
 def test_saving_replaces_only_a_run_with_nothing_to_lose(nmf, bench):
     for _ in range(2):
         nmf.save("run")
-    Path("run/mine.txt").write_text("mine")
-    with pytest.raises(InputError, match=r"other files too, such as mine\.txt"):
-        nmf.save("run")
-    Path("run/mine.txt").unlink()
+    for name in ("mine.txt", ".mine.txt", "model/mine.txt"):
+        Path("run", name).write_text("mine")
+        with pytest.raises(InputError, match=f"other files too, such as {name}"):
+            nmf.save("run")
+        Path("run", name).unlink()
     bench.command("edit", "run", "rename", 0, "Mine")
     for folder, message in (("run", "your names or edits"), (".", "is not a run"), ("toy_plugins.py", "is not a run")):
         with pytest.raises(InputError, match=message):
@@ -243,8 +244,10 @@ def test_someone_elses_saved_run_runs_no_plugin_file_unless_it_is_trusted(monkey
     model.save("run")
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "another user"))
     assert TopicModel.load("run").topics_ == model.topics_
+    untrusted = TopicModel.load("run")
+    assert untrusted.get_params().items() >= {"plugins": [], "encoder": None}.items()
     with pytest.raises(InputError, match="trust=True"):
-        TopicModel.load("run").transform(TEXTS)
+        untrusted.transform(TEXTS)
     assert TopicModel.load("run", trust=True).predict(TEXTS).tolist() == model.labels_.tolist()
 
 
@@ -253,7 +256,22 @@ def test_a_projects_run_is_loaded_with_its_plugins(fitted):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         assert TopicModel.load(bench.path).predict(TEXTS).tolist() == run.assignments.tolist()
+        TopicModel.load(bench.path).save("copy")
+        assert TopicModel.load("copy").predict(TEXTS).tolist() == run.assignments.tolist()
     assert tuitopic.load(bench.path).id == run.id
+    with pytest.raises(InputError, match="among a project's own runs"):
+        TopicModel.load(bench.path).save(run.path)
+
+
+def test_a_broken_metric_is_a_warning_and_the_topics_are_kept():
+    Path("broken.py").write_text(
+        "from tuitopic.api import *\n"
+        "class Broken(Metric):\n    def score(self, result, context): raise ValueError('planted')\n"
+        "@hookimpl\ndef tuitopic_metrics(): return [MetricPlugin(name='broken', summary='', implementation=Broken)]"
+    )
+    with pytest.warns(UserWarning, match='metric "broken".*planted'):
+        model = TopicModel("nmf", topics=4, metrics=["broken", "npmi"], plugins=["broken.py"]).fit(TEXTS)
+    assert (len(model.topics_), model.table("metrics")["metric"].tolist()) == (4, ["npmi"])
 
 
 def test_the_default_equals_the_command_and_needs_no_torch_file_or_process(bench, tmp_path_factory):

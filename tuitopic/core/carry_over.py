@@ -6,7 +6,7 @@ import numpy as np
 
 from tuitopic.api import Array
 from tuitopic.core.fitted import FittedModel
-from tuitopic.core.records import TopicRecord
+from tuitopic.core.records import Edit, TopicRecord
 from tuitopic.core.results import Results
 from tuitopic.core.similarity import CLEAR_MATCH, member_similarity, term_similarity
 
@@ -14,13 +14,25 @@ _RIVAL, _RELATED = 0.8, 0.2
 
 
 def is_same_fit(earlier: FittedModel, new: FittedModel) -> bool:
+    """The same texts in the same topics, whichever rows were left out around them."""
     return (
         earlier.phi.shape == new.phi.shape
         and np.array_equal(earlier.text_hashes, new.text_hashes)
-        and np.array_equal(earlier.assignments, new.assignments)
+        and np.array_equal(earlier.assignments[earlier.text_rows], new.assignments[new.text_rows])
         and earlier.terms == new.terms
         and np.allclose(earlier.phi, new.phi, rtol=1e-3, atol=1e-5)
     )
+
+
+def edits_for_same_fit(earlier: Results, new: FittedModel) -> list[Edit]:
+    """A moved document is found again in its new row."""
+
+    def in_new_rows(edit: Edit) -> Edit:
+        if edit.row is None:
+            return edit
+        return edit.model_copy(update={"row": int(new.text_rows[np.searchsorted(earlier.fitted.text_rows, edit.row)])})
+
+    return list(map(in_new_rows, earlier.edits))
 
 
 def matching_topics(earlier: Results, new: Results) -> dict[int, int]:

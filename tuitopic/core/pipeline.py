@@ -1,6 +1,6 @@
 """The stages in their order. Fitting and scoring new texts take the same path to the model's inputs.
 
-corpus ─┬→ terms ──┬→ fit → name → score        Pipeline.fit, then Pipeline.score
+corpus ─┬→ terms ──┬→ fit → name → score        Pipeline.fit, complete and score
         └→ encode ─┴→ transform                 Pipeline.transform
 """
 
@@ -54,6 +54,14 @@ class NewScores:
     skips: Array
 
 
+@dataclass(frozen=True)
+class _LastFit:
+    inputs: Inputs
+    fit: Fit
+    successors: dict[int, int]
+    """From each provisional topic to the final one most like it."""
+
+
 class Pipeline:
     def __init__(self, settings: Settings, registry: Registry, workspace: Workspace, log: FitLog | None = None) -> None:
         self._settings, self._registry, self._workspace = settings, registry, workspace
@@ -62,16 +70,10 @@ class Pipeline:
         self._model = CheckedModel(self._plugin(api.ModelPlugin, settings.model))
         self._needs = self._model.plugin.plugin.needs
         self._encoder: CachedEncoder | None = None
-        self._to_score: api.Result | None = None
+        self._last: _LastFit
 
-    def fit(
-        self,
-        corpus: Corpus,
-        record: FitRecord,
-        embeddings: GivenEmbeddings | None = None,
-        revise: Callable[[FittedModel], TopicSet] = lambda fitted: fitted.topic_set,
-    ) -> FittedModel:
-        """`record` is filled in as the stages end. `revise` gives the topics to announce, with any edits applied."""
+    def fit(self, corpus: Corpus, record: FitRecord, embeddings: GivenEmbeddings | None = None) -> FittedModel:
+        """`record` is filled in as the stages end. The model still lacks what `complete` adds."""
         quiet = QuietContext(self._workspace.folder, self._settings.seed, self._workspace.threads)
         previews = Previews(self._model, corpus, quiet, self._log.emit)
         inputs, topics = self.prepare(corpus, record, embeddings, previews)
@@ -84,12 +86,15 @@ class Pipeline:
             stage.summary = counted(len(fit.phi), "topic")
         with self._log.stage("name"):
             name_topics(topic_set)
-        fitted = self._assemble(inputs, fit, topic_set, record)
-        self._log.emit(TopicsEvent(topics=revise(fitted), provisional=False, successors=successors))
-        fitted.term_positions = place_terms(self._model, inputs.documents, fit)
-        self._to_score = result_of(self._model, inputs, fit, topic_set, self._settings.corpus.language)
-        self._record_plugins(record)
-        return fitted
+        self._last = _LastFit(inputs, fit, successors)
+        return self._assemble(inputs, fit, topic_set, record)
+
+    def complete(self, fitted: FittedModel, shown: TopicSet | None = None) -> None:
+        """Announce the topics, as fitted or as `shown` with edits applied. Then do what they need not wait for."""
+        last = self._last
+        self._log.emit(TopicsEvent(topics=shown or fitted.topic_set, provisional=False, successors=last.successors))
+        fitted.term_positions = place_terms(self._model, last.inputs.documents, last.fit)
+        self._record_plugins(fitted.record)
 
     def prepare(
         self,
@@ -132,19 +137,21 @@ class Pipeline:
         record.dimensions = inputs.documents.embeddings.shape[1] if "embeddings" in self._needs else 0
         return inputs, topics
 
-    def score(self, record: FitRecord) -> None:
+    def score(self, fitted: FittedModel) -> None:
         """The metrics of the last fit. One that fails does not keep the others from being scored."""
-        assert self._to_score is not None
+        result = result_of(
+            self._model, self._last.inputs, self._last.fit, fitted.topic_set, self._settings.corpus.language
+        )
         errors: list[Exception] = []
         with self._log.stage("score"):
             for settings in self._settings.metrics:
                 metric = self._registry.configured(api.MetricPlugin, settings, self._workspace.folder)
                 try:
-                    verdict = score_metric(metric, self._to_score, self._context("metrics", metric))
+                    verdict = score_metric(metric, result, self._context("metrics", metric))
                 except (Failure, InputError) as error:
                     errors.append(error)
                     continue
-                record.metrics[settings.name] = verdict
+                fitted.record.metrics[settings.name] = verdict
                 self._log.emit(MetricEvent(name=settings.name, metric=verdict))
         for later_error in errors[1:]:
             self._log.warn(str(later_error))

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from tuitopic.api import InputError
 from tuitopic.common.errors import explain
 from tuitopic.common.wording import counted
-from tuitopic.core.carry_over import is_same_fit, matching_topics
+from tuitopic.core.carry_over import edits_for_same_fit, is_same_fit, matching_topics
 from tuitopic.core.fitted import FittedModel
 from tuitopic.core.records import Edit, Notes, TopicNote, TopicSet
 from tuitopic.core.results import Results
-from tuitopic.store.annotations import annotated_runs, copy_edits, stamp_of_edits, write_notes
+from tuitopic.store.annotations import annotated_runs, carry_edits, stamp_of_edits, write_notes
 from tuitopic.store.recorder import Recorder
 from tuitopic.store.run import StoredRun
 
@@ -22,9 +22,9 @@ def carry_over(recorder: Recorder, fitted: FittedModel) -> TopicSet:
     """Returns the new topics, with any edits that hold for them."""
     sources, new = _sources(recorder), Results(fitted)
     if donor := _same_fit_edited_last(sources, fitted):
-        new = Results(fitted, donor.results.edits)
+        new = Results(fitted, edits_for_same_fit(donor.results, fitted))
         if new.edits:
-            copy_edits(donor.path, recorder.folder)
+            carry_edits(donor.path, recorder.folder, new.edits)
     carried: dict[int, TopicNote] = {}
     for run in [*sources[:_MOST_SOURCES], *([donor] if donor in sources[_MOST_SOURCES:] else [])]:
         with _passing_over_damage(recorder):
@@ -34,7 +34,7 @@ def carry_over(recorder: Recorder, fitted: FittedModel) -> TopicSet:
                 origin = notes[topic].carried_from or run.id
                 carried.setdefault(matches[topic], notes[topic].model_copy(update={"carried_from": origin}))
             if run is sources[0] and run.edited_at:
-                edits = [] if run.results.edits == new.edits else run.results.edits
+                edits = [] if run is donor or run.results.edits == new.edits else run.results.edits
                 _say_what_stayed(recorder, run, edits, [note for topic, note in notes.items() if topic not in matches])
     if carried := {topic: note for topic, note in carried.items() if note.name or note.note}:
         write_notes(recorder.folder, Notes(topics=carried), carried=True)

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 from tuitopic.common.errors import Failure
@@ -41,10 +41,11 @@ def fit_run(folder: Path, workspace: Workspace, on_prepared: Callable[[], None] 
         manifest.fingerprint = Fingerprints(registry, workspace.folder).of(settings)
         corpus = read_corpus(settings.corpus, settings.seed, registry, workspace, log)
         recorder.store_rows(corpus.rows, corpus.record)
-        fitted = pipeline.fit(corpus, manifest, revise=partial(carry_over, recorder))
+        fitted = pipeline.fit(corpus, manifest)
+        pipeline.complete(fitted, shown=carry_over(recorder, fitted))
         # Stored before it is scored, so that a slow or broken metric cannot cost the topics.
         recorder.store_model(fitted)
-        pipeline.score(manifest)
+        pipeline.score(fitted)
         recorder.finish()
     except Exception as error:
         recorder.fail(error)

@@ -132,6 +132,12 @@ def _messages(stream: BinaryIO) -> Iterator[Any]:
             yield pickle.load(stream)
 
 
+def _point_at_nothing(descriptor: int) -> None:
+    nothing = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nothing, descriptor, inheritable=os.get_inheritable(descriptor))
+    os.close(nothing)
+
+
 class _Child:
     def __init__(self, replies: int, is_detached: bool) -> None:
         self._replies, self._is_detached = os.fdopen(replies, "wb"), is_detached
@@ -139,7 +145,7 @@ class _Child:
         self._queue: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         # A plugin that asks for input must meet the end of a file, and not our tasks.
         threading.Thread(target=self._receive, args=[os.fdopen(os.dup(0), "rb")], daemon=True).start()
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        _point_at_nothing(0)
 
     def _receive(self, tasks: BinaryIO) -> None:
         for task in _messages(tasks):
@@ -173,8 +179,10 @@ class _Child:
 
 def _main(replies: str, kept: str = "", kept_path: str = "") -> None:
     faulthandler.enable()
-    for descriptor in filter(None, (replies, kept)):
-        os.set_inheritable(int(descriptor), False)
+    for descriptor in map(int, filter(None, (replies, kept))):
+        os.set_inheritable(descriptor, False)
+        # A process that a plugin forks may outlive this one, and must not keep it looking alive.
+        os.register_at_fork(after_in_child=partial(_point_at_nothing, descriptor))
     _Child(int(replies), is_detached=bool(kept)).serve()
     Path(kept_path).unlink(missing_ok=True)
     # Unloading the numerical libraries can take longer than a warm fit.

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 import platformdirs
 
 from tuitopic.api import EncoderPlugin, InputError
-from tuitopic.common.files import user_path
+from tuitopic.common.files import user_path, write_json
 from tuitopic.settings.keys import EncoderKeys
 from tuitopic.settings.options import check_table
 from tuitopic.settings.project import Project, load_project, project_registry
@@ -19,6 +20,8 @@ from tuitopic.settings.schema import EncoderSettings, Settings, as_table
 from tuitopic.store.catalog import owning_project
 from tuitopic.store.manifest import Manifest
 from tuitopic.store.run import StoredRun
+
+_HOW_TO_TRUST = "In Python, if you trust the run, load it with TopicModel.load(folder, trust=True)."
 
 
 def trusted_project(run: StoredRun) -> Path | None:
@@ -73,8 +76,8 @@ class Trust:
 
     @classmethod
     def of(cls, run: StoredRun) -> "Trust":
-        with contextlib.suppress(OSError):
-            return cls(folder=Path(os.fsdecode(_marker(run.manifest).read_bytes())))
+        with contextlib.suppress(OSError, ValueError):
+            return cls(**{name: Path(path) for name, path in json.loads(_marker(run.manifest).read_bytes()).items()})
         return cls(trusted_project(run))
 
     @property
@@ -82,9 +85,28 @@ class Trust:
         return self.folder or (self.project_file.parent if self.project_file else Path.cwd())
 
     def registry(self, settings: Settings) -> Registry:
-        if self.folder:
-            return Registry([user_path(self.folder, name) for name in settings.plugins])
-        return project_registry(self.project_file) if self.project_file else Registry()
+        if self.project_file:
+            return project_registry(self.project_file)
+        paths = [user_path(self.folder, name) for name in settings.plugins] if self.folder else []
+        if missing := [path for path in paths if not path.is_file()]:
+            raise InputError(f"This model needs the plugin file {missing[0]}, which is not there. Put it back.")
+        registry = Registry(paths)
+        if settings.plugins and not self.folder:
+            registry.warnings.append(f"The plugin files that the run names are not used. {_HOW_TO_TRUST}")
+        return registry
+
+    def allowed(self, settings: Settings) -> Settings:
+        """For fitting again: with only the plugin files and the encoder that are vouched for."""
+        if self.project_file:
+            try:
+                settings = trusted_settings(settings, load_project(self.project_file))
+            except InputError:  # the project names another encoder by now, or does not load
+                return Trust().allowed(settings)
+        elif not self.folder:
+            encoder = settings.encoder if _is_default_encoder(settings.encoder, Registry()) else None
+            return settings.model_copy(update={"plugins": [], "encoder": encoder})
+        paths = [str(user_path(self.paths_start, name)) for name in settings.plugins]
+        return settings.model_copy(update={"plugins": paths})
 
     def require_encoder(self, settings: Settings, registry: Registry) -> None:
         if self.folder or _is_default_encoder(settings.encoder, registry):
@@ -92,18 +114,18 @@ class Trust:
         if self.project_file is None:
             raise InputError(
                 "This run's encoder is not the default, so it is used only if a project file names it too. "
-                "Put the run into .tuitopic/runs beside such a file, and work in that file's folder. "
-                "In Python, if you trust the run, load it with TopicModel.load(folder, trust=True)."
+                "Put the run into .tuitopic/runs beside such a file, and work in that file's folder. " + _HOW_TO_TRUST
             )
         trusted_settings(settings, load_project(self.project_file))
 
 
-def remember_trust(manifest: Manifest, folder: Path) -> None:
-    """The user has saved this run from Python, so they chose its plugins and its encoder themself."""
-    if manifest.settings.plugins or not _is_default_encoder(manifest.settings.encoder, Registry()):
+def remember_trust(manifest: Manifest, trust: Trust) -> None:
+    """For a run that the user saves from Python: whoever vouched for its plugins and encoder goes on doing so."""
+    is_needed = manifest.settings.plugins or not _is_default_encoder(manifest.settings.encoder, Registry())
+    if is_needed and trust != Trust():
         marker = _marker(manifest)
         marker.parent.mkdir(parents=True, exist_ok=True)
-        marker.write_bytes(os.fsencode(folder))
+        write_json(marker, {name: str(path) for name, path in vars(trust).items() if path})
 
 
 def _marker(manifest: Manifest) -> Path:

@@ -17,7 +17,7 @@ from sklearn.exceptions import NotFittedError
 
 from tuitopic.analysis.data_frames import data_frame
 from tuitopic.api import Array, InputError
-from tuitopic.common.errors import explain
+from tuitopic.common.errors import Failure, explain
 from tuitopic.common.files import user_path
 from tuitopic.core.context import FitLog, StageContext
 from tuitopic.core.events import Event, WarningEvent
@@ -26,7 +26,7 @@ from tuitopic.core.pipeline import NewScores, Pipeline
 from tuitopic.core.records import FitRecord, LogRecord
 from tuitopic.core.results import Results
 from tuitopic.core.stages.corpus import corpus_of_texts
-from tuitopic.core.text.cells import cell_text
+from tuitopic.core.text.cells import cell_text, is_number
 from tuitopic.core.workspace import Workspace
 from tuitopic.execution.scorer import Scorer
 from tuitopic.execution.trust import Trust, remember_trust
@@ -97,8 +97,8 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         column = text_column(texts)
         given = embeddings_of(embeddings, len(column.cells))
         settings, registry = settings_of(self.get_params(deep=False), column.name, given is not None)
-        if not any(cell_text(cell) for cell in column.cells):
-            raise InputError("There are no texts: the column is empty, or all of its values are missing.")
+        if not any(text and not is_number(text) for text in map(cell_text, column.cells)):
+            raise InputError("There are no texts: the column has only numbers or missing values. Pass another one.")
         workspace, record = Workspace(Path.cwd()), FitRecord(settings=settings)
         with _reporting(record) as log:
             if given and settings.encoder is None:
@@ -108,7 +108,11 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 context = StageContext(log, workspace, settings.seed, "corpus")
                 corpus = corpus_of_texts(column.cells, settings.corpus, context)
             fitted = pipeline.fit(corpus, record, given)
-            pipeline.score(record)
+            pipeline.complete(fitted)
+            try:
+                pipeline.score(fitted)
+            except (Failure, InputError) as error:  # a broken metric must not cost the topics
+                log.warn(str(error))
         return self._take(Results(fitted), Trust(folder=workspace.folder), column.index)
 
     def fit_transform(self, texts: Any, y: Any = None, *, embeddings: Any = None) -> Array:
@@ -140,11 +144,10 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write a run that the commands and the workbench open. It holds a copy of the texts."""
         manifest = save_run(user_path(Path(), Path(folder)), self._fitted_results())
-        if self._trust.folder:
-            try:
-                remember_trust(manifest, self._trust.folder)
-            except OSError as error:
-                warn(f"{explain(error)} To score new texts, load this run with trust=True.")
+        try:
+            remember_trust(manifest, self._trust)
+        except OSError as error:
+            warn(f"{explain(error)} To score new texts, load this run with trust=True.")
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, trust: bool = False) -> TopicModel:
@@ -152,6 +155,7 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
         A run may come from anyone. The plugin files and the encoder that it names are used only if its project names
         them too, if you saved it on this machine, or with `trust`. Their paths then start at the working folder.
+        Otherwise they are left out of the parameters too, so that a refit does not use them.
         """
         run = open_run(user_path(Path(), Path(path)))
         # A copy in memory, which stays whole when the run's folder is changed or deleted.
@@ -160,7 +164,10 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         fitted = FittedModel(rows=rows, **copy.deepcopy(parts))
         results = Results(fitted, run.results.edits, partial(copy.copy, run.results.notes()))
         vouched = Trust(folder=Path.cwd()) if trust else Trust.of(run)
-        return cls(**parameters_of(run.manifest.settings))._take(results, vouched)
+        allowed = vouched.allowed(run.manifest.settings)
+        if allowed.encoder != run.manifest.settings.encoder and fitted.encoder_state is not None:
+            warn("This run names an encoder of its own. To score or refit with it, load the run with trust=True.")
+        return cls(**parameters_of(allowed))._take(results, vouched)
 
     def _take(self, results: Results, trust: Trust, index: Any = None) -> TopicModel:
         self._results, self._trust, self._index = results, trust, index

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tuitopic.api import Array
+from tuitopic.api import Array, InputError
 from tuitopic.core.results import Topic
 from tuitopic.execution.latest_run import only_latest_run, passed_over_warning
 from tuitopic.python.warning import warn
@@ -77,6 +77,8 @@ def fit_project_file(path: str | PathLike[str]) -> list[Run]:
 
 
 def open_run(path: str | PathLike[str]) -> Run:
+    if not Path(path).exists():
+        raise InputError(f"{path} does not exist. Name a run's folder or a project file.")
     if not Path(path).is_file():
         return Run(Path(path))
     catalog = find_runs(Path(path))

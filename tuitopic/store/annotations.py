@@ -1,11 +1,11 @@
 """The user's names, notes and edits: small files beside a run's fit. Each change is stored at once."""
 
-import shutil
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tuitopic.common.files import replacing, write_text
+from tuitopic.common.files import write_text
 from tuitopic.core.records import Edit, Edits, Notes, TopicNote
 from tuitopic.store import layout
 from tuitopic.store.damage import reading
@@ -46,9 +46,11 @@ def write_edits(folder: Path, edits: Sequence[Edit]) -> None:
     write_text(folder / layout.EDITS, Edits(edits=list(edits)).model_dump_json(indent=1, exclude_defaults=True))
 
 
-def copy_edits(source: Path, folder: Path) -> None:
-    with replacing(folder / layout.EDITS) as scratch:
-        shutil.copy2(source / layout.EDITS, scratch)  # with its time, as copying is not editing
+def carry_edits(source: Path, folder: Path, edits: Sequence[Edit]) -> None:
+    """They keep the time of the source's edits, as carrying is not editing."""
+    write_edits(folder, edits)
+    time = stamp_of_edits(source).nanoseconds
+    os.utime(folder / layout.EDITS, ns=(time, time))
 
 
 class Stamp(NamedTuple):

@@ -4,13 +4,14 @@ import contextlib
 import re
 import shutil
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from tuitopic.api import InputError
 from tuitopic.common.files import SCRATCH_PREFIX
 from tuitopic.store import layout
+from tuitopic.store.annotations import stamp_of_edits, stamp_of_notes
 from tuitopic.store.cache import SIZES_FILE
 from tuitopic.store.catalog import delete_run, folder_runs, project_runs
 from tuitopic.store.locks import LOCK_PREFIX, locked
@@ -40,6 +41,18 @@ def _is_ours(path: Path) -> bool:
     return bool(_CACHE_KEY.fullmatch(path.name)) and marked
 
 
+def _has_own_work(run: StoredRun, runs: Sequence[StoredRun]) -> bool:
+    """Edits that a refit has only copied do not count, as long as the run that they came from is there."""
+    edits = stamp_of_edits(run.path).nanoseconds
+    if stamp_of_notes(run.path).nanoseconds or not edits:
+        return run.edited_at > 0
+    earlier = (other for other in runs if other.manifest.created < run.manifest.created)
+    return not any(
+        other.results.edits == run.results.edits and stamp_of_edits(other.path).nanoseconds == edits
+        for other in earlier
+    )
+
+
 def disk_usage(project_file: Path) -> DiskUsage:
     runs, catalog = layout.runs_folder(project_file), project_runs(project_file)
     cache = [path for path in layout.cache_folder(project_file).glob("*/*") if _is_ours(path)]
@@ -56,7 +69,7 @@ def disk_usage(project_file: Path) -> DiskUsage:
             "of a project file that is gone": run.manifest.project != project_file.name,
             "running": run.status == "running",
             "with damage": run.damage is not None,
-            "with your names, notes or edits": run.edited_at > 0,
+            "with your names, notes or edits": _has_own_work(run, catalog.runs),
             "of the latest finished fit or after it": run.manifest.fit >= newest,
         }
         by_reason.setdefault(next((reason for reason, holds in reasons.items() if holds), ""), []).append(run)
@@ -79,7 +92,7 @@ def delete_old_runs(project_file: Path, usage: DiskUsage) -> None:
     for run in usage.old_runs:
         # A workbench may have named a topic since, or deleted the run.
         with contextlib.suppress(FileNotFoundError), locked(run.path):
-            if not run.edited_at:
+            if not _has_own_work(run, [each for kept in usage.kept_runs.values() for each in kept]):
                 delete_run(run.path)
     in_use = {Path(run.manifest.settings.corpus.path or "").name for run in folder_runs(project_file).runs}
     for name in {Path(run.manifest.settings.corpus.path or "").name for run in usage.old_runs} - in_use:

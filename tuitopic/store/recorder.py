@@ -17,10 +17,13 @@ from tuitopic.core.results import Results
 from tuitopic.store import layout
 from tuitopic.store.annotations import write_edits, write_notes
 from tuitopic.store.event_log import append_event
+from tuitopic.store.locks import LOCK_PREFIX
 from tuitopic.store.manifest import Manifest, read_manifest, save_manifest, timestamp
 from tuitopic.store.model_files import save_model
 from tuitopic.store.rows import copy_rows
 from tuitopic.store.run import StoredRun, is_run
+
+_NO_WORKER = "0"
 
 
 class Recorder:
@@ -78,12 +81,16 @@ class Recorder:
 def save_run(folder: Path, results: Results) -> Manifest:
     """The run appears whole or not at all. It replaces only an empty folder, or a run with none of the user's work."""
     folder = folder.resolve()
+    if layout.STORE in folder.parts:
+        raise InputError(f"{folder} lies among a project's own runs. Save to a folder outside {layout.STORE}.")
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         if not is_run(folder):
             raise InputError(f"{folder} exists and is not a run. Save to a new folder.")
         earlier = StoredRun(folder)
-        if earlier.status == "running" or (earlier.edited_at and _work(earlier.results) != _work(results)):
-            raise InputError(f"The run {folder} is in use, or has your names or edits. Save to a new folder.")
+        if earlier.manifest.worker != _NO_WORKER:
+            raise InputError(f"The run {folder} was fitted from a project. Save to a new folder.")
+        if earlier.edited_at and _work(earlier.results) != _work(results):
+            raise InputError(f"The run {folder} has your names or edits. Save to a new folder.")
         if other := _foreign_files(earlier):
             raise InputError(f"The run {folder} holds other files too, such as {other[0]}. Save to a new folder.")
     scratch, replaced = scratch_name(folder), scratch_name(folder)
@@ -104,14 +111,15 @@ def _work(results: Results) -> tuple[list[Edit], Notes]:
 
 
 def _foreign_files(run: StoredRun) -> list[str]:
-    ours = {*layout.CHANGING, *(name.partition("/")[0] for name in run.manifest.files)}
-    return sorted(path.name for path in run.path.glob("[!.]*") if path.name not in ours)
+    ours = {*layout.CHANGING, *run.manifest.files, LOCK_PREFIX}
+    names = (path.relative_to(run.path).as_posix() for path in run.path.rglob("*") if not path.is_dir())
+    return sorted(name for name in names if name not in ours)
 
 
 def _write_run(folder: Path, name: str, results: Results) -> Manifest:
     record, now = results.record, timestamp()
     fit = {key: getattr(record, key) for key in FitRecord.model_fields}
-    manifest = Manifest(**fit, project=name, fit=now, created=now, worker="0", status="done", stored=True)
+    manifest = Manifest(**fit, project=name, fit=now, created=now, worker=_NO_WORKER, status="done", stored=True)
     copy_rows(results.fitted.rows, folder)
     manifest.files = save_model(folder, results.fitted)
     if results.edits:

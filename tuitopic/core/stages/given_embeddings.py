@@ -57,11 +57,11 @@ def check_term_encoder(given: Array, corpus: Corpus, encoder: CachedEncoder) -> 
     if own.shape[1] != theirs.shape[1]:
         raise InputError(
             f"encoder.embeddings has {theirs.shape[1]:,} dimensions, but the encoder that embeds the terms gives "
-            f"{own.shape[1]:,}. Under [encoder], name the model that made the file."
+            f"{own.shape[1]:,}. Name the model that made them as encoder.model."
         )
     lengths = np.maximum(np.linalg.norm(own, axis=1) * np.linalg.norm(theirs, axis=1), 1e-12)
     if (cosine := float(np.mean(np.sum(own * theirs, axis=1) / lengths))) < _SAME_MODEL:
         encoder.context.warn(
             f"The vectors of encoder.embeddings differ from the encoder's own (cosine {cosine:.2f}), so the terms may "
-            "be wrong. Name the model that made the file under [encoder], and check the order of its rows."
+            "be wrong. Name the model that made them as encoder.model, and check the order of their rows."
         )
