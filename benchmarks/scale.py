@@ -17,6 +17,7 @@ WORDS = 50
 # Each model's settings, and its larger size.
 MODELS = {
     "s3": (["model.name=s3"], 1_000_000),
+    "themes": (["model.name=themes", "model.topics=auto"], 1_000_000),
     "kmeans": (["model.name=bertopic", "model.clusterer=kmeans"], 1_000_000),
     "mem": (["model.name=mem", "vocabulary.min_share=0.003"], 1_000_000),
     "nmf": (["model.name=nmf"], 1_000_000),

@@ -30,7 +30,7 @@ def scores(rows, topics):
     return np.array([[row[f"topic_{topic}"] for topic in topics] for row in rows], dtype=float)
 
 
-@pytest.mark.parametrize("model", ["s3", "mem", "lda", "nmf", "keynmf", *OPTIONS])
+@pytest.mark.parametrize("model", ["s3", "themes", "mem", "lda", "nmf", "keynmf", *OPTIONS])
 def test_the_training_texts_get_their_stored_scores_with_the_edits(bench, model):
     bench.corpus([*planted_rows(), "", "unheard"])
     bench.project(f'name = "{model}"\ntopics = 5\n{OPTIONS.get(model, "")}', metrics=[])

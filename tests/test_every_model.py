@@ -25,6 +25,7 @@ OF_COUNTS = {
 of_counts = pytest.mark.parametrize("model", OF_COUNTS.values(), ids=OF_COUNTS)
 OF_EMBEDDINGS = {
     "s3": 'name = "s3"',
+    "themes": 'name = "themes"',
     "bertopic": 'name = "bertopic"',
     "top2vec": 'name = "top2vec"',
     "kmeans": 'name = "bertopic"\nclusterer = "kmeans"',

@@ -1,6 +1,6 @@
 """The tables with one row for each input row: the user's columns, then ours."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import Any
@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from tuitopic.api import Array, Row, Table
-from tuitopic.core.records import HIDDEN, SKIP_REASONS
-from tuitopic.core.results import Results
+from tuitopic.core.results import Results, RowScores
 from tuitopic.core.text.cells import row_text
 
 
@@ -33,30 +32,29 @@ def short_floats(values: Array) -> list[float]:
 
 
 def document_table(
-    results: Results,
-    theirs: Sequence[str],
-    rows: Iterable[Row],
-    theta: Array,
-    members: Array,
-    skips: Array,
-    **flags: Array,
+    results: Results, theirs: Sequence[str], rows: Iterable[Row], scores: RowScores, **flags: Array
 ) -> Table:
-    """`members` may name hidden topics. Each of `flags` is a last column of booleans."""
+    """Each of `flags` is a further column of booleans."""
     names = {topic.id: topic.name for topic in results.topics}
-    ids = list(names)
+    ids, coded = list(names), results.fitted.topic_set.scores_are_confidence
     ours = ["topic", "topic_name", "skip_reason", *(f"topic_{id}" for id in ids), *flags]
+    ours += ["confidence", "codes"] if coded else []
     while {name.casefold() for name in theirs} & set(ours):
         ours = [f"tuitopic_{name}" for name in ours]
 
-    def line(number: int, row: Mapping[str, Any]) -> list[Any]:
-        topic = int(members[number])
-        if skip := skips[number]:
-            return [*map(row.get, theirs), None, None, SKIP_REASONS[skip], *[None] * (len(ids) + len(flags))]
-        assigned = [topic, names[topic], None] if topic in names else [None, None, HIDDEN if topic >= 0 else None]
-        marks = [bool(flag[number]) for flag in flags.values()]
-        return [*map(row.get, theirs), *assigned, *short_floats(theta[number, ids]), *marks]
+    def our_cells(number: int) -> list[Any]:
+        topic = int(scores.members[number])
+        cells: list[Any] = (
+            [topic, names[topic], None] if topic in names else [None, None, scores.why_no_topic(number) or None]
+        )
+        if not scores.skips[number]:
+            cells += [*short_floats(scores.theta[number, ids]), *(bool(flag[number]) for flag in flags.values())]
+            if coded and topic in names:
+                cells += [round(float(scores.theta[number, topic]), 3), names[topic]]
+        return cells + [None] * (len(ours) - len(cells))
 
-    return Table([*theirs, *ours], SizedRows((line(number, row) for number, row in enumerate(rows)), len(skips)))
+    lines = ([*map(row.get, theirs), *our_cells(number)] for number, row in enumerate(rows))
+    return Table([*theirs, *ours], SizedRows(lines, len(scores.skips)))
 
 
 _BATCH = 5000

@@ -7,7 +7,6 @@ from typing import Literal
 import numpy as np
 
 from tuitopic.api import Array, InputError, Row
-from tuitopic.core.records import HIDDEN, SKIP_REASONS
 from tuitopic.core.results import Results
 from tuitopic.core.text.cells import row_text
 
@@ -57,7 +56,7 @@ def topic_mix(results: Results, row: int, count: int) -> list[tuple[int, float]]
 def why_no_topic(results: Results, row: int) -> str:
     if results.assignments[row] >= 0:
         return ""
-    return SKIP_REASONS[results.fitted.skips[row]] or (HIDDEN if results.members[row] >= 0 else "an outlier")
+    return results.row_scores.why_no_topic(row) or "an outlier"
 
 
 def compass_terms(results: Results, across: int, up: int, count: int) -> list[tuple[str, float, float]]:

@@ -10,8 +10,9 @@ _LISTED_CLASSES = 12
 
 def topic_set_remarks(topics: TopicSet, edits: int) -> list[str]:
     hidden = sum(topic.hidden for topic in topics.topics)
+    subject = f" ({one_line(', '.join(topics.outlier_terms[:3]))})" if topics.outlier_terms else ""
     remarks = {
-        f"{share_text(topics.outliers, topics.documents)} in no topic": topics.outliers,
+        f"{share_text(topics.outliers, topics.documents)} in no topic{subject}": topics.outliers,
         f"{hidden} hidden": hidden,
         counted(edits, "edit"): edits,
     }

@@ -9,22 +9,14 @@ from tuitopic.analysis.trends import Trend, default_column, find_trend
 from tuitopic.api import InputError, Table
 from tuitopic.common.wording import suggest
 from tuitopic.core.edits import describe_edit
+from tuitopic.core.negative_terms import negative_label
 from tuitopic.core.records import TOP_TERMS
 from tuitopic.core.results import Results
 
 
 def documents_table(results: Results) -> Table:
-    members = results.members
     flags = {} if results.fitted.held_out is None else {"held_out": results.fitted.held_out}
-    return document_table(
-        results,
-        results.record.corpus.columns,
-        results.fitted.rows,
-        results.theta,
-        members,
-        results.fitted.skips,
-        **flags,
-    )
+    return document_table(results, results.record.corpus.columns, results.fitted.rows, results.row_scores, **flags)
 
 
 def topics_table(results: Results) -> Table:
@@ -32,7 +24,11 @@ def topics_table(results: Results) -> Table:
         [topic.id, topic.name, topic.size, ", ".join(topic.terms), ", ".join(topic.negative_terms), topic.note]
         for topic in results.topics
     ]
-    return Table(["topic", "name", "size", "terms", "negative_terms", "note"], rows)
+    columns = ["topic", "name", "size", "terms", "negative_terms", "note"]
+    if all(record.nearest is None for record in results.fitted.topic_set.topics):
+        return Table(columns, rows)
+    labels = [negative_label(record, results.topic_set) for record in results.topic_set.shown]
+    return Table([*columns, "negative_label"], [[*row, label] for row, label in zip(rows, labels, strict=True)])
 
 
 def weights_table(results: Results) -> Table:

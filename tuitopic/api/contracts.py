@@ -52,6 +52,9 @@ class Context(Protocol):
     def warn(self, message: str) -> None:
         """Show a warning and keep it with the run."""
 
+    def note(self, message: str) -> None:
+        """Show what was decided or done, such as why a number of topics was chosen, and keep it with the run."""
+
     def resolved(self, **options: Any) -> None:
         """Record in the run what options that were left open, such as "auto", came to."""
 
@@ -86,6 +89,10 @@ class Model(Configured[OptionsT], ABC):
         """The number for `topics = "auto"`."""
         raise NotImplementedError("it declares auto_topics, but has no choose_topics")
 
+    def why_no_topic(self, documents: Documents, state: State) -> Sequence[str] | None:
+        """For documents that are in no topic, one of a few short reasons each, such as "a non-answer"."""
+        return None
+
     def perplexity(self, documents: Documents, state: State) -> float:
         """For a model that gives words probabilities: its perplexity on documents that it has not seen."""
         raise NotApplicable("This model gives words no probabilities.")
@@ -106,6 +113,19 @@ class Encoder(Configured[OptionsT], ABC):
     @abstractmethod
     def encode(self, texts: Sequence[str], state: State, context: Context) -> Embeddings:
         """Embed a batch of documents or terms."""
+
+    def sample_within(self, budget: int, texts: Sequence[str], state: State, context: Context) -> Array | None:
+        """For `encoder.token_budget`: the indexes of the texts to encode in full, or None if all are within it.
+
+        They are encoded in this order, and provisional topics come from the first ones.
+        """
+        raise NotApplicable("it cannot learn from a sample")
+
+    def learn_from_sample(
+        self, texts: Sequence[str], sample: Array, vectors: Array, state: State, context: Context
+    ) -> State:
+        """From the sample's vectors, a state with which `encode` estimates any text's vector at little cost."""
+        raise NotImplementedError("it has sample_within, but no learn_from_sample")
 
 
 class Selector(Configured[OptionsT], ABC):

@@ -129,6 +129,12 @@ class Fit:
     """Each document's topic, or -1 for an outlier. Left out, it is the one of highest score."""
     tables: dict[str, Table] = field(default_factory=dict)
     """Diagnostics by name, for the front ends to show and export."""
+    min_score: float | None = None
+    """A document whose highest score is below this is in no topic. It serves new documents too."""
+    scores_are_confidence: bool = False
+    """A score says how sure it is that the document belongs to the topic. A document's scores add up to 1 at most."""
+    nearest: Array | None = None
+    """Where scores have no sign, each topic's nearest, or -1. Its negative weights mark what only that one has."""
 
 
 @dataclass(frozen=True)

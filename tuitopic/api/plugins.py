@@ -24,6 +24,8 @@ class Plugin:
     """The work to cite for it, in a report's methods paragraph."""
     default: bool = False
     """Used where a project names none of this kind. The first package to offer a default keeps it."""
+    for_new_projects: bool = False
+    """A model or metric that a new project file names. The first package to offer one keeps it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +40,7 @@ class ModelPlugin(Plugin):
     limited_by_dimensions: bool = False
     """It cannot have more topics than an embedding has dimensions, so such a fit is refused before encoding."""
     defaults: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    """The model's own defaults for the `preprocess`, `vocabulary` and `encoder` tables."""
+    """The model's own defaults for the `preprocess`, `vocabulary` and `encoder` tables, and for `model.topics`."""
 
 
 @dataclass(frozen=True, kw_only=True)

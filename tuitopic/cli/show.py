@@ -24,6 +24,8 @@ def show_runs(target: Path, by: str | None, period: str | None, as_json: bool) -
         say(f"{run.id} ({run.status}){f'  {label}' if len(runs) > 1 else ''}", "Run", "bold")
         for warning in run.manifest.warnings:
             warn(warning)
+        for remark in run.manifest.remarks:
+            say(remark)
         if run.error:
             complain(run.error)
         if run.has_results and not as_json:

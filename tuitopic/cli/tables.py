@@ -12,11 +12,13 @@ from tuitopic.analysis.summaries import model_title, topic_set_remarks
 from tuitopic.cli.output import results
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted, metric_text, number_text, share_text
-from tuitopic.core.records import Notes, TopicNote, TopicSet
+from tuitopic.core.negative_terms import negative_line
+from tuitopic.core.records import TOP_TERMS, Notes, TopicNote, TopicSet
 from tuitopic.core.results import Topic
 from tuitopic.store.run import StoredRun
 
 _LONGEST_TABLE, _PLOTTED_ROWS, _PLOT_WIDTH = 25, 10, 20
+_CONTRAST_TERMS = 4
 _METRIC_COLUMNS = 6  # with more, each metric gets a row
 
 
@@ -37,11 +39,14 @@ def print_topics(run: StoredRun, topic_set: TopicSet, notes: Notes) -> None:
         name = Text.assemble((one_line(topic.name), "bold"), ((" (carried)" if topic.carried else ""), "dim"))
         lines = [name] if notes.topics.get(record.id, TopicNote()).name or topic.carried else []
         lines.append(Text.assemble(("+ " if topic_set.signed else "", "green"), one_line(", ".join(topic.terms))))
-        if topic.negative_terms:
-            lines.append(Text.assemble(("− ", "red"), (one_line(", ".join(topic.negative_terms)), "dim")))
+        if negative := negative_line(record, topic_set, TOP_TERMS if topic_set.signed else _CONTRAST_TERMS):
+            lines.append(Text.assemble(("− " if topic_set.signed else "", "red"), (one_line(negative), "dim")))
         if topic.note:
             lines.append(Text(one_line(topic.note), "italic"))
         table.add_row(str(topic.id), share_text(topic.size, topic_set.documents), Text("\n").join(lines))
+    if topic_set.outlier_terms:
+        share = share_text(topic_set.outliers, topic_set.documents)
+        table.add_row("none", share, Text(one_line(", ".join(topic_set.outlier_terms))))
     results.print(table)
     results.print()
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from tuitopic.api import Array, State
 from tuitopic.common.machine import granted_cores
-from tuitopic.core.events import CurveEvent, Listener, ProgressEvent, StageEvent, WarningEvent
+from tuitopic.core.events import CurveEvent, Listener, NoteEvent, ProgressEvent, StageEvent, WarningEvent
 from tuitopic.core.hashing import hash_values
 from tuitopic.core.records import LogRecord
 from tuitopic.core.workspace import Workspace
@@ -31,6 +31,11 @@ class FitLog:
         if message not in self.record.warnings:
             self.record.warnings.append(message)
             self.emit(WarningEvent(message=message))
+
+    def note(self, message: str) -> None:
+        if message not in self.record.remarks:
+            self.record.remarks.append(message)
+            self.emit(NoteEvent(message=message))
 
     def announce(self, message: str) -> None:
         """For what matters only while the fit lasts, such as a forecast."""
@@ -66,6 +71,9 @@ class QuietContext:
     def warn(self, message: str) -> None:
         pass
 
+    def note(self, message: str) -> None:
+        pass
+
     def resolved(self, **options: Any) -> None:
         pass
 
@@ -81,6 +89,7 @@ class StageContext(QuietContext):
         self.workspace = workspace
         self._log, self._table, self._version = log, table, list(version)
         self._warnings: list[str] = []
+        self._notes: list[str] = []
         self._resolved: dict[str, Any] = {}
         self._unit, self._started, self._done_at_start, self._reported = "", 0.0, 0, 0.0
         self._costs: dict[str, float] = {}
@@ -108,6 +117,10 @@ class StageContext(QuietContext):
         self._warnings.append(message)
         self._log.warn(message)
 
+    def note(self, message: str) -> None:
+        self._notes.append(message)
+        self._log.note(message)
+
     def resolved(self, **options: Any) -> None:
         self._resolved |= options
         self._log.record.resolved.setdefault(self._table, {}).update(options)
@@ -123,15 +136,17 @@ class StageContext(QuietContext):
         return sum(self._costs.values()) - self._in_cache
 
     def cached_under(self, stage: str, key: str, compute: Callable[[], State]) -> State:
-        """A cached result repeats the warnings and resolved options of the time it was computed."""
+        """A cached result repeats the warnings, notes and resolved options of the time it was computed."""
 
         def with_remarks() -> State:
             earlier_warnings, earlier, began = len(self._warnings), dict(self._resolved), time.monotonic()
+            earlier_notes = len(self._notes)
             state = compute()
             resolved = {name: value for name, value in self._resolved.items() if name not in earlier}
             return {
                 **state,
                 "_remarks": [self._warnings[earlier_warnings:], resolved],
+                "_notes": self._notes[earlier_notes:],
                 "_cost": time.monotonic() - began,
             }
 
@@ -141,6 +156,8 @@ class StageContext(QuietContext):
         warnings, resolved = state.pop("_remarks")
         for message in warnings:
             self.warn(message)
+        for message in state.pop("_notes", ()):
+            self.note(message)
         if resolved:
             self.resolved(**resolved)
         return state

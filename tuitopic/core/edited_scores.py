@@ -8,6 +8,7 @@ import numpy as np
 from tuitopic.api import Array, Fit
 from tuitopic.core.edits import EditSummary
 from tuitopic.core.fitted import FittedModel
+from tuitopic.core.outliers import outlier_terms
 from tuitopic.core.passage_scores import PassageScores
 from tuitopic.core.records import Edit, TopicSet
 from tuitopic.core.topics import best_topics, describe_topics
@@ -21,7 +22,8 @@ class EditedScores:
     def scores(self, theta: Array) -> Array:
         """For any documents × topics of the fitted model. A topic that was merged away has NaN."""
         # Shares of a document add up. Positions on axes and cosines to centres do not.
-        combine = np.max if self._fitted.signed or self._fitted.clustered else np.sum
+        fitted = self._fitted
+        combine = np.max if (fitted.signed or fitted.clustered) and not fitted.scores_are_confidence else np.sum
         changes = [edit for edit in self._edits if edit.action in ("flip", "merge")]
         theta = np.array(theta) if changes else theta
         for edit in changes:
@@ -33,10 +35,12 @@ class EditedScores:
                 theta[:, topics[1:]] = np.nan
         return theta
 
-    def best(self, theta: Array, among: list[int] | None = None) -> Array:
+    def best(self, theta: Array) -> Array:
         """For edited scores, each row's topic, which may be a hidden one."""
-        ids = np.array(among or sorted(set(self._summary.successor)))
-        return np.asarray(np.append(ids, -1)[best_topics(theta[:, ids], self._fitted.signed)], dtype=np.int32)
+        return self._best_among(theta, sorted(set(self._summary.successor)), self._fitted.min_score)
+
+    def _best_among(self, theta: Array, ids: list[int], min_score: float | None) -> Array:
+        return np.array([*ids, -1], dtype=np.int32)[best_topics(theta[:, ids], self._fitted.signed, min_score)]
 
     def without_hidden(self, members: Array) -> Array:
         return np.where(np.isin(members, list(self._summary.hidden)), np.int32(-1), members)
@@ -47,6 +51,8 @@ class EditedScores:
         That is the topic of highest score, except for a text that a clustering model has placed itself.
         """
         members = self.best(theta)
+        if self._summary.assign_outliers and self._fitted.min_score is not None:
+            members = np.where(members < 0, self._best_among(theta, self._summary.shown, None), members)
         if not self._fitted.clustered:
             return members
         own, new = PassageScores(self._model.text_rows), PassageScores(text_rows)
@@ -71,8 +77,9 @@ class EditedScores:
             if edit.action == "flip":
                 phi[topics] *= -1
             elif edit.action == "merge":
-                signed = self._fitted.signed
-                phi[topics[0]] = phi[topics].max(axis=0) if signed else np.average(phi[topics], 0, sizes[topics])
+                signed, contrasts = self._fitted.signed, self._fitted.topics[topics[0]].nearest is not None
+                parts = np.maximum(phi[topics], 0) if contrasts else phi[topics]
+                phi[topics[0]] = parts.max(axis=0) if signed else np.average(parts, 0, sizes[topics])
                 phi[topics[1:]], sizes[topics[0]] = np.nan, sizes[topics].sum()
         phi[:, [term in self._summary.banned for term in self._model.terms]] *= 0
         return phi
@@ -87,7 +94,7 @@ class EditedScores:
             members = np.where(scored, self.best(self.theta), -1)
         if self._summary.assign_outliers:
             outliers = scored & (members < 0)
-            members[outliers] = self.best(self.theta[outliers], self._summary.shown)
+            members[outliers] = self._best_among(self.theta[outliers], self._summary.shown, None)
         return members
 
     @cached_property
@@ -105,11 +112,20 @@ class EditedScores:
         # A document that the user has moved is an example of no other topic.
         for position in np.searchsorted(passages.rows, list(self._summary.moved)):
             theta[position, np.arange(theta.shape[1]) != members[position]] = 0
-        fit = Fit(theta, np.nan_to_num(self.phi), {}, fitted.signed, fitted.min_weight, members)
+        # A contrast holds only while both of its topics are as fitted.
+        changed = self._summary.reshaped | self._summary.hidden
+        nearest = [-1 if t.nearest is None or {t.id, t.nearest} & changed else t.nearest for t in fitted.topics]
+        fit = Fit(
+            theta, np.nan_to_num(self.phi), {}, fitted.signed, fitted.min_weight, members, nearest=np.array(nearest)
+        )
         topics = describe_topics(fit, self._model.terms, passages.rows, passages.total(self._model.text_hashes))
         for topic, successor in zip(topics.topics, self._summary.successor, strict=True):
             topic.hidden, topic.merged_into = (
                 topic.id in self._summary.hidden,
                 None if successor == topic.id else successor,
             )
-        return topics.model_copy(update={"clustered": fitted.clustered})
+        common = []
+        if fitted.outlier_terms:
+            common = outlier_terms(self._model.counts, self.members[self._model.text_rows] < 0, self._model.terms)
+        common = [term for term in common if term not in self._summary.banned]
+        return fitted.model_copy(update={"topics": topics.topics, "outlier_terms": common})

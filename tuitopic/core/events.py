@@ -67,6 +67,11 @@ class WarningEvent(Record):
     """It matters only while the run lasts, as a forecast does, and is not kept in the manifest."""
 
 
+class NoteEvent(Record):
+    type: Literal["note"] = "note"
+    message: str
+
+
 class DoneEvent(Record):
     type: Literal["done"] = "done"
 
@@ -84,6 +89,7 @@ Event = (
     | CurveEvent
     | MetricEvent
     | WarningEvent
+    | NoteEvent
     | DoneEvent
     | FailedEvent
 )

@@ -56,6 +56,8 @@ class FittedModel:
     """Topics × terms."""
     assignments: Array
     """Each row's topic, or -1."""
+    outlier_reasons: Array | None
+    """Why the model gave a row no topic: a number from 1 in `topic_set.outlier_reasons`, or 0."""
     tables: dict[str, Table]
     """The model's own diagnostics."""
 

@@ -14,24 +14,27 @@ import numpy as np
 from tuitopic import api
 from tuitopic.api import Array, Documents, Fit, InputError, State
 from tuitopic.common.errors import Failure
+from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted, rows_have
 from tuitopic.core.context import FitLog, QuietContext, StageContext
 from tuitopic.core.events import MetricEvent, TopicsEvent
 from tuitopic.core.fitted import FittedModel
 from tuitopic.core.naming import name_topics
-from tuitopic.core.records import FitRecord, PluginRecord, TopicSet
-from tuitopic.core.results import Results
+from tuitopic.core.outliers import outlier_note, outlier_terms
+from tuitopic.core.records import NO_TERM, NON_ANSWER, FitRecord, PluginRecord, TopicSet
+from tuitopic.core.results import Results, RowScores
 from tuitopic.core.stages.corpus import NO_TOPIC, Corpus
 from tuitopic.core.stages.encoding import CachedEncoder, embed_documents
 from tuitopic.core.stages.fitting import CheckedModel, fit_model, place_terms
 from tuitopic.core.stages.forecast import EncodingForecast, long_fit_notice, require_memory, size_of
 from tuitopic.core.stages.given_embeddings import check_term_encoder, given_embeddings, read_embeddings
-from tuitopic.core.stages.inputs import Inputs
+from tuitopic.core.stages.inputs import Inputs, find_non_answers
 from tuitopic.core.stages.previews import Previews
 from tuitopic.core.stages.row_filters import random_mask
 from tuitopic.core.stages.scoring import result_of, score_metric
 from tuitopic.core.stages.terms import Vocabulary, count_known_terms, select_vocabulary
-from tuitopic.core.stages.topic_count import asked_topics, require_variety, settle_topics
+from tuitopic.core.stages.token_budget import within_budget
+from tuitopic.core.stages.topic_count import asked_topics, require_answers, require_variety, settle_topics
 from tuitopic.core.text.preprocess import Preprocessor
 from tuitopic.core.topics import assignments_of, describe_topics
 from tuitopic.core.versions import package_versions
@@ -42,16 +45,6 @@ from tuitopic.settings.schema import Settings
 
 GivenEmbeddings = Callable[[], Array]
 """Gives a matrix with a vector for each row."""
-
-
-@dataclass(frozen=True)
-class NewScores:
-    """For each row of new texts, with the user's edits applied."""
-
-    theta: Array
-    members: Array
-    """Its topic, which may be a hidden one, or -1."""
-    skips: Array
 
 
 @dataclass(frozen=True)
@@ -83,11 +76,12 @@ class Pipeline:
             passages = inputs.passages
             fit = passages.by_document(fit, corpus.words[inputs.texts])
             topic_set = describe_topics(fit, inputs.documents.terms, passages.rows, passages.total(inputs.keys))
+            reasons = self._explain_outliers(inputs, fit, topic_set)
             stage.summary = counted(len(fit.phi), "topic")
         with self._log.stage("name"):
             name_topics(topic_set)
         self._last = _LastFit(inputs, fit, successors)
-        return self._assemble(inputs, fit, topic_set, record)
+        return self._assemble(inputs, fit, topic_set, reasons, record)
 
     def complete(self, fitted: FittedModel, shown: TopicSet | None = None) -> None:
         """Announce the topics, as fitted or as `shown` with edits applied. Then do what they need not wait for."""
@@ -114,6 +108,8 @@ class Pipeline:
         record.vocabulary, record.tokens = len(vocabulary.terms), vocabulary.tokens_hash
         inputs = self._inputs(corpus, vocabulary, training)
         record.skipped = corpus.record.rows - len(inputs.passages.rows)
+        if len(inputs.non_answers):
+            require_answers(inputs.keys)
         if settings.encoder is None:
             return inputs, self._count_topics(inputs, None)
         if embeddings is None and (file := settings.encoder.embeddings):
@@ -125,15 +121,21 @@ class Pipeline:
                 # One term tells the dimensions, so that too many topics are refused before the long wait.
                 topics = self._count_topics(inputs, encoder.embed(vocabulary.terms[:1]).shape[1])
                 if inputs.documents.embeddings is not None:
-                    check_term_encoder(inputs.documents.embeddings, corpus, encoder)
+                    check_term_encoder(inputs, encoder)
             else:
                 topics = self._count_topics(inputs, inputs.documents.embeddings.shape[1])
 
             def preview(sample: Array) -> None:
-                if previews and self._encoder:
-                    previews.while_encoding(sample, topics, vocabulary, self._encoder)
+                if previews and self._encoder and not record.encoded_sample:
+                    previews.while_encoding(
+                        sample, None if settings.model.topics == "auto" else topics, vocabulary, self._encoder
+                    )
 
+            if self._encoder and "embeddings" in self._needs and embeddings is None:
+                self._encoder, record.encoded_sample = within_budget(settings.encoder, inputs, self._encoder, preview)
             inputs, stage.summary = self._with_encoded(inputs, self._encoder, preview)
+            if record.encoded_sample:
+                stage.summary = f"{record.encoded_sample:,} documents encoded in full, and the others estimated"
         record.dimensions = inputs.documents.embeddings.shape[1] if "embeddings" in self._needs else 0
         return inputs, topics
 
@@ -158,7 +160,7 @@ class Pipeline:
         if errors:
             raise errors[0]
 
-    def transform(self, corpus: Corpus, results: Results, embeddings: GivenEmbeddings | None = None) -> NewScores:
+    def transform(self, corpus: Corpus, results: Results, embeddings: GivenEmbeddings | None = None) -> RowScores:
         """Score new texts with the terms, the encoder and the model of an earlier fit."""
         fitted = results.fitted
         vocabulary = count_known_terms(corpus.texts, fitted.terms, fitted.preprocessing)
@@ -176,7 +178,8 @@ class Pipeline:
         theta = results.edited.scores(inputs.by_row(theta, np.nan))
         members = results.edited.assign(theta, corpus.text_rows[inputs.texts], inputs.keys)
         skips = inputs.skips
-        return NewScores(theta, np.where(skips == 0, members, np.int32(-1)), skips)
+        reasons = self._model.why_no_topic(inputs, members[inputs.passages.rows], fitted.model_state)
+        return RowScores(theta, np.where(skips == 0, members, np.int32(-1)), skips, *reasons)
 
     def needs_encoder(self, embeddings_are_given: bool) -> bool:
         return "term_embeddings" in self._needs or ("embeddings" in self._needs and not embeddings_are_given)
@@ -202,10 +205,20 @@ class Pipeline:
 
     def _inputs(self, corpus: Corpus, vocabulary: Vocabulary, training: Array) -> Inputs:
         """A text with no term can still be embedded, but gives a model of counts nothing to go on."""
-        texts = np.flatnonzero((np.diff(vocabulary.counts.indptr) > 0) | ("embeddings" in self._needs))
-        inputs = Inputs(corpus, vocabulary, texts, training[texts], Documents(vocabulary.terms))
-        if lost := corpus.record.summary.documents - len(inputs.passages.rows):
+        usable = (np.diff(vocabulary.counts.indptr) > 0) | ("embeddings" in self._needs)
+        non_answers = np.array([], dtype=np.int64)
+        if self._settings.preprocess.skip_non_answers:
+            context = StageContext(self._log, self._workspace, self._settings.seed, "preprocess")
+            non_answers = find_non_answers(corpus, self._settings.corpus.language, context)
+            usable[non_answers] = False
+        texts = np.flatnonzero(usable)
+        inputs = Inputs(corpus, vocabulary, texts, training[texts], Documents(vocabulary.terms), non_answers)
+        skips = inputs.skips
+        if lost := int(np.sum(skips == NO_TERM)):
             self._log.warn(f"{rows_have(lost)} no term in the vocabulary. {NO_TOPIC}")
+        if set_aside := int(np.sum(skips == NON_ANSWER)):
+            example = one_line(corpus.texts[non_answers[0]])[:40]
+            self._log.note(f'Set aside {counted(set_aside, "non-answer")}, such as "{example}". {NO_TOPIC}')
         return inputs.with_matrices(counts=inputs.counts) if "counts" in self._needs else inputs
 
     def _with_given(self, inputs: Inputs, embeddings: GivenEmbeddings | None, dimensions: int = 0) -> Inputs:
@@ -217,7 +230,7 @@ class Pipeline:
                 "Use the same encoder."
             )
         scratch_folder = self._workspace.cache.scratch_folder
-        return inputs.with_matrices(embeddings=given_embeddings(embeddings, inputs.corpus, scratch_folder))
+        return inputs.with_matrices(embeddings=given_embeddings(embeddings, inputs, scratch_folder))
 
     def _with_encoded(
         self, inputs: Inputs, encoder: CachedEncoder | None, on_batch: Callable[[Array], None]
@@ -227,7 +240,7 @@ class Pipeline:
         if inputs.documents.embeddings is not None:
             summary = f"{counted(len(inputs.texts), 'document')} with given embeddings"
         elif encoder and "embeddings" in self._needs:
-            vectors, summary = embed_documents(inputs.corpus, inputs.training, encoder, on_batch)
+            vectors, summary = embed_documents(inputs, encoder, on_batch)
             inputs = inputs.with_matrices(embeddings=vectors)
         if encoder and "term_embeddings" in self._needs:
             inputs = inputs.with_matrices(term_embeddings=encoder.embed(inputs.documents.terms, unit="terms"))
@@ -260,7 +273,18 @@ class Pipeline:
         context.resolved(topics=len(fit.phi))
         return fit
 
-    def _assemble(self, inputs: Inputs, fit: Fit, topic_set: TopicSet, record: FitRecord) -> FittedModel:
+    def _explain_outliers(self, inputs: Inputs, fit: Fit, topic_set: TopicSet) -> Array | None:
+        members = assignments_of(fit)
+        topic_set.outlier_reasons, reasons = self._model.why_no_topic(inputs, members, fit.state)
+        if reasons is not None:
+            is_outlier = inputs.by_row(members < 0, False)[inputs.corpus.text_rows[inputs.texts]]
+            topic_set.outlier_terms = outlier_terms(inputs.counts, is_outlier, inputs.documents.terms)
+            self._log.note(outlier_note(topic_set, reasons))
+        return reasons
+
+    def _assemble(
+        self, inputs: Inputs, fit: Fit, topic_set: TopicSet, reasons: Array | None, record: FitRecord
+    ) -> FittedModel:
         corpus, labels = inputs.corpus, None
         if corpus.labels is not None:
             labels = np.full(len(corpus.skips), -1, dtype=corpus.labels.dtype)
@@ -282,6 +306,7 @@ class Pipeline:
             theta=inputs.by_row(fit.theta, np.nan),
             phi=fit.phi,
             assignments=inputs.by_row(assignments_of(fit), -1),
+            outlier_reasons=reasons,
             tables=fit.tables,
             preprocessing=inputs.vocabulary.preprocessing,
             encoder_state=self._encoder.state if self._encoder else None,

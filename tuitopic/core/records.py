@@ -6,11 +6,13 @@ from pydantic import BaseModel, ConfigDict
 
 from tuitopic.settings.schema import Settings, as_table
 
-SKIP_REASONS = ("", "empty text", "not text", "no term in the vocabulary", "filtered out", "not in the sample")
+SKIP_REASONS = (
+    "", "empty text", "not text", "no term in the vocabulary", "filtered out", "not in the sample", "a non-answer",
+)  # fmt: skip
 """Indexed by the codes in `FittedModel.skips`."""
 TOP_TERMS = 10
 HIDDEN = "its topic is hidden"
-EMPTY_TEXT, NOT_TEXT, NO_TERM, FILTERED, NOT_SAMPLED = 1, 2, 3, 4, 5
+EMPTY_TEXT, NOT_TEXT, NO_TERM, FILTERED, NOT_SAMPLED, NON_ANSWER = 1, 2, 3, 4, 5, 6
 
 
 class Record(BaseModel):
@@ -26,6 +28,8 @@ class Pole(Record):
     rows: list[int] = []
     """Example documents, with distinct texts."""
     scores: list[float] = []
+    documents: int | None = None
+    """On an axis: how many lie far out here, and further than on any other axis."""
 
 
 class TopicRecord(Record):
@@ -37,6 +41,8 @@ class TopicRecord(Record):
     negative: Pole
     hidden: bool = False
     merged_into: int | None = None
+    nearest: int | None = None
+    """Where scores have no sign: the topic that its negative terms come from, and set it apart from."""
 
 
 class TopicSet(Record):
@@ -44,10 +50,20 @@ class TopicSet(Record):
     clustered: bool = False
     """The model assigned the documents itself, and not by their highest score."""
     min_weight: float = 0.0
+    min_score: float | None = None
+    scores_are_confidence: bool = False
     documents: int
     """How many documents were scored: a sample, while the topics are provisional."""
     topics: list[TopicRecord]
     """By id, so also those that an edit has hidden or merged into another."""
+    outlier_reasons: list[str] = []
+    """The model's reasons for giving a document no topic, which `FittedModel.outlier_reasons` numbers from 1."""
+    outlier_terms: list[str] = []
+    """What the documents with no topic have in common, if they are many."""
+
+    @property
+    def has_assignable_outliers(self) -> bool:
+        return bool(self.outliers) and (self.clustered or self.min_score is not None)
 
     @property
     def shown(self) -> list[TopicRecord]:
@@ -114,6 +130,8 @@ class LogRecord(Record):
     resolved: dict[str, dict[str, Any]] = {}
     """By table, what the options that the settings leave open came to."""
     warnings: list[str] = []
+    remarks: list[str] = []
+    """The plugins' notes on what they decided or did."""
     seconds: dict[str, float] = {}
 
 
@@ -128,6 +146,8 @@ class FitRecord(LogRecord):
     vocabulary: int = 0
     dimensions: int = 0
     """Of the documents' embeddings, if the model used any."""
+    encoded_sample: int = 0
+    """Under a budget of tokens, the texts that were encoded in full. 0 if all were."""
     metrics: dict[str, MetricRecord] = {}
     model_seconds: float = 0.0
     """The fit stage alone, with each cached step at what it cost when it was computed."""

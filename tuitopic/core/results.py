@@ -10,7 +10,7 @@ from tuitopic.common.wording import suggest
 from tuitopic.core.edits import EditSummary
 from tuitopic.core.fitted import FittedModel
 from tuitopic.core.naming import name_from_terms
-from tuitopic.core.records import SKIP_REASONS, TOP_TERMS, Edit, Notes, TopicNote, TopicRecord, TopicSet
+from tuitopic.core.records import HIDDEN, SKIP_REASONS, TOP_TERMS, Edit, Notes, TopicNote, TopicRecord, TopicSet
 from tuitopic.core.text.cells import folded
 
 if TYPE_CHECKING:
@@ -33,6 +33,28 @@ class Topic:
         name = own.name or record.name or name_from_terms(record)
         terms, negative_terms = record.positive.terms[:TOP_TERMS], record.negative.terms[:TOP_TERMS]
         return cls(record.id, name, record.size, terms, negative_terms, own.note, bool(own.carried_from))
+
+
+@dataclass(frozen=True)
+class RowScores:
+    """For each row, of a fit or of new texts, with the user's edits applied."""
+
+    theta: Array
+    members: Array
+    """Its topic, which may be a hidden one, or -1."""
+    skips: Array
+    outlier_reasons: list[str]
+    reason_numbers: Array | None
+    """From 1, or 0 for none."""
+
+    def why_no_topic(self, row: int) -> str:
+        """For a row that has none. Empty where the model gives no reason."""
+        if skip := self.skips[row]:
+            return SKIP_REASONS[int(skip)]
+        if self.members[row] >= 0:
+            return HIDDEN
+        number = 0 if self.reason_numbers is None else int(self.reason_numbers[row])
+        return self.outlier_reasons[number - 1] if number else ""
 
 
 class Results:
@@ -77,6 +99,13 @@ class Results:
         """Each row's topic, which may be a hidden one, or -1."""
         return self.edited.members if self.edits else self.fitted.assignments
 
+    @property
+    def row_scores(self) -> RowScores:
+        fitted = self.fitted
+        return RowScores(
+            self.theta, self.members, fitted.skips, fitted.topic_set.outlier_reasons, fitted.outlier_reasons
+        )
+
     @cached_property
     def assignments(self) -> Array:
         """Each row's topic: -1 for an outlier, a skipped row or one of a hidden topic."""
@@ -96,8 +125,8 @@ class Results:
     def checked(self, edit: Edit) -> Edit:
         """The edit as it is to be stored, if it can follow the others."""
         edit = edit.model_copy(update={"terms": [self._term_to_ban(word) for word in edit.terms]})
-        if edit.action == "assign-outliers" and not (self.topic_set.clustered and self.topic_set.outliers):
-            raise InputError("This run has no outliers that a clustering model left.")
+        if edit.action == "assign-outliers" and not self.topic_set.has_assignable_outliers:
+            raise InputError("This run has no outliers that its model left.")
         EditSummary(self.fitted.topic_set, self.record.corpus.rows, [*self.edits, edit])
         if edit.row is not None and (skip := self.fitted.skips[edit.row]):
             raise InputError(f"Row {edit.row + 1:,} was not scored ({SKIP_REASONS[skip]}), so it cannot have a topic.")

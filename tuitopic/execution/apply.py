@@ -59,7 +59,7 @@ def apply_run(
         scores = scorer.scores(corpus, embeddings, "Add --set encoder.embeddings=FILE.npy.")
         poor = poor_fits(results, scores.theta)
         columns = corpus.record.columns
-        write(document_table(results, columns, corpus.rows, scores.theta, scores.members, scores.skips, poor_fit=poor))
+        write(document_table(results, columns, corpus.rows, scores, poor_fit=poor))
     scored, rows = int(np.sum(scores.skips == 0)), counted(corpus.record.rows, "row")
     return Applied(f"Scored {scored:,} of {rows}. {poor.sum():,} fit no topic well (poor_fit).", log.record.warnings)
 

@@ -15,6 +15,7 @@ from tuitopic.core.events import (
     Event,
     FailedEvent,
     MetricEvent,
+    NoteEvent,
     ProgressEvent,
     StageEvent,
     TopicsEvent,
@@ -76,6 +77,7 @@ class LiveRun:
         self.curves: dict[str, list[tuple[float, float]]] = {}
         self.metrics: dict[str, MetricRecord] = dict(manifest.metrics)
         self._warnings_pass = dict.fromkeys(manifest.warnings, False)
+        self.remarks = dict.fromkeys(manifest.remarks)
         self._follower = EventStream(self.run.path)
         self.update()
 
@@ -159,5 +161,7 @@ class LiveRun:
                 self.curves.setdefault(event.name, []).append((event.step, event.value))
             case MetricEvent():
                 self.metrics[event.name] = event.metric
+            case NoteEvent():
+                self.remarks[event.message] = None
             case WarningEvent():
                 self._warnings_pass[event.message] = event.passing

@@ -5,8 +5,8 @@ from functools import cached_property, lru_cache
 
 from tuitopic.api import InputError
 from tuitopic.core.context import FitLog
-from tuitopic.core.pipeline import GivenEmbeddings, NewScores, Pipeline
-from tuitopic.core.results import Results
+from tuitopic.core.pipeline import GivenEmbeddings, Pipeline
+from tuitopic.core.results import Results, RowScores
 from tuitopic.core.stages.corpus import Corpus
 from tuitopic.core.stages.encoding import CachedEncoder
 from tuitopic.core.workspace import Cache, Workspace
@@ -40,7 +40,7 @@ class Scorer:
     def _pipeline(self) -> Pipeline:
         return Pipeline(self._settings, self.registry, self.workspace, self._log)
 
-    def scores(self, corpus: Corpus, embeddings: GivenEmbeddings | None, how_to_give: str = "") -> NewScores:
+    def scores(self, corpus: Corpus, embeddings: GivenEmbeddings | None, how_to_give: str = "") -> RowScores:
         """`how_to_give` says how this front end takes embeddings, for a fit that has no encoder."""
         if self._pipeline.needs_encoder(embeddings is not None):
             self._require_encoder(how_to_give)

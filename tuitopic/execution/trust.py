@@ -34,13 +34,14 @@ def trusted_project(run: StoredRun) -> Path | None:
 
 
 def _completed(encoder: EncoderSettings | None, registry: Registry) -> dict[str, Any] | None:
-    """With the defaults of options that the encoder has gained since the run was stored."""
+    """With the defaults of options that the encoder has gained since the run was stored, and with no budget."""
     if encoder is None:
         return None
+    table = {key: value for key, value in as_table(encoder).items() if key != "token_budget"}
     try:
-        return check_table(as_table(encoder), EncoderKeys, registry.get(EncoderPlugin, encoder.name).plugin.options)
+        return check_table(table, EncoderKeys, registry.get(EncoderPlugin, encoder.name).plugin.options)
     except InputError:
-        return as_table(encoder)
+        return table
 
 
 def _is_default_encoder(encoder: EncoderSettings | None, registry: Registry) -> bool:
@@ -56,7 +57,7 @@ def _is_default_encoder(encoder: EncoderSettings | None, registry: Registry) -> 
 def trusted_settings(settings: Settings, project: Project) -> Settings:
     """A run's settings with the project's local plugins, if its encoder is the project's or the default."""
     own = _completed(settings.encoder, project.registry)
-    named = any(own == (run.encoder and as_table(run.encoder)) for run in project.runs)
+    named = any(own == _completed(run.encoder, project.registry) for run in project.runs)
     if not (named or _is_default_encoder(settings.encoder, project.registry)):
         raise InputError(
             f"This run's encoder is not the one in {project.path.name}. "

@@ -22,9 +22,9 @@ from tuitopic.common.files import user_path
 from tuitopic.core.context import FitLog, StageContext
 from tuitopic.core.events import Event, WarningEvent
 from tuitopic.core.fitted import FittedModel
-from tuitopic.core.pipeline import NewScores, Pipeline
+from tuitopic.core.pipeline import Pipeline
 from tuitopic.core.records import FitRecord, LogRecord
-from tuitopic.core.results import Results
+from tuitopic.core.results import Results, RowScores
 from tuitopic.core.stages.corpus import corpus_of_texts
 from tuitopic.core.text.cells import cell_text, is_number
 from tuitopic.core.workspace import Workspace
@@ -48,8 +48,8 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     Parameters
     ----------
-    model : the name of a model, such as "s3" or "lda". `tuitopic plugins` lists them.
-    topics : their number, or "auto" for a model that can choose. None: 20, or fewer for a small corpus.
+    model : the name of a model, such as "s3" or "lda". `tuitopic plugins` lists them. None: "themes".
+    topics : their number, or "auto" for a model that can choose. None: "auto" for "themes", else up to 20.
     seed : the same seed gives the same topics.
     options : the model's own options.
     encoder, preprocess, vocabulary : the keys of these tables of a project file.
@@ -184,7 +184,7 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise NotFittedError("This TopicModel is not fitted yet. Call fit(texts) first.")
         return self._results
 
-    def _scores(self, texts: Any, embeddings: Any) -> NewScores:
+    def _scores(self, texts: Any, embeddings: Any) -> RowScores:
         results, column = self._fitted_results(), text_column(texts)
         given = embeddings_of(embeddings, len(column.cells))
         settings = results.record.settings

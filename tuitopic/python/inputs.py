@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas
 
-from tuitopic.api import InputError, MetricPlugin
+from tuitopic.api import InputError, MetricPlugin, ModelPlugin
 from tuitopic.common.wording import counted
 from tuitopic.core.pipeline import GivenEmbeddings
 from tuitopic.settings.keys import CorpusKeys
@@ -105,6 +105,7 @@ def settings_of(parameters: Mapping[str, Any], column: str, with_embeddings: boo
     if "embeddings" in given["encoder"]:
         raise InputError("TopicModel: pass embeddings with the texts, as in fit(texts, embeddings=array).")
     model = given.pop("options") | {key: given.pop(name) for name, key in _MODEL_KEYS.items() if name in given}
+    model.setdefault("name", Registry().for_new_projects(ModelPlugin)[0])
     if with_embeddings:
         given["encoder"]["embeddings"] = GIVEN_ARRAY
     corpus = Layer(given.pop("corpus"), "TopicModel: corpus.")

@@ -38,6 +38,11 @@ class Run(StoredRun):
         return list(self.manifest.warnings)
 
     @property
+    def remarks(self) -> list[str]:
+        """What the fit decided or did, such as why it chose its number of topics."""
+        return list(self.manifest.remarks)
+
+    @property
     def topics(self) -> list[Topic]:
         return self.results.topics if self.has_results else []
 

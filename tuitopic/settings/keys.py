@@ -12,6 +12,7 @@ from tuitopic.api import Options, option
 COLUMN_ROLES = ("label", "id", "date")
 """Besides the text, which may have several columns."""
 STANDARD_INPUT = "-"
+_SMALLEST_BUDGET = 1000
 OVERRIDABLE_TABLES = ("preprocess", "vocabulary", "encoder")
 
 
@@ -102,6 +103,8 @@ class PreprocessKeys(Options):
     keep_words: list[str] | Path = option([], "Words that are never changed or left out. Given as stop_words is.")
     conversions: dict[str, str] = option({}, 'Words or phrases to replace, as {bf = "boyfriend"}.')
     ngrams: int = option(1, "Also count phrases of up to this many words.", minimum=1, maximum=4)
+    phrases: bool = option(False, 'Count set phrases too, such as "health care". With ngrams, all are counted.')
+    skip_non_answers: bool = option(False, 'Give no topic to texts such as "n/a", "see above" and "no comment".')
 
     @model_validator(mode="after")
     def _one_way_to_reduce(self) -> "PreprocessKeys":
@@ -142,6 +145,16 @@ class EncoderKeys(NameKey):
     embeddings: str | None = option(
         None, "A .npy file with a ready vector for each row. The encoder then embeds terms."
     )
+    token_budget: int | Literal["none"] = option(
+        "none", "The most tokens of documents to encode. Beyond it, a sample is encoded and the rest is estimated."
+    )
+
+    @field_validator("token_budget")
+    @classmethod
+    def _enough_to_learn_from(cls, budget: int | str) -> int | str:
+        if isinstance(budget, int) and budget < _SMALLEST_BUDGET:
+            raise ValueError(f'{budget} is too few to learn from. Give {_SMALLEST_BUDGET} or more, or "none".')
+        return budget
 
 
 class ModelKeys(NameKey):

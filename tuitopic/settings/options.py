@@ -96,12 +96,14 @@ def as_toml(value: Any) -> str:
 
 
 def check_table(table: Mapping[str, Any], *declarations: type[Options]) -> dict[str, Any]:
-    """Validate a table whose keys come from several declarations, and fill in their defaults."""
+    """Validate a table whose keys come from several declarations, and fill in their defaults. The last one wins."""
     known = [name for options in declarations for name in options.model_fields]
     reject_unknown_keys(table, known)
     filled: dict[str, Any] = {}
-    for options in declarations:
-        filled |= _validate(options, table).model_dump(mode="json")
+    for number, options in enumerate(declarations, 1):
+        taken = {name for later in declarations[number:] for name in later.model_fields}
+        own = {key: value for key, value in table.items() if key not in taken}
+        filled |= _validate(options, own).model_dump(mode="json")
     return filled
 
 

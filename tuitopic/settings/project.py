@@ -111,6 +111,7 @@ class _Loader:
         table = layers.merged(self._default(ModelPlugin))
         plugin = self._plugin(ModelPlugin, table)
         defaults = Layer(plugin.defaults, f'the defaults of the model "{plugin.name}": ')
+        table.values = {**defaults.table("model").values, **table.values}
         written, swept, given = (self.file, layers.own), (sweep, *layers.swept), (self.command, *layers.given)
 
         def in_order(key: str) -> list[Layer]:

@@ -8,11 +8,12 @@ from typing import Any, cast
 import tomlkit
 from tomlkit.items import Item
 
-from tuitopic.api import InputError, ModelPlugin, ReaderPlugin
+from tuitopic.api import InputError, MetricPlugin, ModelPlugin, ReaderPlugin
 from tuitopic.common.files import user_path, write_text
 from tuitopic.common.printable import one_line
 from tuitopic.settings import toml
 from tuitopic.settings.corpus import is_pattern
+from tuitopic.settings.options import as_toml
 from tuitopic.settings.project import load_project
 from tuitopic.settings.registry import Registry
 
@@ -57,12 +58,14 @@ def demo_project(folder: Path) -> Path:
     dataset = Registry().defaults(ReaderPlugin)[0]
     path = _claim(dataset, folder, "dataset", dataset)
     if not path.exists():
-        write_project(path, project_text({"dataset": dataset}))
+        second_model = f'\n[[model]]\nname = "{Registry().defaults(ModelPlugin)[0]}"\n'
+        write_project(path, project_text({"dataset": dataset}) + second_model)
     return path
 
 
 def project_text(corpus: Mapping[str, Any], other_texts: list[str] | None = None) -> str:
-    model, table = Registry().defaults(ModelPlugin)[0], tomlkit.inline_table()
+    registry, table = Registry(), tomlkit.inline_table()
+    model = registry.get(ModelPlugin, registry.for_new_projects(ModelPlugin)[0]).plugin
     table.update(corpus)
     hints = _HINTS | (
         {"text": f"other columns of text: {one_line(', '.join(other_texts))[:200]}"} if other_texts else {}
@@ -74,9 +77,12 @@ def project_text(corpus: Mapping[str, Any], other_texts: list[str] | None = None
     lines += [f"# {offer}" for key, offer in _OFFERS.items() if key not in corpus]
     return (
         "# A tuitopic project. Paths start at this file's folder.\n"
-        f"# `tuitopic plugins` lists what can be named here, and `tuitopic plugins {model}` its options.\n\n"
+        f"# `tuitopic plugins` lists what can be named here, and `tuitopic plugins {model.name}` its options.\n\n"
+        f"metrics = {as_toml(registry.for_new_projects(MetricPlugin))}\n\n"
         "[corpus]\n" + "\n".join(lines) + "\n\n"
-        f'[[model]]\nname = "{model}"\n# topics = 20  # left out: 20, or fewer for a small corpus\n'
+        f"[encoder]\ntoken_budget = {as_toml(model.defaults['encoder']['token_budget'])}"
+        '  # beyond this, a sample is encoded and the rest is estimated; "none" encodes all\n\n'
+        f'[[model]]\nname = "{model.name}"\ntopics = "auto"  # or a number\n'
     )
 
 

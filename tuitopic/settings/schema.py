@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from tuitopic.settings.keys import COLUMN_ROLES, CorpusKeys, EncoderKeys, ModelKeys, NameKey, PreprocessKeys
+from tuitopic.settings.keys import COLUMN_ROLES, CorpusKeys, ModelKeys, NameKey, PreprocessKeys
 
 # Settings were checked when they were made. The keys that tuitopic does not declare are a plugin's options.
 _CHECKED = ConfigDict(extra="allow", strict=False)
@@ -39,8 +39,13 @@ class PreprocessSettings(PreprocessKeys):
     model_config = _CHECKED
 
 
-class EncoderSettings(EncoderKeys):
+class EncoderSettings(NameKey):
+    """`EncoderKeys`, unchecked, as an encoder's own `token_budget` may be of any type."""
+
     model_config = _CHECKED
+
+    embeddings: str | None = None
+    token_budget: Any = "none"
 
 
 class ModelSettings(ModelKeys):
@@ -68,6 +73,10 @@ class Settings(BaseModel):
 
     def with_topics(self, topics: int) -> "Settings":
         return self.model_copy(update={"model": self.model.model_copy(update={"topics": topics})})
+
+    def without_budget(self) -> "Settings":
+        encoder = self.encoder and self.encoder.model_copy(update={"token_budget": "none"})
+        return self.model_copy(update={"encoder": encoder})
 
 
 def as_table(settings: BaseModel) -> dict[str, Any]:

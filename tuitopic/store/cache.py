@@ -6,6 +6,7 @@ import shutil
 import weakref
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import overload
 
@@ -25,7 +26,8 @@ class DiskCache:
         self.root = root
         # The latest result of each stage and the latest embeddings, for a worker that fits one run after another.
         self._loaded: dict[str, tuple[str, State]] = {}
-        self._embeddings: EmbeddingFile | None = None
+        # Two, as a fit under a budget of tokens has exact embeddings and estimated ones.
+        self._embedding_file = lru_cache(maxsize=2)(EmbeddingFile)
 
     @property
     def scratch_folder(self) -> Path:
@@ -40,11 +42,9 @@ class DiskCache:
         return _unfinished(self.folder(stage, key))
 
     def embeddings(self, key: str) -> EmbeddingFile:
-        folder = self.folder("embeddings", key)
-        if self._embeddings is None or self._embeddings.folder != folder:
-            self._embeddings = EmbeddingFile(folder)
-        self._embeddings.refresh()
-        return self._embeddings
+        file = self._embedding_file(self.folder("embeddings", key))
+        file.refresh()
+        return file
 
     def get(self, stage: str, key: str, compute: Callable[[], State]) -> State:
         folder = self.folder(stage, key)

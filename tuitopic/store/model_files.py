@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _ARRAYS = (
     "row_ids", "skips", "dates", "labels", "held_out", "text_hashes", "theta", "phi", "assignments", "term_positions",
+    "outlier_reasons",
 )  # fmt: skip
 
 
@@ -100,6 +101,7 @@ class StoredModel(FittedModel):
     theta = _stored_array("theta")
     phi = _stored_array("phi")
     assignments = _stored_array("assignments")
+    outlier_reasons = _stored_array("outlier_reasons", optional=True)
     term_positions = _stored_array("term_positions", optional=True)
     _passage_rows = _stored_array("passage_rows", optional=True)
 

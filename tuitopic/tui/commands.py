@@ -3,6 +3,7 @@
 COMMANDS = {
     "Fit the project": "fit",
     "Cancel the fit": "cancel",
+    "Refine: encode every document in full": "refine",
     "One more topic": "step(1)",
     "One topic fewer": "step(-1)",
     "Rename the topic": "annotate('name')",

@@ -59,6 +59,17 @@ class Session:
         if project.swept:
             self.notices.append(sweep_text(self.catalog.latest_fit) + " Compare (5) follows it.")
 
+    def refine(self) -> None:
+        """Fit the run in view again with every document encoded in full, and with as many topics."""
+        project, live = load_project(self._require_project()), self.current
+        if not (live and live.topic_set and live.run.manifest.encoded_sample):
+            raise InputError("No document of this run was estimated, so there is nothing to refine.")
+        settings = trusted_settings(live.run.manifest.settings, project)
+        settings = settings.with_topics(len(live.topic_set.topics)).without_budget()
+        (folder,) = self._workers.fit(project.alone(settings), [settings])
+        self._read_catalog()
+        self.open(folder)
+
     def step(self, change: int) -> None:
         self._require_project()
         if self.current is None:

@@ -11,6 +11,7 @@ from tuitopic.analysis.summaries import model_title, topic_set_remarks
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted, share_text
 from tuitopic.core.events import Event, Listener, ProgressEvent, StageEvent
+from tuitopic.core.negative_terms import negative_line
 from tuitopic.core.results import Results, Topic
 from tuitopic.views.progress import LiveBar
 from tuitopic.views.status import progress_text
@@ -87,7 +88,8 @@ def _topic_table(results: Results) -> tuple[str, list[str], list[list[str]], str
         columns["Name"] = lambda topic: topic.name
     columns["Terms"] = lambda topic: ", ".join(topic.terms)
     if topic_set.signed:
-        columns["Negative terms"] = lambda topic: ", ".join(topic.negative_terms[:5])
+        columns["Negative terms"] = lambda topic: negative_line(topic_set.topics[topic.id], topic_set, 5)
     rows = [[one_line(cell(topic)) for cell in columns.values()] for topic in topics[:_LISTED_TOPICS]]
     more = len(topics) - len(rows)
-    return " · ".join(about), list(columns), rows, f'table("topics") has {more:,} more.' if more else ""
+    footer = [f'table("topics") has {more:,} more.'] if more else []
+    return " · ".join(about), list(columns), rows, one_line(" ".join(footer + results.record.remarks))

@@ -14,7 +14,16 @@ from rich.text import Text
 from tuitopic.analysis.summaries import summary_lines
 from tuitopic.common.printable import one_line, printable
 from tuitopic.common.wording import duration
-from tuitopic.core.events import CorpusEvent, Event, Listener, ProgressEvent, StageEvent, TopicsEvent, WarningEvent
+from tuitopic.core.events import (
+    CorpusEvent,
+    Event,
+    Listener,
+    NoteEvent,
+    ProgressEvent,
+    StageEvent,
+    TopicsEvent,
+    WarningEvent,
+)
 from tuitopic.views.status import progress_text
 
 _LOG_SECONDS = 10
@@ -37,6 +46,8 @@ def showing_events(console: Console) -> Iterator[Listener]:
                 case CorpusEvent():
                     for heading, about in summary_lines(event.corpus).items():
                         console.print(f"  {heading.lower():9}{about}", style="dim", soft_wrap=True)
+                case NoteEvent():
+                    console.print(Text.assemble(("Note: ", "bold"), printable(event.message)), soft_wrap=True)
                 case WarningEvent():
                     console.print(Text.assemble(("Warning: ", "bold yellow"), printable(event.message)), soft_wrap=True)
             display.update(event)

@@ -4,6 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 from tuitopic.core.edits import describe_edit
+from tuitopic.core.negative_terms import negative_label
+from tuitopic.core.results import Results, Topic
 from tuitopic.store.run import StoredRun
 
 
@@ -21,11 +23,17 @@ def run_summary(run: StoredRun) -> dict[str, Any]:
         "skipped": manifest.skipped,
         "vocabulary": manifest.vocabulary,
         "outliers": results.topic_set.outliers if run.has_results else 0,
-        "topics": [asdict(topic) | {"metrics": results.topic_metrics(topic.id)} for topic in topics],
+        "topics": [_topic_summary(topic, results) for topic in topics],
         "edits": list(map(describe_edit, results.edits)),
         "metrics": manifest.metric_values,
         "metrics_for": "fit",
         "tables": list(results.fitted.tables) if run.has_results else [],
         "warnings": manifest.warnings,
+        "remarks": manifest.remarks,
         "seconds": manifest.seconds,
     }
+
+
+def _topic_summary(topic: Topic, results: Results) -> dict[str, Any]:
+    label = negative_label(results.topic_set.topics[topic.id], results.topic_set)
+    return asdict(topic) | {"negative_label": label, "metrics": results.topic_metrics(topic.id)}

@@ -63,7 +63,7 @@ def tuitopic_encoders() -> list[EncoderPlugin]:
             implementation="tuitopic_builtin.encoders.sentence.encoder:SentenceEncoder",
             options=SentenceOptions,
             multilingual=_MULTILINGUAL,
-            cheaper='On a large corpus, encoder.name = "distilled" is far faster. MEM, LDA and NMF need no encoder.',
+            cheaper="With encoder.token_budget = 320000, only a sample is encoded. MEM, LDA and NMF need no encoder.",
             citation=citations.SENTENCE_BERT,
             default=True,
         ),

@@ -20,6 +20,7 @@ def tuitopic_metrics() -> list[MetricPlugin]:
             implementation="tuitopic_builtin.metrics.diversity:Diversity",
             measures="diversity",
             default=True,
+            for_new_projects=True,
         ),
         MetricPlugin(
             name="npmi",
@@ -28,12 +29,14 @@ def tuitopic_metrics() -> list[MetricPlugin]:
             implementation="tuitopic_builtin.metrics.cooccurrence:Npmi",
             measures="coherence",
             default=True,
+            for_new_projects=True,
         ),
         MetricPlugin(
             name="nmi",
             summary="Match of topics and labels, 0 to 1.",
             implementation="tuitopic_builtin.metrics.classes:Nmi",
             default=True,
+            for_new_projects=True,
         ),
         MetricPlugin(
             name="wec_in",

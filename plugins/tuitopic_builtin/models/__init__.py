@@ -16,6 +16,10 @@ class S3Options(Options):
     max_iterations: int = option(500, "The limit for FastICA.", minimum=1)
 
 
+class ThemesOptions(Options):
+    assign_outliers: bool = option(False, "Give each text that fits no theme to its nearest.")
+
+
 _MATRIX_HELP = "A document's counts of each term, or only whether it has the term."
 
 
@@ -84,6 +88,21 @@ def tuitopic_models() -> list[ModelPlugin]:
             previews=True,
             limited_by_dimensions=True,
             default=True,
+        ),
+        ModelPlugin(
+            name="themes",
+            summary="Themes: groups of similar documents, in a tree from coarse to fine.",
+            implementation="tuitopic_builtin.models.themes:Themes",
+            options=ThemesOptions,
+            needs=("counts", "embeddings"),
+            previews=True,
+            auto_topics=True,
+            for_new_projects=True,
+            defaults={
+                "model": {"topics": "auto"},
+                "encoder": {"token_budget": 320_000},
+                "preprocess": {"phrases": True, "skip_non_answers": True},
+            },
         ),
         ModelPlugin(
             name="mem",

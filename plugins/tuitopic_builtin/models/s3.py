@@ -8,6 +8,8 @@ from tuitopic_builtin.models import S3Options
 from tuitopic_builtin.models.ica import fast_ica, project, tail, whitening
 from tuitopic_builtin.models.matrices import largest_first
 
+_LEAST_SCORE = 0.5  # standard deviations from the mean of all documents
+
 
 class S3(Model[S3Options]):
     def cost(self, size: Size) -> Cost:
@@ -36,7 +38,12 @@ class S3(Model[S3Options]):
         S = project(X, mean, C)  # documents × topics
         W = project(V, mean, C)  # terms × topics
         phi = self._importance(W, S, documents.counts).T
-        return Fit(theta=S, phi=phi, state={"mean": mean, "unmixing": C}, signed=True)
+        # Without orientation, either pole may be the meaningful one, and a low score does not mean a poor fit.
+        min_score = _LEAST_SCORE if self.options.orient else None
+        return Fit(theta=S, phi=phi, state={"mean": mean, "unmixing": C}, signed=True, min_score=min_score)
+
+    def why_no_topic(self, documents: Documents, state: State) -> list[str]:
+        return ["at no topic's positive pole"] * len(documents.embeddings)
 
     def transform(self, documents: Documents, state: State) -> Array:
         return project(documents.embeddings, state["mean"], state["unmixing"])

@@ -5,6 +5,7 @@ from typing import Any
 
 from tuitopic.common.wording import counted
 from tuitopic.core.edits import describe_edit
+from tuitopic.core.records import NON_ANSWER
 from tuitopic.core.results import Results
 from tuitopic.settings.options import as_toml
 
@@ -47,9 +48,11 @@ class Methods:
     def _corpus(self) -> list[str]:
         table, corpus = self._settings["corpus"], self._record.corpus
         summary = corpus.summary
+        non_answers = int((self._results.fitted.skips == NON_ANSWER).sum())
         left_out = {
             **summary.left_out,
-            "no term in the vocabulary": summary.documents - self._results.topic_set.documents,
+            "no term in the vocabulary": summary.documents - self._results.topic_set.documents - non_answers,
+            'with a non-answer such as "n/a"': non_answers,
         }
         reasons = [f"{count:,} {reason}" for reason, count in left_out.items() if count]
         held_out = 0 if self._results.fitted.held_out is None else int(self._results.fitted.held_out.sum())
@@ -90,6 +93,7 @@ class Methods:
             f"Words were {_listed([step for step, on in changed.items() if on])}.",
             f"We removed {_listed([str(what) for what, on in removed.items() if on])}.",
             (f"Phrases of up to {steps['ngrams']} words were counted too." if steps["ngrams"] > 1 else ""),
+            "Set phrases were counted too." if steps["phrases"] and steps["ngrams"] == 1 else "",
             f"Selection by {selector['name'].replace('_', ' ')}{self._cite('selector', selector['name'])}"
             f"{_options(selector)} left {counted(self._record.vocabulary, 'term')}.",
         ]
@@ -100,7 +104,13 @@ class Methods:
             embedded = f"The documents' embeddings were taken from {encoder['embeddings']}."
         elif encoder:
             cited = self._cite("encoder", encoder["name"])
-            embedded = f"Texts were embedded with {encoder['name']}{cited}{_options(encoder)}."
+            embedded = f"Texts were embedded with {encoder['name']}{cited}{_options(encoder, 'token_budget')}."
+            if sample := self._record.encoded_sample:
+                embedded += (
+                    f" To stay within {encoder['token_budget']:,} tokens, a sample of {sample:,} texts was encoded, "
+                    "and the embeddings of the others were estimated from it."
+                )
+        outliers = self._results.fitted.topic_set.outliers
         summary = next((plugin.summary for plugin in self._record.plugins if plugin.kind == "model"), "")
         title = summary.partition(":")[0].replace("The ", "the ") if ":" in summary else f"the model {model['name']}"
         return [
@@ -108,6 +118,8 @@ class Methods:
             f"We fitted {counted(len(self._results.fitted.topic_set.topics), 'topic')} with {title}"
             f"{self._cite('model', model['name'])}{_options(model, 'topics')}, in tuitopic "
             f"{self._record.packages.get('tuitopic', '')} with seed {self._settings['seed']}.",
+            "The model chose that number itself." if self._record.settings.model.topics == "auto" else "",
+            f"{counted(outliers, 'document')} fitted no topic." if outliers else "",
         ]
 
     def _evaluation(self) -> list[str]:

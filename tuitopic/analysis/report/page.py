@@ -10,7 +10,8 @@ from tuitopic.analysis.summaries import model_title, summary_lines
 from tuitopic.analysis.trends import Trend, default_column, find_trend
 from tuitopic.common.printable import printable
 from tuitopic.common.wording import metric_text, share_text
-from tuitopic.core.records import TOP_TERMS, Pole
+from tuitopic.core.negative_terms import NegativeSide, negative_line, negative_side
+from tuitopic.core.records import TOP_TERMS, Pole, TopicRecord
 from tuitopic.core.results import Results
 from tuitopic.core.text.cells import row_text
 
@@ -24,11 +25,8 @@ def report_page(results: Results, title: str, run_id: str, trend: Trend | None) 
         {
             "topic": topic,
             "share": share_text(topic.size, results.topic_set.documents),
-            "poles": {
-                sign: _pole(results, pole)
-                for sign, pole in (("+", record.positive), ("−", record.negative))
-                if pole.terms or pole.rows
-            },
+            "poles": _poles(results, record),
+            "negative_line": negative_line(record, results.topic_set),
             "points": _trend_points(trend, topic.id) if trend else None,
         }
         for topic, record in zip(results.topics, results.topic_set.shown, strict=True)
@@ -55,6 +53,14 @@ def report_page(results: Results, title: str, run_id: str, trend: Trend | None) 
         script=asset("compass.js"),
     )
     return printable(page)
+
+
+def _poles(results: Results, record: TopicRecord) -> dict[str, Any]:
+    """A negative side that is not a full pole gets only its line."""
+    poles = {"+": record.positive}
+    if negative_side(record, results.topic_set) is NegativeSide.POLE:
+        poles["−"] = record.negative
+    return {sign: _pole(results, pole) for sign, pole in poles.items() if pole.terms or pole.rows}
 
 
 def _pole(results: Results, pole: Pole) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from tuitopic.common.wording import share_text
 from tuitopic.core.context import StageContext
 from tuitopic.core.hashing import hash_texts, hash_values, remember_hash
 from tuitopic.core.matrices import BLOCK_ROWS
-from tuitopic.core.stages.corpus import Corpus
+from tuitopic.core.stages.inputs import Inputs
 from tuitopic.settings.registry import ConfiguredPlugin
 
 # A stopped fit loses one batch, and progress moves once for each.
@@ -46,15 +46,15 @@ class CachedEncoder:
         state: State | None = None,
     ) -> None:
         """With the `state` of an earlier fit, it embeds as it did then. Otherwise it is prepared for `texts`."""
-        self._plugin, self.context, self._host = plugin, context, context.workspace.host
+        self.plugin, self.context, self._host = plugin, context, context.workspace.host
         self._plugin_key = hash_values(plugin.plugin.name, plugin.version, dict(plugin.options))
-        encoder = _load(plugin, context, self._plugin_key)
+        self.encoder = encoder = _load(plugin, context, self._plugin_key)
         self._fixed_batch = encoder.batch_size
         with plugin.blamed():
             self.state = encoder.prepare(texts, context) if state is None else state
             # An option that the state settles counts as settled, so "auto" shares the cache of what it chose.
-            self._key = hash_values(plugin.plugin.name, plugin.version, {**dict(plugin.options), **self.state})
-        self.cache = context.workspace.cache.embeddings(self._key)
+            self.key = hash_values(plugin.plugin.name, plugin.version, {**dict(plugin.options), **self.state})
+        self.cache = context.workspace.cache.embeddings(self.key)
 
     def fill(self, texts: Sequence[str], keys: Array, order: Array) -> Iterator[int]:
         """Cache the texts at `order`. Before each batch, yield how many of the first ones are cached."""
@@ -73,7 +73,7 @@ class CachedEncoder:
                 under_way.append((end, batch))
                 yield self._plugin_key, [texts[index] for index in batch], self.state
 
-        results, done = self._host.map(encode_batch, self._plugin, self.context, calls()), 0
+        results, done = self._host.map(encode_batch, self.plugin, self.context, calls()), 0
         while done < len(missing):
             yield int(missing[done])
             with self.cache.writing():
@@ -87,19 +87,19 @@ class CachedEncoder:
 
     def encode(self, texts: list[str]) -> Embeddings:
         """Embed without the cache."""
-        embeddings, _ = self._host.call(encode_batch, self._plugin, self.context, self._plugin_key, texts, self.state)
+        embeddings, _ = self._host.call(encode_batch, self.plugin, self.context, self._plugin_key, texts, self.state)
         return self._checked(embeddings, len(texts))
 
     def _checked(self, embeddings: Any, count: int) -> Embeddings:
-        with self._plugin.blamed():
+        with self.plugin.blamed():
             vectors = np.asarray(embeddings.vectors, dtype=np.float32)
         width = self.cache.dimensions or (vectors.shape[-1] if vectors.ndim else 0)
         if vectors.shape != (count, width) or not width:
-            raise self._plugin.fault(f"must return {count} × {width} numbers, but gave {vectors.shape}.")
+            raise self.plugin.fault(f"must return {count} × {width} numbers, but gave {vectors.shape}.")
         if not np.isfinite(vectors).all():
-            raise self._plugin.fault("returned NaN or infinity.")
+            raise self.plugin.fault("returned NaN or infinity.")
         if embeddings.cut is not None and np.shape(embeddings.cut) != (count,):
-            raise self._plugin.fault(f"must return {count} flags as cut, but gave {np.shape(embeddings.cut)}.")
+            raise self.plugin.fault(f"must return {count} flags as cut, but gave {np.shape(embeddings.cut)}.")
         return Embeddings(vectors, embeddings.cut)
 
     def embed(self, texts: Sequence[str], unit: str = "") -> Array:
@@ -114,7 +114,7 @@ class CachedEncoder:
         """Cached embeddings. Those asked for with a slot stay in memory for the next run."""
         if not slot:
             return self.cache.get(keys)
-        key = hash_values(self._key, keys)
+        key = hash_values(self.key, keys)
 
         def load() -> Embeddings:
             embeddings = self.cache.get(keys)
@@ -124,26 +124,24 @@ class CachedEncoder:
         return self.context.workspace.kept(f"embeddings of {slot}", key, load)
 
 
-def embed_documents(
-    corpus: Corpus, training: Array, encoder: CachedEncoder, on_batch: Callable[[Array], None]
-) -> tuple[Array, str]:
+def embed_documents(inputs: Inputs, encoder: CachedEncoder, on_batch: Callable[[Array], None]) -> tuple[Array, str]:
     """The embeddings, and a summary of the work. `on_batch` gets the training texts that are done."""
-    context, cached = encoder.context, encoder.cache.has(corpus.keys)
+    corpus, context, cached = inputs.corpus, encoder.context, encoder.cache.has(inputs.keys)
     if not cached.all():
-        trained = int(training.sum())
-        order = np.random.default_rng(context.seed).permutation(len(corpus.keys))
-        order = order[np.argsort(~training[order], kind="stable")]
+        trained = int(inputs.training.sum())
+        order = np.random.default_rng(context.seed).permutation(len(cached))
+        order = order[np.argsort(~inputs.training[order], kind="stable")]
         order[SHUFFLED_TEXTS:].sort()  # the rest in the corpus's order, which reads back faster
-        cached_later = np.cumsum(cached[order][::-1])[::-1]
+        cached_later, order = np.cumsum(cached[order][::-1])[::-1], inputs.texts[order]
         for ready in encoder.fill(corpus.texts, corpus.keys, order):
             context.progress(ready + int(cached_later[ready]), len(order), "documents")
             on_batch(order[: min(ready, trained)])
-    embeddings = encoder.gather(corpus.keys, slot="documents")
+    embeddings = encoder.gather(inputs.keys, slot="documents")
     if embeddings.cut is not None and (cut := int(embeddings.cut.sum())):
         context.warn(
             f"{cut:,} of {len(cached):,} documents ({share_text(cut, len(cached))}) are longer than the "
             "encoder's window, so only their beginning is embedded. To use the rest, chunk them into passages: "
-            f"set corpus.passage_words = {passage_words(corpus.words, embeddings.cut)}."
+            f"set corpus.passage_words = {passage_words(corpus.words[inputs.texts], embeddings.cut)}."
         )
     if blank := sum(int(np.sum(~block.any(axis=1))) for block in in_blocks(embeddings.vectors, BLOCK_ROWS)):
         context.warn(f"The encoder knows no word of {blank:,} of the documents, so their scores mean nothing.")

@@ -1,6 +1,7 @@
 """The fit stage: calls a model, and holds it to its contract."""
 
 import time
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -10,9 +11,11 @@ from scipy import sparse
 from tuitopic.api import Array, Context, Cost, Documents, Fit, Model, ModelPlugin, Size, State
 from tuitopic.common.files import to_json
 from tuitopic.core.context import StageContext
-from tuitopic.core.stages.inputs import masked_documents
+from tuitopic.core.stages.inputs import Inputs, masked_documents
 from tuitopic.core.topics import best_topics
 from tuitopic.settings.registry import ConfiguredPlugin
+
+_MOST_REASONS = 20
 
 
 class CheckedModel:
@@ -27,18 +30,43 @@ class CheckedModel:
             cost = self.model.cost(size)
             return Cost(float(cost.memory), float(cost.seconds), str(cost.cheaper))
 
+    def choose_topics(self, documents: Documents, most: int, context: Context) -> int:
+        with self.plugin.blamed():
+            return max(1, min(int(self.model.choose_topics(documents, context)), most))
+
     def fit(self, documents: Documents, size: int, topics: int, context: Context) -> Fit:
         with self.plugin.blamed():
             fit = self.model.fit(documents, topics, context)
             found = len(fit.phi) if np.ndim(fit.phi) == 2 and len(fit.phi) else topics
             theta = self._checked("theta", fit.theta, (size, found))
             phi = self._checked("phi", fit.phi, (found, len(documents.terms)))
-        if fit.assignments is None:
-            return replace(fit, theta=theta, phi=phi)
-        assignments = np.asarray(fit.assignments)
-        if assignments.shape != (size,) or not np.isin(assignments, np.arange(-1, found)).all():
-            raise self.plugin.fault(f"must return {size} assignments, each from -1 to {found - 1}.")
-        return replace(fit, theta=theta, phi=phi, assignments=assignments.astype(np.int32))
+            min_score = None if fit.min_score is None else float(fit.min_score)
+        assignments = self._checked_topics("assignments", fit.assignments, size, found)
+        nearest = self._checked_topics("nearest topics", fit.nearest, found, found)
+        return replace(fit, theta=theta, phi=phi, assignments=assignments, nearest=nearest, min_score=min_score)
+
+    def _checked_topics(self, name: str, values: Any, size: int, topics: int) -> Array | None:
+        if values is None:
+            return None
+        if np.shape(values) != (size,) or not np.isin(values, np.arange(-1, topics)).all():
+            raise self.plugin.fault(f"must return {size} {name}, each from -1 to {topics - 1}.")
+        return np.asarray(values, dtype=np.int32)
+
+    def why_no_topic(self, inputs: Inputs, members: Array, state: State) -> tuple[list[str], Array | None]:
+        """The model's reasons, and for each row its reason's number from 1. `members` has each scored row's topic."""
+        outliers, given = np.flatnonzero(members < 0), list[str]()
+        first_texts = inputs.passages.first(np.arange(len(inputs.texts)))[outliers]
+        for documents in inputs.blocks_at(first_texts):
+            with self.plugin.blamed():
+                if (block := self.model.why_no_topic(documents, state)) is None:
+                    return [], None
+                given += map(str, block)
+        reasons = [reason for reason, _ in Counter(given).most_common()]
+        if len(given) != len(outliers) or len(reasons) > _MOST_REASONS:
+            raise self.plugin.fault(f"must give each document one of at most {_MOST_REASONS} reasons for no topic.")
+        numbers = np.zeros(len(members), dtype=np.uint8)
+        numbers[outliers] = [reasons.index(reason) + 1 for reason in given]
+        return reasons, inputs.by_row(numbers, 0) if reasons else None
 
     def transform(self, documents: Documents, state: State, shape: tuple[int, int]) -> Array:
         with self.plugin.blamed():
@@ -57,7 +85,7 @@ class CheckedModel:
         )
         if fit.assignments is None:
             return replace(fit, theta=theta)
-        assignments = best_topics(theta, fit.signed)
+        assignments = best_topics(theta, fit.signed, fit.min_score)
         assignments[training] = fit.assignments
         return replace(fit, theta=theta, assignments=assignments)
 
@@ -82,8 +110,7 @@ def fit_model(
     model, began = CheckedModel(plugin), time.monotonic()
     if auto:
         training_documents = masked_documents(documents, training, context.workspace.cache.scratch_folder)
-        with plugin.blamed():
-            topics = max(1, min(int(model.model.choose_topics(training_documents, context)), topics))
+        topics = model.choose_topics(training_documents, topics, context)
         del training_documents
     context.resolved(topics=topics)
     fit = model.fit_and_score(documents, training, topics, context)

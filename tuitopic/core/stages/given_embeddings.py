@@ -8,8 +8,8 @@ import numpy as np
 from tuitopic.api import Array, InputError, in_blocks
 from tuitopic.common.files import user_path
 from tuitopic.core.matrices import BLOCK_ROWS, stacked
-from tuitopic.core.stages.corpus import Corpus
 from tuitopic.core.stages.encoding import CachedEncoder
+from tuitopic.core.stages.inputs import Inputs
 
 _COMPARED, _SAME_MODEL = 8, 0.9
 
@@ -32,10 +32,10 @@ def read_embeddings(name: str, folder: Path, rows: int) -> Array:
     return vectors
 
 
-def given_embeddings(by_row: Callable[[], Array], corpus: Corpus, scratch_folder: Path | None) -> Array:
+def given_embeddings(by_row: Callable[[], Array], inputs: Inputs, scratch_folder: Path | None) -> Array:
     """For each text. Copies of a text take its first vector, so that they get the same scores."""
-    _, first, copy_of = np.unique(corpus.keys, return_index=True, return_inverse=True)
-    rows = corpus.text_rows[first[copy_of]]
+    _, first, copy_of = np.unique(inputs.keys, return_index=True, return_inverse=True)
+    rows = inputs.corpus.text_rows[inputs.texts[first[copy_of]]]
 
     def blocks() -> Iterator[Array]:
         for some in in_blocks(rows, BLOCK_ROWS):
@@ -50,10 +50,11 @@ def given_embeddings(by_row: Callable[[], Array], corpus: Corpus, scratch_folder
     return stacked(blocks(), (len(rows), by_row().shape[1]), scratch_folder)
 
 
-def check_term_encoder(given: Array, corpus: Corpus, encoder: CachedEncoder) -> None:
+def check_term_encoder(inputs: Inputs, encoder: CachedEncoder) -> None:
     """Terms must lie in the documents' space, so a few documents are embedded again and compared."""
+    given = inputs.documents.embeddings
     some = np.unique(np.linspace(0, len(given) - 1, _COMPARED).astype(int))
-    own, theirs = encoder.embed([corpus.texts[index] for index in some]), given[some]
+    own, theirs = encoder.embed([inputs.corpus.texts[index] for index in inputs.texts[some]]), given[some]
     if own.shape[1] != theirs.shape[1]:
         raise InputError(
             f"encoder.embeddings has {theirs.shape[1]:,} dimensions, but the encoder that embeds the terms gives "

@@ -1,6 +1,6 @@
 """What the early stages hand to the model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,12 +9,15 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from tuitopic.api import Array, Documents
-from tuitopic.core.matrices import masked_rows
+from tuitopic.api import Array, Documents, State, in_blocks
+from tuitopic.core.context import StageContext
+from tuitopic.core.hashing import hash_values
+from tuitopic.core.matrices import BLOCK_ROWS, masked_rows
 from tuitopic.core.passage_scores import PassageScores
-from tuitopic.core.records import NO_TERM
+from tuitopic.core.records import NO_TERM, NON_ANSWER
 from tuitopic.core.stages.corpus import Corpus
 from tuitopic.core.stages.terms import Vocabulary
+from tuitopic.core.text.non_answers import MOST_WORDS, VERSION, NonAnswers
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,8 @@ class Inputs:
     training: Array
     """For each of them, whether the model learns from it."""
     documents: Documents
+    non_answers: Array
+    """Those of the corpus's texts that were set aside as such."""
 
     @cached_property
     def passages(self) -> PassageScores:
@@ -47,8 +52,9 @@ class Inputs:
 
     @property
     def skips(self) -> Array:
-        """For each row, why it is not scored: as in the corpus, or because none of its words is a term."""
+        """For each row, why it is not scored: as in the corpus, or it is a non-answer or has no term."""
         skips = np.where(self.corpus.skips == 0, NO_TERM, self.corpus.skips).astype(np.uint8)
+        skips[self.corpus.text_rows[self.non_answers]] = NON_ANSWER
         skips[self.passages.rows] = 0
         return skips
 
@@ -73,6 +79,15 @@ class Inputs:
     def some(self, chosen: Array) -> Documents:
         return some_documents(self.documents, chosen)
 
+    def blocks_at(self, positions: Array) -> Iterator[Documents]:
+        """The documents at these rising positions, in little memory."""
+        embeddings = self.documents.embeddings
+        # Reading through in_blocks lets go of the pages of a mapped file.
+        for number, _ in enumerate(in_blocks(self.texts if embeddings is None else embeddings, BLOCK_ROWS)):
+            start, stop = np.searchsorted(positions, [number * BLOCK_ROWS, (number + 1) * BLOCK_ROWS])
+            if stop > start:
+                yield self.some(positions[start:stop])
+
 
 def some_documents(documents: Documents, chosen: Array) -> Documents:
     """The documents at these positions, in memory."""
@@ -90,3 +105,13 @@ def _with_rows(documents: Documents, chosen: Array, pick_embeddings: Callable[[A
     if documents.embeddings is not None:
         documents = replace(documents, embeddings=pick_embeddings(documents.embeddings))
     return documents
+
+
+def find_non_answers(corpus: Corpus, language: str, context: StageContext) -> Array:
+    """Their indexes among the corpus's texts."""
+
+    def find() -> State:
+        non_answers, short = NonAnswers(language), np.flatnonzero(corpus.words <= MOST_WORDS).tolist()
+        return {"texts": np.array([index for index in short if corpus.texts[index] in non_answers], dtype=np.int64)}
+
+    return np.asarray(context.cached_under("non-answers", hash_values(VERSION, language, corpus.keys), find)["texts"])

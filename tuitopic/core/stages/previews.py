@@ -32,18 +32,19 @@ class Previews:
         self._next_size = self._next_time = 0.0
         self._latest: tuple[Array, Array] | None = None
 
-    def while_encoding(self, sample: Array, topics: int, vocabulary: Vocabulary, encoder: CachedEncoder) -> None:
-        """Fit the encoded texts if it is time. Each sample starts with the one before."""
+    def while_encoding(self, sample: Array, topics: int | None, vocabulary: Vocabulary, encoder: CachedEncoder) -> None:
+        """Fit the encoded texts if it is time. Each sample starts with the one before. With None, the model counts."""
         sample = sample[:SHUFFLED_TEXTS]
-        large_enough = len(sample) >= max(self._next_size, 100, 6 * topics)
+        large_enough = len(sample) >= max(self._next_size, 100, 6 * (topics or 1))
         if not (self._model.plugin.plugin.previews and large_enough and time.monotonic() >= self._next_time):
             return
         self._next_size = len(sample) * _GROWTH
         documents = self._with_frequent_terms(sample, vocabulary, encoder)
-        if len(documents.terms) < topics:
+        if len(documents.terms) < (topics or 1):
             return
         began = time.monotonic()
         try:
+            topics = topics or self._model.choose_topics(documents, len(sample) - 1, self._context)
             fit = self._model.fit(documents, len(sample), topics, self._context)
         except InputError:
             return  # The sample is too poor for this many topics; the whole corpus may not be.
@@ -99,4 +100,5 @@ def match_topics(earlier: Array, later: Array) -> tuple[Array, Array]:
 
 def _reordered(fit: Fit, order: Array) -> Fit:
     new_id = np.append(np.argsort(order), -1)
-    return replace(fit, theta=fit.theta[:, order], phi=fit.phi[order], assignments=new_id[assignments_of(fit)])
+    assignments, nearest = new_id[assignments_of(fit)], None if fit.nearest is None else new_id[fit.nearest[order]]
+    return replace(fit, theta=fit.theta[:, order], phi=fit.phi[order], assignments=assignments, nearest=nearest)

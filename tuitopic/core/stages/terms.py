@@ -14,6 +14,7 @@ from tuitopic.core.fitted import Preprocessing
 from tuitopic.core.hashing import hash_values, remember_hash
 from tuitopic.core.stages.corpus import Corpus
 from tuitopic.core.text.counting import count_terms, in_vocabulary
+from tuitopic.core.text.phrases import find_phrases
 from tuitopic.core.text.preprocess import Preprocessor
 from tuitopic.settings.registry import ConfiguredPlugin
 
@@ -41,7 +42,9 @@ def final_tokens(texts: Sequence[str], preprocessing: Preprocessing) -> tuple[To
 def count_known_terms(texts: Sequence[str], terms: list[str], preprocessing: Preprocessing) -> Vocabulary:
     """Counts new texts in the vocabulary of a fit."""
     tokens, preprocessor = final_tokens(texts, preprocessing)
-    found, counts = count_terms(tokens, preprocessor.is_term(tokens.words), preprocessor.steps.ngrams)
+    steps, is_term = preprocessor.steps, preprocessor.is_term(tokens.words)
+    phrases = [term for term in terms if " " in term] if steps.phrases else []
+    found, counts = count_terms(tokens, is_term, steps.ngrams, set_phrases=phrases)
     return Vocabulary(terms, in_vocabulary(counts, found, terms), tokens, preprocessing)
 
 
@@ -81,8 +84,11 @@ def select_vocabulary(
 
     def select() -> State:
         context.progress(0, None, "counting")
-        longest = preprocessor.steps.ngrams
-        terms, counts = count_terms(tokens, preprocessor.is_term(tokens.words), longest, _PHRASE_USES)
+        longest, is_term = preprocessor.steps.ngrams, preprocessor.is_term(tokens.words)
+        phrases = []
+        if preprocessor.steps.phrases and longest == 1:
+            phrases = find_phrases(tokens, is_term, None if preprocessor.changes_words else corpus.texts)
+        terms, counts = count_terms(tokens, is_term, longest, _PHRASE_USES, phrases)
         seen = counts if training.all() else counts[training]
         needed = np.array([_PHRASE_USES if longest > 1 and " " in term else 1 for term in terms])
         candidates = np.flatnonzero(seen.sum(axis=0) >= needed)

@@ -28,6 +28,15 @@ def require_variety(keys: Array) -> None:
         )
 
 
+def require_answers(keys: Array) -> None:
+    """Of the texts that are left once the non-answers are set aside."""
+    if (distinct := len(np.unique(keys))) < _FEWEST_TEXTS:
+        raise InputError(
+            f'Apart from non-answers such as "n/a", the corpus has {counted(distinct, "distinct text")}, and the '
+            f"minimum is {_FEWEST_TEXTS}. Check corpus.text, or set preprocess.skip_non_answers = false."
+        )
+
+
 def asked_topics(setting: int | str | None, classes: int) -> int | Literal["auto"] | None:
     if not isinstance(setting, str):
         return setting

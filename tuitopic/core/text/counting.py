@@ -1,28 +1,29 @@
 """Counts terms, and phrases of them, in each text."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from scipy import sparse
 
 from tuitopic.api import Array, Tokens
+from tuitopic.core.text.phrases import PhraseMatcher
 
 _BLOCK_TEXTS = 8192
 
 
 def count_terms(
-    tokens: Tokens, is_term: Array, longest: int = 1, phrase_uses: int = 1
+    tokens: Tokens, is_term: Array, longest: int = 1, phrase_uses: int = 1, set_phrases: Sequence[str] = ()
 ) -> tuple[list[str], sparse.csr_array]:
     """The terms in alphabetical order, and texts × terms.
 
-    A phrase is up to `longest` neighbouring words that start and end with a term, and is counted if it
-    occurs `phrase_uses` times.
+    An n-gram is up to `longest` neighbouring words that start and end with a term, and is counted if it
+    occurs `phrase_uses` times. With no n-grams, the `set_phrases` are counted beside the words.
     """
-    numbers = sorted(np.flatnonzero(is_term).tolist(), key=tokens.words.__getitem__)
-    terms = [tokens.words[number] for number in numbers]
-    parts = [_count_words(tokens, numbers)]
     if longest == 1:
-        return terms, parts[0]
+        return _count_words(tokens, is_term, set_phrases)
+    terms, words = _count_words(tokens, is_term, ())
+    parts = [words]
     positions = np.flatnonzero(is_term[tokens.ids])
     for length in range(2, longest + 1):
         phrases, counts = _count_phrases(tokens, is_term, positions, length, phrase_uses)
@@ -32,20 +33,34 @@ def count_terms(
     return distinct, in_vocabulary(sparse.hstack(parts, format="csr"), terms, distinct)
 
 
-def _count_words(tokens: Tokens, numbers: list[int]) -> sparse.csr_array:
-    """With the words of these numbers as columns. It goes by blocks, as positions would take more than the result."""
-    column = np.full(len(tokens.words), -1, dtype=np.int32)
-    column[numbers] = np.arange(len(numbers))
+def _count_words(tokens: Tokens, is_term: Array, phrases: Sequence[str]) -> tuple[list[str], sparse.csr_array]:
+    """It goes by blocks, as the words' positions would take more memory than the result."""
+    matcher = PhraseMatcher(tokens.words, is_term, phrases) if phrases else None
+    words, phrases = list(compress(tokens.words, is_term)), matcher.phrases if matcher else []
+    terms = sorted({*words, *phrases})
+    column = {term: number for number, term in enumerate(terms)}
+    word_columns = np.full(len(tokens.words), -1, dtype=np.int32)
+    word_columns[is_term] = [column[word] for word in words]
+    phrase_columns = np.array([column[phrase] for phrase in phrases], dtype=np.int32)
     blocks = []
     for first in range(0, max(len(tokens.offsets) - 1, 1), _BLOCK_TEXTS):
         offsets = tokens.offsets[first : first + _BLOCK_TEXTS + 1]
-        columns = column[tokens.ids[offsets[0] : offsets[-1]]]
+        ids, offsets = tokens.ids[offsets[0] : offsets[-1]], offsets - offsets[0]
+        columns = word_columns[ids]
         positions = np.flatnonzero(columns >= 0)
-        # The way through columns sorts each row's terms by counting, which is faster than by comparing.
-        block = _matrix(positions, columns[positions], offsets - offsets[0], len(numbers)).tocsc()
-        block.sum_duplicates()
-        blocks.append(block.tocsr())
-    return sparse.vstack(blocks, format="csr")
+        block = _summed(_matrix(positions, columns[positions], offsets, len(terms)))
+        if matcher:
+            starts, found = matcher.find(ids, offsets)
+            block += _summed(_matrix(starts, phrase_columns[found], offsets, len(terms)))
+        blocks.append(block)
+    return terms, sparse.vstack(blocks, format="csr")
+
+
+def _summed(uses: sparse.csr_array) -> sparse.csr_array:
+    # The way through columns sorts each row's terms by counting, which is faster than by comparing.
+    by_column = uses.tocsc()
+    by_column.sum_duplicates()
+    return by_column.tocsr()
 
 
 def _count_phrases(

@@ -17,7 +17,7 @@ import numpy as np
 
 from tuitopic.api import Context
 from tuitopic.common.errors import Failure, explain
-from tuitopic.core.events import CurveEvent, Event, ProgressEvent, WarningEvent, parse_event
+from tuitopic.core.events import CurveEvent, Event, NoteEvent, ProgressEvent, WarningEvent, parse_event
 from tuitopic.core.workspace import PluginHost
 from tuitopic.execution.cluster import remote
 from tuitopic.execution.cluster.packing import Call, PackedPlugin, pack
@@ -185,3 +185,5 @@ def _pass_on(event: Event, context: Context) -> None:
             context.curve(event.name, event.step, event.value)
         case WarningEvent():
             context.warn(event.message)
+        case NoteEvent():
+            context.note(event.message)

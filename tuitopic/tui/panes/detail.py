@@ -7,9 +7,10 @@ from textual.widgets import Static
 
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted, metric_text
+from tuitopic.core.negative_terms import NegativeSide, negative_side
 from tuitopic.core.results import Topic
 from tuitopic.execution.live import LiveRun
-from tuitopic.tui.panes.topic_lines import excerpt, marks, weight_lines
+from tuitopic.tui.panes.topic_lines import excerpt, marks, negative_remark, weight_lines
 from tuitopic.tui.widgets.canvas import Canvas
 from tuitopic.tui.widgets.line_list import LineList
 from tuitopic.tui.widgets.titles import set_titles
@@ -55,19 +56,24 @@ class DetailPane(Vertical):
             self._rows, self._note.display = [], False
             set_titles(self, "Topic")
             return
-        record, topic = live.topic_set.topics[index], live.topic(index)
+        topic_set = live.topic_set
+        record, topic = topic_set.topics[index], live.topic(index)
         set_titles(
             self,
             f"{topic.id} · {topic.name}",
             "hidden · H unhides" if record.hidden else counted(topic.size, "document"),
         )
         remarks = _remarks(live, topic)
+        if about_negative_terms := negative_remark(record, topic_set):
+            remarks.append(Text(about_negative_terms, FAINT))
         self._note.display = bool(remarks)
         self._note.update(Text("\n").join(remarks))
-        self._weights.show(lambda width, height: weight_lines(record, width, height))
+        self._weights.show(lambda width, height: weight_lines(record, topic_set, width, height))
 
         room = max(2, self.size.height * 2 // 5 - 1)
         below = min(len(record.negative.rows), room * 2 // 5 or 1)
+        if negative_side(record, topic_set) is NegativeSide.EMPTY_POLE:
+            below = 0
         positive = list(zip(record.positive.rows, record.positive.scores, strict=True))[: room - below]
         examples = positive + list(zip(record.negative.rows, record.negative.scores, strict=True))[:below][::-1]
         self._rows = [row for row, _ in examples]
@@ -85,6 +91,6 @@ class DetailPane(Vertical):
                 )
             ]
 
-        set_titles(self.examples, "Documents at each pole" if signed else "Top documents")
+        set_titles(self.examples, "Documents at each pole" if below else "Top documents")
         self.examples.styles.height = len(examples) + 1
         self.examples.show(len(examples), draw, cursor=0 if moved else None)

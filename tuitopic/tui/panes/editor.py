@@ -28,7 +28,7 @@ class Editor:
             (
                 f"Give the {topics.outliers:,} outliers to their nearest topics  (o)",
                 self.outliers,
-                topics.clustered and topics.outliers,
+                topics.has_assignable_outliers,
             ),
             (f"Undo: {describe_edit(edits[-1]) if edits else ''}  (u)", self.undo, edits),
         ]

@@ -70,6 +70,8 @@ class FitPane(VerticalScroll):
         if live and live.run.error:
             mark = ("■ ", WARNING) if live.run.status == "stopped" else ("✗ ", ERROR)
             lines.append(Text.assemble(mark, printable(live.run.error)))
+        # The latest comes first, as a model's word on its topics matters more than the encoder's.
+        lines += [Text.assemble(("· ", FAINT), printable(remark)) for remark in reversed(live.remarks if live else {})]
         lines += [Text.assemble(("! ", WARNING), printable(warning)) for warning in (live.warnings if live else ())]
         status = _STATUS_WORDS.get(live.run.status, "") if live else ""
         if self._said != (status, *lines):

@@ -168,6 +168,7 @@ class Overview(Tab):
             copy_document(self, live, self._detail.row)
             return
         topic = live.topic(self.selection.topic)
+        has_poles = live.topic_set.signed and topic.negative_terms
         poles = [f"+ {', '.join(topic.terms)}", f"− {', '.join(topic.negative_terms)}"]
-        self.app.copy_to_clipboard(printable("\n".join(poles) if topic.negative_terms else ", ".join(topic.terms)))
+        self.app.copy_to_clipboard(printable("\n".join(poles) if has_poles else ", ".join(topic.terms)))
         tell(self, f"Copied the terms of topic {topic.id}.")

@@ -135,7 +135,12 @@ def _sections(path: Path, text: str) -> list[Section]:
             for index, table in enumerate(models)
         ),
         PluginSection(
-            "Encoder", ("encoder",), file.get("encoder"), registry, EncoderPlugin, [describe(EncoderKeys)["embeddings"]]
+            "Encoder",
+            ("encoder",),
+            file.get("encoder"),
+            registry,
+            EncoderPlugin,
+            [describe(EncoderKeys)[key] for key in ("token_budget", "embeddings")],
         ),
         PluginSection("Vocabulary", ("vocabulary",), file.get("vocabulary"), registry, SelectorPlugin),
         MetricsSection(file.get("metrics"), registry),

@@ -51,13 +51,15 @@ class Reader(VerticalScroll):
         if live.run.has_results:
             with reporting(self):
                 mix, reason = topic_mix(live.run.results, row, _MIX_TOPICS), why_no_topic(live.run.results, row)
-        moved = (
+        remark = (
             f" · moved to topic {live.run.results.assignments[row]}"
             if not reason and live.run.results.edits and row in live.run.results.edit_summary.moved
             else ""
         )
+        if mix and not (reason or remark) and live.run.results.topic_set.scores_are_confidence:
+            remark = f" · confidence {live.run.results.theta[row, live.run.results.assignments[row]]:.2f}"
         set_titles(
-            self, f"Row {row + 1:,}{moved}", f"no topic: {reason}" if reason else f"terms of topic {topic} marked"
+            self, f"Row {row + 1:,}{remark}", f"no topic: {reason}" if reason else f"terms of topic {topic} marked"
         )
         cells = [
             Text.assemble((f"{one_line(name)} ", FAINT), one_line(str(value)[:_LONGEST_CELL]))

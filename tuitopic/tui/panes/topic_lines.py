@@ -7,6 +7,7 @@ from rich.text import Text
 
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import share_text
+from tuitopic.core.negative_terms import NegativeSide, negative_label, negative_side, supported_negative_terms
 from tuitopic.core.records import Notes, TopicNote, TopicRecord, TopicSet
 from tuitopic.core.text.word_patterns import word_pattern
 from tuitopic.execution.live import LiveRun
@@ -50,12 +51,26 @@ def list_lines(topics: TopicSet, notes: Notes, index: int, weak: bool, width: in
         first.append("no term is strong enough", FAINT)
     if not topics.signed:
         return [first]
-    negative = _terms_that_fit(topic.negative.terms, width - len(indent) - 3)
-    return [first, Text.assemble(indent, (("− " if negative else ""), NEGATIVE), (negative, FAINT))]
+    label = negative_label(topic, topics)
+    room = width - len(indent) - len(label) - 5
+    negative = ": ".join(filter(None, [label, _terms_that_fit(supported_negative_terms(topic, topics), room)]))
+    return [first, Text.assemble(indent, ("− " if negative else "", FAINT if label else NEGATIVE), (negative, FAINT))]
 
 
-def weight_lines(topic: TopicRecord, width: int, height: int) -> list[Text]:
-    below = min(len(topic.negative.terms), height * 2 // 5)
+def negative_remark(topic: TopicRecord, topics: TopicSet) -> str:
+    counts = f"{topic.negative.documents or 0:,} documents lie far out there, against {topic.positive.documents or 0:,}"
+    match negative_side(topic, topics):
+        case NegativeSide.CONTRAST if topic.negative.terms:
+            return f"− terms set it apart from topic {topic.nearest}, its nearest."
+        case NegativeSide.EMPTY_POLE:
+            return f"The − pole is empty: {counts}."
+        case NegativeSide.WEAK_POLE:
+            return f"The − pole is weak: {counts}."
+    return ""
+
+
+def weight_lines(topic: TopicRecord, topics: TopicSet, width: int, height: int) -> list[Text]:
+    below = min(len(supported_negative_terms(topic, topics)), height * 2 // 5 if topics.signed else height // 4)
     positive = list(zip(topic.positive.terms, topic.positive.weights, strict=True))[: height - below]
     negative = list(zip(topic.negative.terms, topic.negative.weights, strict=True))[:below]
     items = positive + negative[::-1]

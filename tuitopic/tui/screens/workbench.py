@@ -55,6 +55,7 @@ class Workbench(Screen[None]):
         Binding("x", "cancel", "cancel"),
         Binding("plus,equals_sign", "step(1)", "topics", key_display="+/-"),
         Binding("minus", "step(-1)", "Fewer topics", show=False),
+        Binding("R", "refine", "encode all"),
         Binding("slash", "search", "search"),
         Binding("e", "export", "export"),
         Binding("m", "model", "model"),
@@ -76,7 +77,7 @@ class Workbench(Screen[None]):
         self._header, self._bar = Canvas("header"), TabBar(_TABS, numbered=True, id="tab-bar")
         self._body = Container(self._overview, id="body")
         self._seen: tuple[LiveRun | None, TopicSet | None] = None, None
-        self._was_running = session.running
+        self._was_running, self._can_refine = session.running, False
 
     def compose(self) -> ComposeResult:
         yield from (self._header, self._bar, self._body, KeyBar())
@@ -118,8 +119,9 @@ class Workbench(Screen[None]):
         self._header.show(lambda width, _: [header_line(session, width)])
         self._tabs[self._bar.active].sync()
         running = session.running and not (live and live.run.is_draft and live.final)
-        if running != self._was_running:
-            self._was_running = running
+        can_refine = bool(live and live.run.manifest.encoded_sample) and not running
+        if (running, can_refine) != (self._was_running, self._can_refine):
+            self._was_running, self._can_refine = running, can_refine
             self.refresh_bindings()
 
     def _keep_cursor_on_its_topic(self, live: LiveRun | None) -> None:
@@ -146,6 +148,8 @@ class Workbench(Screen[None]):
         self._sync()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "refine":
+            return self._can_refine
         return action != "cancel" or self._was_running
 
     def commands(self) -> Iterator[SystemCommand]:
@@ -190,6 +194,11 @@ class Workbench(Screen[None]):
             if self.session.current and self.session.current.topic_set:
                 tell(self, explain(error), "error")
         await self.action_tab("topics")
+        self._act()
+
+    def action_refine(self) -> None:
+        with reporting(self):
+            self.session.refine()
         self._act()
 
     def action_cancel(self) -> None:

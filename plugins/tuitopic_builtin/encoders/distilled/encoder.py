@@ -7,17 +7,15 @@ import numpy as np
 
 from tuitopic.api import Array, Context, Embeddings, Encoder, InputError, State
 from tuitopic_builtin.encoders import DistilledOptions
-from tuitopic_builtin.encoders.distilled.regression import learn_table, piece_counts, weighted
 from tuitopic_builtin.encoders.sentence.encoder import SentenceEncoder
 from tuitopic_builtin.encoders.sentence.hub import locate
 from tuitopic_builtin.encoders.sentence.layout import Unsupported, read_layout
 from tuitopic_builtin.encoders.sentence.pieces import PieceSplitter
+from tuitopic_builtin.encoders.sentence.regression import SHORT_PIECES, learn_table, piece_counts, weighted
 from tuitopic_builtin.vectors import unit
 
 _SURVEYED_TEXTS, _MOST_PIECES = 30_000, 30_000
 _READ_CHARACTERS = 8000
-# Texts this short are terms or nearly so, and cost the transformer little.
-_SHORT_PIECES = 5
 _TEACHING_CHARACTERS, _TEACHING_TEXTS = 60_000, 512
 
 
@@ -40,7 +38,7 @@ class DistilledEncoder(Encoder[DistilledOptions]):
         ids, cut = splitter.split(texts)
         bags = weighted(piece_counts(ids, splitter.size), state["pieces"], state["weights"])
         vectors = state["length"] * unit(bags @ state["table"] + state["centre"])
-        if short := [row for row, pieces in enumerate(ids) if len(pieces) - splitter.markers <= _SHORT_PIECES]:
+        if short := [row for row, pieces in enumerate(ids) if len(pieces) - splitter.markers <= SHORT_PIECES]:
             vectors[short] = self._teacher.encode([texts[row] for row in short], state["teacher"], context).vectors
         return Embeddings(vectors, cut)
 

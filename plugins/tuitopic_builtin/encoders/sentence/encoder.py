@@ -1,16 +1,23 @@
 """The encoder plugin: finds the model, settles the backend, and loads it only when a text is not cached."""
 
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from tuitopic.api import Context, Embeddings, Encoder, InputError, State
+from tuitopic.api import Array, Context, Embeddings, Encoder, InputError, NotApplicable, State
 from tuitopic_builtin.encoders import SentenceOptions
 from tuitopic_builtin.encoders.sentence.backends import Backend, choose_backend, load_backend
 from tuitopic_builtin.encoders.sentence.hub import locate
-from tuitopic_builtin.encoders.sentence.layout import own_prompt
+from tuitopic_builtin.encoders.sentence.layout import Unsupported, own_prompt
+
+if TYPE_CHECKING:
+    from tuitopic_builtin.encoders.sentence.estimator import Estimator
 
 
 class SentenceEncoder(Encoder[SentenceOptions]):
     _loaded: tuple[State, Backend] | None = None
+    _loaded_estimator: "tuple[str, Estimator] | None" = None
 
     def prepare(self, texts: Sequence[str], context: Context) -> State:
         model = locate(self.options.model, context)
@@ -20,12 +27,34 @@ class SentenceEncoder(Encoder[SentenceOptions]):
         return {"backend": backend, "prompt": prompt, "revision": model.revision}
 
     def encode(self, texts: Sequence[str], state: State, context: Context) -> Embeddings:
+        if "teacher" in state:
+            exact = partial(self.encode, state=state["teacher"], context=context)
+            return self._estimator(state["teacher"], context).encode(texts, state, exact)
         if self._loaded is None or self._loaded[0] != state:
-            model = locate(self.options.model, context, state["revision"])
-            if model.revision != state["revision"]:
-                raise InputError(f"The model {self.options.model} has changed since this run was made. Fit again.")
-            self._loaded = (
-                state,
-                load_backend(state["backend"], model.folder, state["prompt"], context.threads),
-            )
+            folder = self._folder(state, context)
+            self._loaded = state, load_backend(state["backend"], folder, state["prompt"], context.threads)
         return self._loaded[1].encode(texts)
+
+    def sample_within(self, budget: int, texts: Sequence[str], state: State, context: Context) -> Array | None:
+        try:
+            return self._estimator(state, context).sample_within(budget, texts, context)
+        except Unsupported as reason:
+            raise NotApplicable(str(reason)) from None
+
+    def learn_from_sample(
+        self, texts: Sequence[str], sample: Array, vectors: Array, state: State, context: Context
+    ) -> State:
+        return {"teacher": state, **self._estimator(state, context).learn(texts, sample, vectors, context)}
+
+    def _estimator(self, state: State, context: Context) -> "Estimator":
+        from tuitopic_builtin.encoders.sentence.estimator import Estimator
+
+        if self._loaded_estimator is None or self._loaded_estimator[0] != state["revision"]:
+            self._loaded_estimator = state["revision"], Estimator(self._folder(state, context))
+        return self._loaded_estimator[1]
+
+    def _folder(self, state: State, context: Context) -> Path:
+        model = locate(self.options.model, context, state["revision"])
+        if model.revision != state["revision"]:
+            raise InputError(f"The model {self.options.model} has changed since this run was made. Fit again.")
+        return model.folder

@@ -1,6 +1,7 @@
 """Splits texts into a model's word pieces, as far as its window reaches."""
 
 from collections.abc import Sequence
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from tuitopic_builtin.encoders.sentence.layout import Layout
 _CHARACTERS_PER_TOKEN = 7
 # A tokenizer takes a hundred bytes or more for each character, whatever it then cuts off.
 _MOST_CHARACTERS = 500_000
+_MOST_KNOWN_CHARACTERS = 5_000_000
 
 
 class PieceSplitter:
@@ -42,3 +44,32 @@ class PieceSplitter:
     def spell(self, pieces: Array) -> list[str]:
         """Each piece as a text of its own."""
         return [text.removeprefix("##") for text in self._tokenizer.decode_batch(pieces[:, None].tolist())]
+
+
+class WordSplitter:
+    """Splits each distinct word into pieces once, which is several times as fast. It adds no markers."""
+
+    def __init__(self, folder: Path, layout: Layout) -> None:
+        self._lower_case, self._tokenizer = layout.lower_case, Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.markers: int = self._tokenizer.num_special_tokens_to_add(False)
+        self._window = layout.window - self.markers
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(self._window + 1)
+        self._known: dict[str, tuple[int, ...]] = {}
+        self._known_size = 0
+
+    def split(self, texts: Sequence[str]) -> tuple[list[list[int]], Array]:
+        """Each text's pieces as far as the window reaches, and whether it was cut."""
+        heads = (text[: 3 * _CHARACTERS_PER_TOKEN * self._window] for text in texts)
+        words = [(head.lower() if self._lower_case else head).split()[: self._window + 1] for head in heads]
+        if self._known_size > _MOST_KNOWN_CHARACTERS:
+            self._known, self._known_size = {}, 0
+        new = list(set(chain.from_iterable(words)).difference(self._known))
+        encodings = self._tokenizer.encode_batch_fast([f" {word}" for word in new], add_special_tokens=False)
+        self._known.update(zip(new, (tuple(encoding.ids) for encoding in encodings), strict=True))
+        self._known_size += sum(map(len, new))
+        ids = [
+            list(islice(chain.from_iterable(map(self._known.__getitem__, some)), self._window + 1)) for some in words
+        ]
+        cut = np.array([len(pieces) > self._window for pieces in ids], dtype=bool)
+        return [pieces[: self._window] for pieces in ids], cut

@@ -71,8 +71,8 @@ class Weights:
         self.layers: int = config.get("num_hidden_layers") or config["n_layers"]
         self.heads: int = config.get("num_attention_heads") or config["n_heads"]
         self.epsilon: float = config.get("layer_norm_eps", 1e-12)
-        self._words = self._tensor(words)
-        self.width: int = self._words.shape[1]
+        self.words = self._tensor(words)
+        self.width: int = self.words.shape[1]
         self._positions = self._tensor("embeddings.position_embeddings.weight")[self._family.first_position :]
         if (types := self._optional("embeddings.token_type_embeddings.weight")) is not None:
             self._positions = self._positions + types[0]
@@ -100,7 +100,7 @@ class Weights:
     def inputs(self, ids: Array) -> dict[str, Array]:
         """What the graph takes, for texts × tokens. The word table stays outside, as it can be huge."""
         length = ids.shape[1]
-        inputs = {"embedded": self._words[ids] + self._positions[:length]}
+        inputs = {"embedded": self.words[ids] + self._positions[:length]}
         if self.relative_bias is not None:
             by_distance = self.relative_bias[_distance_buckets(np.arange(1 - length, length))].T
             windows = np.lib.stride_tricks.sliding_window_view(by_distance, length, axis=1)

@@ -7,7 +7,9 @@ from scipy import linalg, sparse
 
 from tuitopic.api import Array
 
-_OWN_WEIGHT, _PENALTY = 1.0, 0.5
+SHORT_PIECES = 5
+"""Texts this short are terms or nearly so, and cost the transformer little."""
+_PENALTY = 0.5
 
 
 def piece_counts(ids: list[list[int]], size: int) -> sparse.csr_array:
@@ -27,19 +29,23 @@ def weighted(counts: sparse.csr_array, pieces: Array, weights: Array) -> sparse.
 
 
 def learn_table(bags: sparse.csr_array, piece_vectors: Array, targets: Array) -> tuple[Array, Array]:
-    """Ridge regression, folded into `bags @ table + centre`.
+    """The regression, folded into `bags @ table + centre`."""
+    embedded = piece_vectors - piece_vectors.mean(axis=0)
+    mapping, duals, centre = ridge_regression(bags, bags @ embedded, targets)
+    return (embedded @ mapping + bags.T @ duals).astype(np.float32), centre
+
+
+def ridge_regression(bags: sparse.csr_array, sums: Array, targets: Array) -> tuple[Array, Array, Array]:
+    """(mapping, duals, centre). A new text's estimate is `its sums @ mapping + its bags @ bags.T @ duals + centre`.
 
     A text is described by the sum of its pieces' embeddings, which carries over to pieces that the
     sample lacks, and by the pieces themselves, which lets each depart from its embedding.
     """
-    embedded = piece_vectors - piece_vectors.mean(axis=0)
-    sums = bags @ embedded
     mean_sum = sums.mean(axis=0)
-    sums -= mean_sum
+    sums = sums - mean_sum
     share = 1 / max(float(np.mean(np.sum(sums**2, axis=1))), 1e-12)
-    kernel = share * (sums @ sums.T) + _OWN_WEIGHT * (bags @ bags.T).toarray()
+    kernel = share * (sums @ sums.T) + (bags @ bags.T).toarray()
     kernel[np.diag_indices_from(kernel)] += _PENALTY
     duals = linalg.solve(kernel, targets - targets.mean(axis=0), assume_a="pos", overwrite_a=True)
     mapping = share * (sums.T @ duals)
-    table = embedded @ mapping + _OWN_WEIGHT * (bags.T @ duals)
-    return table.astype(np.float32), (targets.mean(axis=0) - mean_sum @ mapping).astype(np.float32)
+    return mapping, duals, (targets.mean(axis=0) - mean_sum @ mapping).astype(np.float32)

@@ -1,0 +1,114 @@
+"""Plumbing for the themes model: copies, the neighbour graph, and small clusters on it. Rows have length one."""
+
+import numpy as np
+from scipy import sparse
+
+from tuitopic.api import Array
+
+MANY_COPIES = 5
+
+_BLOCK = 512
+# As shares of the cosine distance between unrelated texts, which differs from encoder to encoder.
+_COPY_DISTANCE = 0.05
+_VARIANT_DISTANCE = 0.25
+
+
+def membership(groups: Array, count: int) -> sparse.csr_array:
+    """Groups × rows, with 1 for a member. A row of group -1 is in none."""
+    members = np.flatnonzero(groups >= 0)
+    ones = np.ones(len(members), dtype=np.float32)
+    return sparse.csr_array((ones, (groups[members], members)), shape=(count, len(groups)))
+
+
+def group_sums(groups: Array, rows: Array) -> Array:
+    return np.asarray(membership(groups, groups.max() + 1) @ rows)
+
+
+def renumbered(groups: Array) -> Array:
+    """From 0, with no gaps. -1 stays."""
+    return np.where(groups < 0, -1, np.searchsorted(np.unique(groups[groups >= 0]), groups))
+
+
+def find_originals(vectors: Array) -> Array:
+    """For each row, the row of which it is a copy or a near-copy. That of an original is itself."""
+    some = vectors[:: max(1, len(vectors) // 500)]
+    # A high quantile is a distance between unrelated texts even if most of the corpus is copies.
+    unrelated = max(float(np.quantile(1 - some @ some.T, 0.95)), 1e-3)
+
+    original = np.arange(len(vectors))
+    for start in range(0, len(vectors), _BLOCK):
+        end = start + _BLOCK
+        is_near = vectors[start:end] @ vectors[:end].T > 1 - _COPY_DISTANCE * unrelated
+        for row in start + np.flatnonzero(is_near.sum(axis=1) > 1):
+            earlier = np.flatnonzero(is_near[row - start, :row])
+            # Only an original has copies, or a chain of small steps would join unlike texts.
+            earlier = earlier[original[earlier] == earlier]
+            if len(earlier):
+                original[row] = earlier[0]
+
+    # A stock answer comes in several wordings. Where these too are mostly copies, they are all one text.
+    copies = np.bincount(original, minlength=len(vectors))
+    for row in np.argsort(-copies, kind="stable")[: np.count_nonzero(copies >= MANY_COPIES)]:
+        if original[row] == row:
+            variants = (vectors @ vectors[row] > 1 - _VARIANT_DISTANCE * unrelated)[original]
+            if variants.sum() >= MANY_COPIES * len(np.unique(original[variants])):
+                original[variants] = row
+    return original
+
+
+def neighbour_graph(points: Array, neighbours: int) -> sparse.csr_array:
+    """Links each point with its nearest, both ways. A link is weak where even the nearest are far."""
+    size = len(points)
+    neighbours = min(neighbours, size - 1)
+    if neighbours < 1:
+        return sparse.csr_array((size, size), dtype=np.float32)
+    nearest, cosines = [], []
+    for start in range(0, size, _BLOCK):
+        block = points[start : start + _BLOCK] @ points.T
+        np.fill_diagonal(block[:, start:], -np.inf)
+        best = np.argpartition(block, -neighbours, axis=1)[:, -neighbours:].copy()
+        nearest.append(best)
+        cosines.append(np.take_along_axis(block, best, axis=1))
+    weights = np.maximum(np.concatenate(cosines), 0)
+    rows = np.repeat(np.arange(size), neighbours)
+    links = sparse.csr_array((weights.ravel(), (rows, np.concatenate(nearest).ravel())), shape=(size, size))
+    return links + links.T
+
+
+def small_clusters(points: Array, graph: sparse.csr_array, count: int) -> Array:
+    """Ward's method along the graph's links, down to `count` clusters or to the graph's separate parts.
+
+    Merging one pair at a time is too slow for thousands of points, so each round merges many.
+    """
+    clusters = np.arange(len(points))
+    while (found := clusters.max() + 1) > count:
+        members = membership(clusters, found)
+        sizes = members.sum(axis=1)
+        centres = members @ points / sizes[:, None]
+        links = sparse.triu(members @ graph @ members.T, k=1)
+        if not links.nnz:
+            break
+        first, second = links.row, links.col
+        costs = _squared_distances(centres, first, second) / (1 / sizes[first] + 1 / sizes[second])
+        cheapest_first = np.argsort(costs, kind="stable")
+        first, second = first[cheapest_first], second[cheapest_first]
+
+        # Two clusters merge if each is the other's cheapest. The dearer half waits, as it would in Ward's order.
+        rank = np.arange(len(first))
+        cheapest = np.full(found, len(rank))
+        np.minimum.at(cheapest, first, rank)
+        np.minimum.at(cheapest, second, rank)
+        mutual = (cheapest[first] == rank) & (cheapest[second] == rank)
+        merging = np.flatnonzero(mutual & (rank <= np.median(cheapest)))[: found - count]
+        target = np.arange(found)
+        target[second[merging]] = first[merging]
+        clusters = renumbered(target[clusters])
+    return clusters
+
+
+def _squared_distances(points: Array, first: Array, second: Array) -> Array:
+    distances = []
+    for start in range(0, len(first), _BLOCK):
+        steps = points[first[start : start + _BLOCK]] - points[second[start : start + _BLOCK]]
+        distances.append(np.einsum("ij,ij->i", steps, steps))
+    return np.concatenate(distances)

@@ -1,0 +1,511 @@
+"""Themes: groups of documents on a neighbour graph, in a tree from coarse to fine.
+
+1. Sample the documents, and count the copies of a text once.
+2. Make each a point: its embedding, beside the latent semantic analysis (LSA) of its words.
+3. Link each point with its nearest neighbours, and smooth the points over that graph.
+4. Cut the points into a few hundred small clusters, the leaves.
+5. Merge the leaves, two groups at a time, into a tree. Each level of it is a set of themes.
+6. Give every document, sampled or new, to its nearest leaf, unless it is far from all of them.
+
+None of this depends on the number of themes, so it is cached. A fit only cuts the tree and weighs the terms.
+"""
+
+import math
+
+import numpy as np
+from scipy import sparse
+
+from tuitopic.api import Array, Context, Cost, Documents, Fit, Model, Size, State, Table, in_blocks
+from tuitopic_builtin.models import ThemesOptions
+from tuitopic_builtin.models.neighbours import (
+    MANY_COPIES,
+    find_originals,
+    group_sums,
+    membership,
+    neighbour_graph,
+    renumbered,
+    small_clusters,
+)
+from tuitopic_builtin.vectors import chosen_rows, unit
+
+_SAMPLE = 20_000
+_FEWEST_TO_JUDGE = 10  # texts, below which none can be called unusual
+_BLOCK = 2048
+
+_LSA_TERMS = 30_000
+_LSA_DIMENSIONS = 100
+_LSA_WEIGHT = 0.8  # of a long text's words, where its embedding weighs 1
+_LSA_HALF_WEIGHT_TERMS = 20  # a text with this many distinct terms gets half of that weight
+_DIMENSIONS = 320
+
+_NEIGHBOURS = 15
+_SMOOTHING_ROUNDS = 15
+_TEXTS_FOR_A_ROUND = 150  # in a small corpus, many rounds would blur all themes into one
+_LINK_POWER = 0.2  # how much the links between two groups count, beside Ward's cost
+_COARSEST_PULL = 4  # themes
+
+_BROAD, _USUAL = 0.5, 1.5  # resolutions of modularity
+_RESOLUTIONS = (_BROAD, _USUAL, 4.0)
+_SMALLEST_MEAN_SIZE = 5  # distinct texts in a theme, at a level that is called good
+_HANDFUL = 8
+_CLEAR_CUT = 0.1  # the links between themes, as a share of those that chance would give
+
+_SCORED_LEAVES = 12
+_SOFTNESS = 0.04  # a theme that is farther than the nearest by this much of a cosine scores 1/e as much
+_MIN_SCORE = 0.01
+
+_LEADING_TERMS = 30
+_SAME_TEXTS = 0.7  # two terms that share this much of their texts say the same
+_CONTRAST = 3  # a negative term is at least this many times as frequent in the nearest theme
+
+_NEEDED_FOR_SCORING = (
+    "embedding_mean feature_mean idf leaf_embeddings leaf_points lsa_directions lsa_mean lsa_terms min_closeness "
+    "projection usual_closeness"
+)
+
+
+class Themes(Model[ThemesOptions]):
+    def cost(self, size: Size) -> Cost:
+        memory = size.documents * (4 * size.topics + 6 * _SCORED_LEAVES)
+        seconds = 3e-8 * min(size.documents, _SAMPLE) ** 2 + 3e-5 * size.documents
+        return Cost(memory, seconds, "Fewer model.topics need less memory.")
+
+    def choose_topics(self, documents: Documents, context: Context) -> int:
+        tree = _cached_tree(documents, 1, context)
+        topics = _auto_level(tree)
+        context.note(_why_chosen(tree, topics))
+        return topics
+
+    def fit(self, documents: Documents, topics: int, context: Context) -> Fit:
+        tree = _cached_tree(documents, topics, context)
+        if (leaves := len(tree["leaf_points"])) < topics:
+            context.warn(f"Of the {topics:,} themes asked for, the texts differ enough for only {leaves:,}.")
+            topics = leaves
+        state = {name: tree[name] for name in _NEEDED_FOR_SCORING.split()} | _cut(tree, topics)
+        theta, nearest = self._scores(tree, state), state.pop("nearest_themes")
+        return Fit(
+            theta,
+            _term_weights(documents.terms, tree, state["theme_of_leaf"], nearest),
+            state,
+            assignments=np.where(theta.max(axis=1) >= _MIN_SCORE, theta.argmax(axis=1), -1),
+            tables={"levels": _levels(tree, topics)},
+            min_score=_MIN_SCORE,
+            scores_are_confidence=True,
+            nearest=nearest,
+        )
+
+    def transform(self, documents: Documents, state: State) -> Array:
+        return self._scores(_place(documents.embeddings, documents.counts, state), state)
+
+    def why_no_topic(self, documents: Documents, state: State) -> list[str]:
+        is_far = _place(documents.embeddings, documents.counts, state)["closeness"] < state["min_closeness"]
+        return ["far from every theme" if far else "a repeated text that is like no theme" for far in is_far]
+
+    def _scores(self, places: State, state: State) -> Array:
+        """Confidence. The themes share it by how near they are, and an unusual text has less to share."""
+        theme_of_leaf, leaves, cosines = state["theme_of_leaf"], places["nearest_leaves"], places["leaf_cosines"]
+        theta = np.zeros((len(leaves), theme_of_leaf.max() + 1), dtype=np.float32)
+        # From the farthest leaf to the nearest, so that a theme keeps the score of its nearest.
+        for rank in reversed(range(leaves.shape[1])):
+            themes = theme_of_leaf[leaves[:, rank]]
+            rows = np.flatnonzero(themes >= 0)
+            theta[rows, themes[rows]] = np.exp((cosines[rows, rank] - cosines[rows, 0]) / _SOFTNESS)
+        lowest, usual = state["min_closeness"], state["usual_closeness"]
+        at_home = 0.2 + 0.8 * np.tanh(1.5 * np.maximum(places["closeness"] - lowest, 0) / max(usual - lowest, 1e-6))
+        # The cosine puts a theme's most typical documents first among those that are sure.
+        total = at_home * (0.9 + 0.1 * np.clip(cosines[:, 0] * state["leaf_typicality"][leaves[:, 0]], 0, 1))
+        if not self.options.assign_outliers:
+            total[(places["closeness"] < lowest) | (theme_of_leaf[leaves[:, 0]] < 0)] = _MIN_SCORE / 2
+        theta *= (total / np.maximum(theta.sum(axis=1), 1e-30)).astype(np.float32)[:, None]
+        return theta
+
+
+def _cached_tree(documents: Documents, topics: int, context: Context) -> State:
+    leaves = max(32, round(2 * math.sqrt(min(len(documents.embeddings), _SAMPLE))))
+    # A count near that of the leaves needs a finer tree, whose levels need not nest in those of the usual one.
+    while leaves < 1.25 * topics:
+        leaves *= 2
+    terms = "\n".join(documents.terms)  # one string is far quicker to hash than many
+    return context.cached(theme_tree, documents.embeddings, documents.counts, terms, leaves, context.seed, context)
+
+
+def theme_tree(
+    embeddings: Array, counts: sparse.csr_array, term_lines: str, leaf_count: int, seed: int, context: Context
+) -> State:
+    """Steps 1 to 6: the tree, what scoring needs, each document's place among the leaves, and each leaf's terms."""
+    context.progress(0, None, "looking for copies")
+    terms, sampled = term_lines.split("\n"), np.random.default_rng(seed).permutation(len(embeddings)) < _SAMPLE
+    vectors = unit(chosen_rows(embeddings, sampled).astype(np.float32))
+    originals, copies = np.unique(find_originals(vectors), return_counts=True)
+    vectors, rows = vectors[originals], np.flatnonzero(sampled)[originals]
+    words = counts[rows]
+
+    context.progress(0, None, "linking neighbours")
+    state = {"embedding_mean": vectors.mean(axis=0), **_lsa(words, terms)}
+    features = _features(vectors, words, state)
+    state["feature_mean"] = features.mean(axis=0)
+    features = (features - state["feature_mean"]).astype(np.float32)
+    directions = np.linalg.eigh((features.T @ features).astype(np.float64))[1][:, -_DIMENSIONS:]
+    points = unit(features @ directions).astype(np.float32)
+    # In a small corpus, so many neighbours would reach across a whole theme.
+    graph = neighbour_graph(points, min(_NEIGHBOURS, max(2, round(math.sqrt(len(points)) / 2))))
+
+    context.progress(0, None, "growing the tree of themes")
+    smoothed = points
+    for _ in range(min(_SMOOTHING_ROUNDS, math.ceil(len(points) / _TEXTS_FOR_A_ROUND))):
+        smoothed = unit(smoothed + graph @ smoothed)
+    leaf_of = small_clusters(smoothed, graph, leaf_count)
+
+    # A text that is like no other is in no leaf. If it has many copies, it is a leaf by itself: an island.
+    closeness = _closeness_to_others(vectors, leaf_of)
+    state["usual_closeness"] = float(np.median(closeness))
+    state["min_closeness"], min_closeness_of_copies = _closeness_limits(closeness, vectors)
+    islands = _islands(copies, closeness, vectors, min_closeness_of_copies)
+    leaf_of[closeness < state["min_closeness"]] = -1
+    leaf_of[islands] = len(points) + np.arange(islands.sum())
+    smoothed[islands] = points[islands]
+    leaf_of = renumbered(leaf_of)
+
+    # A new document is not on the graph. A linear map imitates the smoothing, and serves old and new alike.
+    # Adding the point as it was keeps close leaves apart.
+    imitation = _ridge_regression(points, smoothed) + np.eye(points.shape[1])
+    state["projection"] = directions @ imitation
+    mapped = unit(points @ imitation)
+    while True:
+        state |= _merge_leaves(leaf_of, smoothed, graph, islands, copies)
+        state["leaf_points"] = _pulled_to_ancestors(unit(group_sums(leaf_of, mapped)), state)
+        # A leaf that is nearest to none of the points could become an empty theme, so it goes.
+        nearest = (mapped @ state["leaf_points"].T).argmax(axis=1)
+        kept = np.unique(nearest[leaf_of >= 0])
+        if len(kept) == len(state["leaf_points"]):
+            break
+        leaf_of = renumbered(np.where((leaf_of < 0) | np.isin(leaf_of, kept), leaf_of, nearest))
+    state["leaf_embeddings"] = unit(group_sums(leaf_of, vectors))
+
+    context.progress(0, None, "placing the documents")
+    state |= _place(embeddings, counts, state)
+    placed = np.where(state["closeness"] >= state["min_closeness"], state["nearest_leaves"][:, 0], -1)
+    state["leaf_documents"] = np.bincount(placed[placed >= 0], minlength=len(kept))
+    return {**state, "distinct_texts": len(rows), **_leaf_terms(words, terms, placed[rows], len(kept))}
+
+
+# Points
+
+
+def _lsa(counts: sparse.csr_array, terms: list[str]) -> State:
+    """The main directions of tf-idf. They bring in the words of a long text that the encoder never reads."""
+    from sklearn.utils.extmath import randomized_svd
+
+    frequency = np.bincount(counts.indices, minlength=counts.shape[1])
+    by_frequency = np.argsort(-frequency, kind="stable")
+    # A phrase would count its words twice.
+    words = np.sort([term for term in by_frequency if " " not in terms[term]][:_LSA_TERMS] or by_frequency)
+    idf = np.log((1 + counts.shape[0]) / (1 + frequency[words]))
+    weights = _tf_idf(counts[:, words], idf)
+    lengths = np.sqrt((weights * weights).sum(axis=1))
+    weights = sparse.diags_array(1 / np.maximum(lengths, 1e-12)) @ weights
+    dimensions = min(_LSA_DIMENSIONS, *weights.shape)
+    directions = randomized_svd(weights.astype(np.float32), dimensions, n_iter=4, random_state=0)[2].T
+    mean = unit(weights @ directions).mean(axis=0)
+    return {"lsa_terms": words, "idf": idf, "lsa_directions": np.ascontiguousarray(directions), "lsa_mean": mean}
+
+
+def _tf_idf(counts: sparse.csr_array, idf: Array) -> sparse.csr_array:
+    weights = (1 + np.log(np.maximum(counts.data, 1))) * idf[counts.indices]
+    return sparse.csr_array((weights.astype(np.float32), counts.indices, counts.indptr), shape=counts.shape)
+
+
+def _features(vectors: Array, counts: sparse.csr_array, state: State) -> Array:
+    """The embedding beside the LSA. A few words are weak evidence, so a short text leans on its embedding."""
+    counts = counts[:, state["lsa_terms"]]
+    lsa = unit(_tf_idf(counts, state["idf"]) @ state["lsa_directions"])
+    terms = np.diff(counts.indptr)[:, None]
+    weight = _LSA_WEIGHT * terms / (terms + _LSA_HALF_WEIGHT_TERMS)
+    return np.hstack([unit(vectors - state["embedding_mean"]), weight * unit(lsa - state["lsa_mean"])])
+
+
+def _ridge_regression(inputs: Array, targets: Array) -> Array:
+    return np.linalg.solve(inputs.T @ inputs + np.eye(inputs.shape[1]), inputs.T @ targets)
+
+
+# Texts that fit nothing
+
+
+def _closeness_to_others(vectors: Array, leaf_of: Array) -> Array:
+    """Each embedding's cosine to the nearest leaf, as if it were a new text and not a part of its own leaf."""
+    sums = group_sums(leaf_of, vectors)
+    cosines = vectors @ unit(sums).T
+    cosines[np.arange(len(vectors)), leaf_of] = np.sum(vectors * unit(sums[leaf_of] - vectors), axis=1)
+    return np.asarray(cosines.max(axis=1))
+
+
+def _closeness_limits(closeness: Array, vectors: Array) -> tuple[float, float]:
+    """How close to a leaf any text must be, and one with many copies, of which more is asked."""
+    if len(closeness) < _FEWEST_TO_JUDGE:
+        return -1.0, -1.0
+    usual = float(np.median(closeness))
+    deviation = 1.4826 * float(np.median(np.abs(closeness - usual)))  # a standard deviation that ignores outliers
+    # Where all texts are about equally close, a few deviations are next to nothing. Then the second bound holds.
+    halfway = (usual + _mean_cosine(vectors)) / 2
+    return min(usual - 3.5 * deviation, halfway), min(usual - deviation, (usual + halfway) / 2)
+
+
+def _islands(copies: Array, closeness: Array, vectors: Array, min_closeness: float) -> Array:
+    """True for a text with many copies that is unlike the rest. The more copies, the less benefit of the doubt."""
+    repeated = copies >= MANY_COPIES * np.median(copies)
+    dominant = copies >= max(MANY_COPIES, 0.05 * copies.sum())
+    very_close = (1 + _mean_cosine(vectors)) / 2
+    return np.asarray((repeated & (closeness < min_closeness)) | (dominant & (closeness < very_close)))
+
+
+def _mean_cosine(vectors: Array) -> float:
+    return float(np.sum(vectors.mean(axis=0) ** 2))
+
+
+def _place(embeddings: Array, counts: sparse.csr_array, state: State) -> State:
+    """Step 6: each document's nearest leaves, the nearest first, and how close its embedding is to any."""
+    size, ranks = len(embeddings), min(_SCORED_LEAVES, len(state["leaf_points"]))
+    leaves, cosines = np.empty((size, ranks), dtype=np.int16), np.empty((size, ranks), dtype=np.float32)
+    closeness = np.empty(size, dtype=np.float32)
+    for number, block in enumerate(in_blocks(embeddings, _BLOCK)):
+        rows = slice(number * _BLOCK, number * _BLOCK + len(block))
+        # In float64, so that rounding to float32 hides the order in which a library sums.
+        vectors = unit(block.astype(np.float64))
+        points = unit((_features(vectors, counts[rows], state) - state["feature_mean"]) @ state["projection"])
+        to_leaves = (points @ state["leaf_points"].T).astype(np.float32)
+        for rank in range(ranks):
+            best = to_leaves.argmax(axis=1)
+            leaves[rows, rank], cosines[rows, rank] = best, to_leaves[np.arange(len(block)), best]
+            to_leaves[np.arange(len(block)), best] = -np.inf
+        closeness[rows] = (vectors @ state["leaf_embeddings"].T).max(axis=1)
+    return {"nearest_leaves": leaves, "leaf_cosines": cosines, "closeness": closeness}
+
+
+# The tree
+
+
+def _merge_leaves(leaf_of: Array, points: Array, graph: sparse.csr_array, islands: Array, copies: Array) -> State:
+    """Step 5: Ward's method, with a merge made cheaper by the links between the two groups.
+
+    An island is never merged, as it would spoil the other group. When its turn comes, it leaves the tree.
+    Each merge is the pair (group that stays, group that joins it), with -1 as the first for an island.
+    """
+    count = leaf_of.max() + 1
+    members = membership(leaf_of, count)
+    centres = (members @ points).astype(np.float64) / members.sum(axis=1)[:, None]
+    sizes = members @ np.where(islands, copies, 1.0)
+    leaf_sizes = sizes.copy()
+    is_island = members @ islands == members.sum(axis=1)
+    linked = membership(np.where(islands, -1, leaf_of), count)
+    links = (linked @ (graph > 0) @ linked.T).toarray().astype(np.float64)
+    links /= max(links.sum(), 1e-12)
+    volumes = links.sum(axis=1)
+    active = np.ones(count, dtype=bool)
+
+    def merge_costs(group: int) -> Array:
+        ward = np.sum((centres - centres[group]) ** 2, axis=1) * sizes * sizes[group] / (sizes + sizes[group])
+        shared_links = links[group] / np.maximum(np.minimum(volumes, volumes[group]), 1e-12)
+        costs = np.where(active, ward / (shared_links + 1e-3) ** _LINK_POWER, np.inf)
+        costs[group] = np.inf
+        return costs
+
+    costs = np.array([merge_costs(group) for group in range(count)])
+    merges = []
+    # The two parts of modularity, for each level: the share of links inside themes, and that share by chance.
+    inside, by_chance = [np.trace(links)], [np.sum(volumes**2)]
+    for _ in range(count - 1):
+        pair = divmod(int(costs.argmin()), count)
+        goes, stays = sorted(pair, key=lambda group: (not is_island[group], sizes[group]))
+        active[goes] = False
+        costs[goes] = costs[:, goes] = np.inf
+        inside.append(inside[-1] + 2 * links[stays, goes])
+        by_chance.append(by_chance[-1] + 2 * volumes[stays] * volumes[goes])
+        if is_island[goes]:
+            merges.append((-1, goes))
+            continue
+        merges.append((stays, goes))
+        centres[stays] = np.average(centres[[stays, goes]], axis=0, weights=sizes[[stays, goes]])
+        sizes[stays] += sizes[goes]
+        volumes[stays] += volumes[goes]
+        links[stays] += links[goes]
+        links[:, stays] += links[:, goes]
+        costs[stays] = costs[:, stays] = merge_costs(stays)
+    return {
+        "merges": np.array(merges, dtype=np.int32).reshape(-1, 2),
+        "leaf_sizes": leaf_sizes,
+        "links_inside": np.array(inside[::-1]),  # the level with n themes is at n - 1
+        "links_by_chance": np.array(by_chance[::-1]),
+    }
+
+
+def _groups_at(tree: State, level: int) -> Array:
+    """Each leaf's group where there are this many, or -1 for an island that has left the tree."""
+    group = np.arange(len(tree["leaf_sizes"]))
+    for stays, goes in tree["merges"][: len(group) - level]:
+        group[group == goes] = stays
+    return renumbered(group)
+
+
+def _pulled_to_ancestors(centres: Array, tree: State) -> Array:
+    """Each leaf's centre, halfway to those of its coarser groups. So a text between two leaves follows its subject."""
+    weighted, ancestors, level = centres * tree["leaf_sizes"][:, None], [], len(centres) // 2
+    while level >= _COARSEST_PULL:
+        group = _groups_at(tree, level)
+        ancestors.append(np.where(group[:, None] < 0, centres, unit(group_sums(group, weighted))[group]))
+        level //= 2
+    return (centres + np.mean(ancestors, axis=0)) / 2 if ancestors else centres
+
+
+def _cut(tree: State, topics: int) -> State:
+    """Each leaf's theme at one level, the largest theme first, and its cosine to that theme's centre."""
+    points, group = tree["leaf_points"], _groups_at(tree, topics)
+    largest_first = np.argsort(-group_sums(group, tree["leaf_documents"]), kind="stable")
+    theme_of_leaf = np.where(group < 0, -1, np.argsort(largest_first)[group])
+    centres = unit(group_sums(theme_of_leaf, points * tree["leaf_sizes"][:, None]))
+    likeness = centres @ centres.T - 2 * np.eye(topics)
+    return {
+        "theme_of_leaf": theme_of_leaf,
+        "leaf_typicality": np.sum(points * centres[theme_of_leaf], axis=1),
+        "nearest_themes": likeness.argmax(axis=1) if topics > 1 else np.array([-1]),
+    }
+
+
+def _best_level(tree: State, resolution: float) -> int:
+    """The number of themes, from two, with the highest modularity. A higher resolution favours smaller themes."""
+    modularity = (tree["links_inside"] - resolution * tree["links_by_chance"])[1:]
+    if not len(modularity):
+        return 1
+    # An island has no links, so the levels with and without it tie. The finer one shows it.
+    return 2 + int(np.flatnonzero(modularity == modularity.max())[-1])
+
+
+def _auto_level(tree: State) -> int:
+    """A handful of broad themes, if they are clear-cut. If not, they are mixed bags, and narrower ones serve better."""
+    broad = _best_level(tree, _BROAD)
+    crossing, by_chance = 1 - tree["links_inside"][broad - 1], 1 - tree["links_by_chance"][broad - 1]
+    if broad <= _HANDFUL and crossing <= _CLEAR_CUT * by_chance:
+        return broad
+    return _best_level(tree, _USUAL)
+
+
+def _good_levels(tree: State) -> list[int]:
+    levels = {_best_level(tree, resolution) for resolution in _RESOLUTIONS}
+    most = tree["distinct_texts"] / _SMALLEST_MEAN_SIZE
+    return sorted({level for level in levels if level <= most} | {_auto_level(tree)})
+
+
+def _why_chosen(tree: State, topics: int) -> str:
+    if topics == 1:
+        return "The texts are so alike that they form one theme."
+    inside, by_chance = tree["links_inside"][topics - 1], tree["links_by_chance"][topics - 1]
+    if not inside:
+        return f"Chose {topics} themes, as the texts have too little in common to be grouped further."
+    why = (
+        f"Chose {topics} themes, a level at which they stand well apart: {inside:.0%} of the links between "
+        f"similar documents stay inside a theme, where chance would give {by_chance:.0%}."
+    )
+    if others := [str(level) for level in _good_levels(tree) if level != topics]:
+        why += f" Other good values of model.topics: {', '.join(others)}."
+    return why
+
+
+def _levels(tree: State, fitted: int) -> Table:
+    good, auto = _good_levels(tree), _auto_level(tree)
+    rows = []
+    for level in sorted({*good, fitted}):
+        inside, by_chance = float(tree["links_inside"][level - 1]), float(tree["links_by_chance"][level - 1])
+        notes = {"good": level in good, "auto": level == auto, "this run": level == fitted}
+        note = ", ".join(name for name, applies in notes.items() if applies)
+        rows.append([level, inside, by_chance, inside - by_chance, note])
+    return Table(["topics", "links_inside", "by_chance", "modularity", "note"], rows)
+
+
+# Terms
+
+
+def _leaf_terms(counts: sparse.csr_array, terms: list[str], leaf_of: Array, leaves: int) -> State:
+    """How much each leaf uses each term, and which texts have it. A use within a phrase counts for the phrase alone."""
+    column = {term: number for number, term in enumerate(terms)}
+    ends = [(column[term], column.get(term.split(" ")[end])) for term in terms if " " in term for end in (0, -1)]
+    phrases, words = np.array([pair for pair in ends if pair[1] is not None], dtype=int).reshape(-1, 2).T
+    parts = sparse.csr_array((np.ones(len(phrases), dtype=np.int32), (phrases, words)), shape=(len(terms),) * 2)
+    own = (counts - counts @ parts).maximum(0)
+    own.eliminate_zeros()
+    # A word's repeats within a text count less and less, and so do the words of a long text.
+    by_length = sparse.diags_array(1 / np.sqrt(np.maximum(np.diff(own.indptr), 1) / max(own.nnz / own.shape[0], 1)))
+    uses = membership(leaf_of, leaves) @ by_length @ _tf_idf(own, np.ones(len(terms)))
+    texts = own.tocsc()
+    return {
+        "uses": uses.data,
+        "used_terms": uses.indices,
+        "leaf_starts": uses.indptr,
+        "texts_of_terms": texts.indices,
+        "term_starts": texts.indptr,
+    }
+
+
+def _term_weights(terms: list[str], tree: State, theme_of_leaf: Array, nearest: Array) -> Array:
+    """Themes × terms. A good term is frequent throughout its theme, rarer elsewhere, and used with the other terms."""
+    shape = len(theme_of_leaf), len(terms)
+    in_leaf = sparse.csr_array((tree["uses"], tree["used_terms"], tree["leaf_starts"]), shape=shape, copy=True)
+    leaf_lengths = np.maximum(in_leaf.sum(axis=1), 1e-12)
+    leaves = membership(theme_of_leaf, len(nearest))
+    in_theme, lengths = (leaves @ in_leaf).toarray(), (leaves @ leaf_lengths)[:, None]
+
+    # The mean of roots over the leaves sinks a term of one corner of the theme, such as a writer's signature.
+    np.sqrt(in_leaf.data, out=in_leaf.data)
+    weights = ((leaves @ sparse.diags_array(np.sqrt(leaf_lengths)) @ in_leaf).toarray() / lengths) ** 2
+    rates = in_theme / lengths
+    if len(weights) > 1:
+        # Half a use is added, so that a rare term's absence elsewhere is not taken as proof.
+        elsewhere = (in_theme.sum(axis=0) - in_theme + 0.5) / (lengths.sum() - lengths + 1)
+        weights *= np.log(np.maximum(rates / elsewhere, 1))
+
+    ones, shape = np.ones(len(tree["texts_of_terms"]), dtype=np.float32), (tree["distinct_texts"], len(terms))
+    present = sparse.csc_array((ones, tree["texts_of_terms"], tree["term_starts"]), shape=shape)
+    leading = [_rank_leading_terms(theme_weights, terms, present) for theme_weights in weights]
+
+    contrasts = np.zeros_like(weights)
+    for theme, other in enumerate(nearest.tolist() if len(weights) > 1 else []):
+        theirs = leading[other][rates[other, leading[other]] > _CONTRAST * rates[theme, leading[other]]]
+        theirs = np.setdiff1d(theirs, leading[theme])
+        contrasts[theme, theirs] = weights[other, theirs] * (1 - rates[theme, theirs] / rates[other, theirs])
+        # On the theme's own scale, and no louder than its own terms.
+        contrasts[theme] *= 0.5 * weights[theme].max() / max(weights[other].max(), 1e-12)
+    return np.asarray(np.where(contrasts > 0, -contrasts, weights))
+
+
+def _rank_leading_terms(weights: Array, terms: list[str], present: sparse.csc_array) -> Array:
+    """Raises those of a theme's best terms that keep each other company, and returns them."""
+    count = min(_LEADING_TERMS, len(terms))
+    best = np.sort(np.argpartition(-weights, count - 1)[:count])
+    best = best[np.argsort(-weights[best], kind="stable")]
+    columns = present[:, best]
+    shared = (columns.T @ columns).toarray().astype(np.float64)
+    is_new = _add_something([terms[term] for term in best], shared)
+    leading = best[is_new]
+    weights[best[~is_new]] = weights[best[-1]]
+    npmi = _npmi(shared[np.ix_(is_new, is_new)], present.shape[0])
+    company = npmi @ weights[leading] / max(weights[leading].sum(), 1e-12) + 0.01
+    weights[leading] *= company / company.min()  # at least 1, so that they stay ahead of the other terms
+    return np.asarray(leading)
+
+
+def _add_something(terms: list[str], shared: Array) -> Array:
+    """False for the plural of a better term, and for one that nearly always comes with it, as in a signature."""
+    alone = np.diag(shared)
+    same = (shared >= _FEWEST_TO_JUDGE) & (shared >= _SAME_TEXTS * np.maximum.outer(alone, alone))
+    places = {term: place for place, term in enumerate(terms)}
+    for place, term in enumerate(terms):
+        for plural in {f"{term}s", f"{term}es"} & places.keys():
+            same[place, places[plural]] = same[places[plural], place] = True
+    return np.asarray(~np.tril(same, -1).any(axis=1))
+
+
+def _npmi(shared: Array, texts: int) -> Array:
+    """From the texts that each two terms share: how much more than by chance, from 0 to 1. The diagonal is 0."""
+    alone = (np.diag(shared) + 1e-9) / (texts + 1)
+    together = np.maximum(shared - 1, 1e-9) / (texts + 1)  # one shared text is no evidence
+    npmi = np.maximum(np.log(together / np.outer(alone, alone)) / -np.log(together), 0)
+    np.fill_diagonal(npmi, 0)
+    return np.asarray(npmi)

@@ -1,0 +1,75 @@
+"""Keeps encoding within `encoder.token_budget`: a sample is encoded, and the encoder learns to estimate the rest."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from tuitopic.api import Array, NotApplicable, State
+from tuitopic.core.hashing import hash_values
+from tuitopic.core.stages.encoding import CachedEncoder
+from tuitopic.core.stages.fitting import check_state
+from tuitopic.core.stages.inputs import Inputs
+from tuitopic.settings.schema import EncoderSettings
+
+_SAMPLE_SIZE = "_sample_size"
+
+
+class _SomeTexts(Sequence[str]):
+    """Reads a text only when it is asked for."""
+
+    def __init__(self, texts: Sequence[str], indexes: Array) -> None:
+        self._texts, self._indexes = texts, indexes
+
+    def __len__(self) -> int:
+        return len(self._indexes)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self._texts[number] for number in self._indexes[index].tolist()]
+        return self._texts[int(self._indexes[index])]
+
+
+def within_budget(
+    settings: EncoderSettings, inputs: Inputs, encoder: CachedEncoder, on_batch: Callable[[Array], None]
+) -> tuple[CachedEncoder, int]:
+    """The encoder to embed the documents with, and the size of its sample, which is 0 if it encodes them all.
+
+    `on_batch` gets those of the corpus's texts that are done.
+    """
+    budget, context = settings.token_budget, encoder.context
+    if budget == "none" or "token_budget" in type(encoder.plugin.options).model_fields:
+        return encoder, 0
+    key = hash_values(encoder.key, budget, inputs.keys)
+    try:
+        state = context.cached_under("estimator", key, lambda: _learn(budget, inputs, encoder, on_batch))
+    except NotApplicable as reason:
+        context.note(f"encoder.token_budget does not apply to this encoder, as {reason}. It embeds every document.")
+        return encoder, 0
+    if not (size := state.pop(_SAMPLE_SIZE)):
+        return encoder, 0
+    context.note(
+        f"To stay within {budget:,} tokens, {size:,} of {len(inputs.texts):,} texts were encoded in full, and the "
+        'others were estimated from them. To encode all, set encoder.token_budget = "none" or press R in the '
+        "workbench. Names carry over to the topics that match."
+    )
+    return CachedEncoder(encoder.plugin, context, state=state), size
+
+
+def _learn(budget: int, inputs: Inputs, encoder: CachedEncoder, on_batch: Callable[[Array], None]) -> State:
+    corpus, context = inputs.corpus, encoder.context
+    distinct = inputs.texts[np.sort(np.unique(inputs.keys, return_index=True)[1])]
+    texts = _SomeTexts(corpus.texts, distinct)
+    with encoder.plugin.blamed():
+        sample = encoder.encoder.sample_within(budget, texts, encoder.state, context)
+        if sample is None:
+            return {_SAMPLE_SIZE: 0}
+        order = distinct[sample]
+    for ready in encoder.fill(corpus.texts, corpus.keys, order):
+        context.progress(ready, len(order), "sample documents")
+        on_batch(order[:ready])
+    vectors = encoder.gather(corpus.keys[order]).vectors
+    with encoder.plugin.blamed():
+        state = encoder.encoder.learn_from_sample(texts, sample, vectors, encoder.state, context)
+        check_state(state)
+    return {**state, _SAMPLE_SIZE: len(order)}
