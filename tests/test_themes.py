@@ -11,6 +11,7 @@ from sklearn.neighbors import kneighbors_graph
 
 from helpers import THEMES, planted_rows, theme_of
 from tuitopic.api import Documents
+from tuitopic.core.topics import best_topics
 from tuitopic_builtin.models import ThemesOptions, neighbours, themes
 
 DIMENSIONS = 96
@@ -18,18 +19,21 @@ WORDS_EACH = 8
 
 
 class Notebook:
-    """A context that keeps its warnings and counts the steps that it had to compute."""
+    """A context that keeps its warnings and notes, and counts the steps that it had to compute."""
 
     threads, folder = 1, Path()
 
     def __init__(self, seed=0):
-        self.seed, self.warnings, self.computed = seed, [], {}
+        self.seed, self.warnings, self.notes, self.computed = seed, [], [], {}
 
     def progress(self, done, total, unit):
         pass
 
     def warn(self, message):
         self.warnings.append(message)
+
+    def note(self, message):
+        self.notes.append(message)
 
     def cached(self, step, *arguments):
         key = tuple(argument if isinstance(argument, int) else np.shape(argument) for argument in arguments)
@@ -81,7 +85,7 @@ def test_auto_finds_the_planted_groups_and_says_why(groups, each):
     documents, labels = planted(groups, each)
     context = Notebook()
     assert model().choose_topics(documents, context) == groups
-    assert f"Chose {groups} themes" in context.warnings[0]
+    assert f"Chose {groups} themes" in context.notes[0]
     fit = model().fit(documents, groups, context)
     assert adjusted_rand_score(labels, fit.assignments) == 1
     for theme, weights in enumerate(fit.phi):
@@ -137,18 +141,47 @@ def test_repeating_every_text_changes_nothing():
     assert adjusted_rand_score(labels[rows], model().fit(some(documents, rows), 4, Notebook()).assignments) == 1
 
 
-def test_non_answers_and_strays_have_no_theme_and_are_counted():
+def test_a_text_that_fits_nothing_has_no_theme_and_a_reason():
     documents, labels = planted()
-    documents = with_strangers(documents, 150, "see", seed=1)
-    documents = with_strangers(documents, 30, None, seed=2)
+    documents = with_strangers(documents, 30, "see", seed=1)
     documents = with_strangers(documents, 1, "parking", seed=3)
-    context = Notebook()
-    fit = model().fit(documents, 4, context)
+    fit = model().fit(documents, 4, Notebook())
     assert adjusted_rand_score(labels, fit.assignments[:240]) == 1
     assert (fit.assignments[240:] == -1).all()
-    (warning,) = context.warnings
-    assert all(part in warning for part in ("181 of 421", "180 with no informative term", "1 far from every theme"))
+    reasons = model().why_no_topic(some(documents, [240, 270]), fit.state)
+    assert reasons == ["a repeated text that is like no theme", "far from every theme"]
     assert (model(assign_outliers=True).fit(documents, 4, Notebook()).assignments >= 0).all()
+
+
+def test_a_text_between_two_themes_has_less_confidence_than_any_of_their_own():
+    documents, _ = planted()
+    fit = model().fit(documents, 4, Notebook())
+    first, second = (documents.embeddings[group::4].mean(axis=0) for group in (0, 1))
+    between = Documents(documents.terms, documents.counts[[0]] * 0, unit(first + second)[None])
+    scores = np.sort(model().transform(between, fit.state)[0])
+    assert scores[-1] < 0.8 < np.median(fit.theta.max(axis=1))
+    assert scores[-2] > 0.1
+
+
+def test_negative_terms_are_those_of_the_nearest_theme():
+    documents, labels = planted(6, 50, families=3)
+    fit = model().fit(documents, 6, Notebook())
+    for theme, weights in enumerate(fit.phi):
+        sibling = (labels[fit.assignments == theme][0] + 3) % 6
+        assert set(labels[fit.assignments == fit.nearest[theme]]) == {sibling}
+        assert {documents.terms[term][:2] for term in np.flatnonzero(weights < 0)} == {f"g{sibling}"}
+
+
+def test_a_phrase_takes_the_place_of_its_words_and_a_plural_counts_once():
+    documents, labels = planted(2)
+    extra = ["wine", "list", "wine list", "dish", "dishes"]
+    counts = np.zeros((len(labels), len(extra)), dtype=np.int32)
+    counts[::2, :3] = counts[::4, 3] = counts[2::4, 4] = 1
+    counts = sparse.hstack([documents.counts, counts], format="csr")
+    documents = Documents([*documents.terms, *extra], sparse.csr_array(counts), documents.embeddings)
+    fit = model().fit(documents, 2, Notebook())
+    listed = {documents.terms[term] for term in np.argsort(-fit.phi[fit.assignments[0]])[:10]}
+    assert listed & set(extra) in ({"wine list", "dish"}, {"wine list", "dishes"})
 
 
 def test_a_text_with_no_term_is_placed_by_its_embedding():
@@ -173,7 +206,7 @@ def test_a_large_corpus_is_learned_from_a_sample(monkeypatch):
     for seed in (0, 1):
         context = Notebook(seed)
         assert adjusted_rand_score(labels, model().fit(documents, 4, context).assignments) > 0.99
-        assert [len(tree["sample"]) for tree in context.computed.values()] == [200]
+        assert [tree["distinct_texts"] for tree in context.computed.values()] == [200]
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -191,7 +224,9 @@ def test_any_small_corpus_gets_scores_that_agree_with_its_assignments_and_terms(
         assert 1 <= len(fit.phi) <= count
         assert np.isfinite(fit.theta).all()
         assert np.isfinite(fit.phi).all()
-        np.testing.assert_array_equal(fit.assignments, np.where(fit.theta.any(axis=1), fit.theta.argmax(axis=1), -1))
+        np.testing.assert_array_equal(fit.assignments, best_topics(fit.theta, False, fit.min_score))
+        assert fit.theta.min() >= 0
+        assert fit.theta.sum(axis=1).max() <= 1 + 1e-5
         np.testing.assert_array_equal(model().transform(documents, fit.state), fit.theta)
         np.testing.assert_allclose(model().transform(some(documents, [0]), fit.state)[0], fit.theta[0], atol=1e-5)
         for theme, weights in enumerate(fit.phi):
@@ -221,5 +256,5 @@ def test_a_project_fits_sixty_answers_and_shows_its_levels(bench):
     bench.project('name = "themes"\ntopics = "auto"')
     run = bench.fit()
     assert sorted(theme_of(topic.terms[:3]) for topic in run.topics) == sorted(THEMES)
-    assert any("Chose 4 themes" in warning for warning in run.warnings)
+    assert any("Chose 4 themes" in warning for warning in run.remarks)
     assert "modularity" in bench.command("show", "project.toml").stdout

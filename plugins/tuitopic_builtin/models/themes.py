@@ -8,6 +8,7 @@
 6. Give every document, sampled or new, to its nearest leaf, unless it is far from all of them.
 
 None of this depends on the number of themes, so it is cached. A fit only cuts the tree and weighs the terms.
+That weighing is in theme_terms.py.
 """
 
 import math
@@ -26,6 +27,7 @@ from tuitopic_builtin.models.neighbours import (
     renumbered,
     small_clusters,
 )
+from tuitopic_builtin.models.theme_terms import leaf_terms, term_weights
 from tuitopic_builtin.vectors import chosen_rows, unit
 
 _SAMPLE = 20_000
@@ -54,10 +56,6 @@ _SCORED_LEAVES = 12
 _SOFTNESS = 0.04  # a theme that is farther than the nearest by this much of a cosine scores 1/e as much
 _MIN_SCORE = 0.01
 
-_LEADING_TERMS = 30
-_SAME_TEXTS = 0.7  # two terms that share this much of their texts say the same
-_CONTRAST = 3  # a negative term is at least this many times as frequent in the nearest theme
-
 _NEEDED_FOR_SCORING = (
     "embedding_mean feature_mean idf leaf_embeddings leaf_points lsa_directions lsa_mean lsa_terms min_closeness "
     "projection usual_closeness"
@@ -85,7 +83,7 @@ class Themes(Model[ThemesOptions]):
         theta, nearest = self._scores(tree, state), state.pop("nearest_themes")
         return Fit(
             theta,
-            _term_weights(documents.terms, tree, state["theme_of_leaf"], nearest),
+            term_weights(documents.terms, tree, state["theme_of_leaf"], nearest),
             state,
             assignments=np.where(theta.max(axis=1) >= _MIN_SCORE, theta.argmax(axis=1), -1),
             tables={"levels": _levels(tree, topics)},
@@ -186,7 +184,7 @@ def theme_tree(
     state |= _place(embeddings, counts, state)
     placed = np.where(state["closeness"] >= state["min_closeness"], state["nearest_leaves"][:, 0], -1)
     state["leaf_documents"] = np.bincount(placed[placed >= 0], minlength=len(kept))
-    return {**state, "distinct_texts": len(rows), **_leaf_terms(words, terms, placed[rows], len(kept))}
+    return {**state, "distinct_texts": len(rows), **leaf_terms(words, terms, placed[rows], len(kept))}
 
 
 # Points
@@ -418,94 +416,3 @@ def _levels(tree: State, fitted: int) -> Table:
         note = ", ".join(name for name, applies in notes.items() if applies)
         rows.append([level, inside, by_chance, inside - by_chance, note])
     return Table(["topics", "links_inside", "by_chance", "modularity", "note"], rows)
-
-
-# Terms
-
-
-def _leaf_terms(counts: sparse.csr_array, terms: list[str], leaf_of: Array, leaves: int) -> State:
-    """How much each leaf uses each term, and which texts have it. A use within a phrase counts for the phrase alone."""
-    column = {term: number for number, term in enumerate(terms)}
-    ends = [(column[term], column.get(term.split(" ")[end])) for term in terms if " " in term for end in (0, -1)]
-    phrases, words = np.array([pair for pair in ends if pair[1] is not None], dtype=int).reshape(-1, 2).T
-    parts = sparse.csr_array((np.ones(len(phrases), dtype=np.int32), (phrases, words)), shape=(len(terms),) * 2)
-    own = (counts - counts @ parts).maximum(0)
-    own.eliminate_zeros()
-    # A word's repeats within a text count less and less, and so do the words of a long text.
-    by_length = sparse.diags_array(1 / np.sqrt(np.maximum(np.diff(own.indptr), 1) / max(own.nnz / own.shape[0], 1)))
-    uses = membership(leaf_of, leaves) @ by_length @ _tf_idf(own, np.ones(len(terms)))
-    texts = own.tocsc()
-    return {
-        "uses": uses.data,
-        "used_terms": uses.indices,
-        "leaf_starts": uses.indptr,
-        "texts_of_terms": texts.indices,
-        "term_starts": texts.indptr,
-    }
-
-
-def _term_weights(terms: list[str], tree: State, theme_of_leaf: Array, nearest: Array) -> Array:
-    """Themes × terms. A good term is frequent throughout its theme, rarer elsewhere, and used with the other terms."""
-    shape = len(theme_of_leaf), len(terms)
-    in_leaf = sparse.csr_array((tree["uses"], tree["used_terms"], tree["leaf_starts"]), shape=shape, copy=True)
-    leaf_lengths = np.maximum(in_leaf.sum(axis=1), 1e-12)
-    leaves = membership(theme_of_leaf, len(nearest))
-    in_theme, lengths = (leaves @ in_leaf).toarray(), (leaves @ leaf_lengths)[:, None]
-
-    # The mean of roots over the leaves sinks a term of one corner of the theme, such as a writer's signature.
-    np.sqrt(in_leaf.data, out=in_leaf.data)
-    weights = ((leaves @ sparse.diags_array(np.sqrt(leaf_lengths)) @ in_leaf).toarray() / lengths) ** 2
-    rates = in_theme / lengths
-    if len(weights) > 1:
-        # Half a use is added, so that a rare term's absence elsewhere is not taken as proof.
-        elsewhere = (in_theme.sum(axis=0) - in_theme + 0.5) / (lengths.sum() - lengths + 1)
-        weights *= np.log(np.maximum(rates / elsewhere, 1))
-
-    ones, shape = np.ones(len(tree["texts_of_terms"]), dtype=np.float32), (tree["distinct_texts"], len(terms))
-    present = sparse.csc_array((ones, tree["texts_of_terms"], tree["term_starts"]), shape=shape)
-    leading = [_rank_leading_terms(theme_weights, terms, present) for theme_weights in weights]
-
-    contrasts = np.zeros_like(weights)
-    for theme, other in enumerate(nearest.tolist() if len(weights) > 1 else []):
-        theirs = leading[other][rates[other, leading[other]] > _CONTRAST * rates[theme, leading[other]]]
-        theirs = np.setdiff1d(theirs, leading[theme])
-        contrasts[theme, theirs] = weights[other, theirs] * (1 - rates[theme, theirs] / rates[other, theirs])
-        # On the theme's own scale, and no louder than its own terms.
-        contrasts[theme] *= 0.5 * weights[theme].max() / max(weights[other].max(), 1e-12)
-    return np.asarray(np.where(contrasts > 0, -contrasts, weights))
-
-
-def _rank_leading_terms(weights: Array, terms: list[str], present: sparse.csc_array) -> Array:
-    """Raises those of a theme's best terms that keep each other company, and returns them."""
-    count = min(_LEADING_TERMS, len(terms))
-    best = np.sort(np.argpartition(-weights, count - 1)[:count])
-    best = best[np.argsort(-weights[best], kind="stable")]
-    columns = present[:, best]
-    shared = (columns.T @ columns).toarray().astype(np.float64)
-    is_new = _add_something([terms[term] for term in best], shared)
-    leading = best[is_new]
-    weights[best[~is_new]] = weights[best[-1]]
-    npmi = _npmi(shared[np.ix_(is_new, is_new)], present.shape[0])
-    company = npmi @ weights[leading] / max(weights[leading].sum(), 1e-12) + 0.01
-    weights[leading] *= company / company.min()  # at least 1, so that they stay ahead of the other terms
-    return np.asarray(leading)
-
-
-def _add_something(terms: list[str], shared: Array) -> Array:
-    """False for the plural of a better term, and for one that nearly always comes with it, as in a signature."""
-    alone = np.diag(shared)
-    same = (shared >= _FEWEST_TO_JUDGE) & (shared >= _SAME_TEXTS * np.maximum.outer(alone, alone))
-    places = {term: place for place, term in enumerate(terms)}
-    for place, term in enumerate(terms):
-        for plural in {f"{term}s", f"{term}es"} & places.keys():
-            same[place, places[plural]] = same[places[plural], place] = True
-    return np.asarray(~np.tril(same, -1).any(axis=1))
-
-
-def _npmi(shared: Array, texts: int) -> Array:
-    """From the texts that each two terms share: how much more than by chance, from 0 to 1. The diagonal is 0."""
-    alone = (np.diag(shared) + 1e-9) / (texts + 1)
-    together = np.maximum(shared - 1, 1e-9) / (texts + 1)  # one shared text is no evidence
-    npmi = np.maximum(np.log(together / np.outer(alone, alone)) / -np.log(together), 0)
-    np.fill_diagonal(npmi, 0)
-    return np.asarray(npmi)
