@@ -39,7 +39,7 @@ def test_json_has_the_documented_shape(bench):
         52,
     )
     assert [topic["id"] for topic in run["topics"]] == [0, 1, 2]
-    assert sum(topic["size"] for topic in run["topics"]) == 240
+    assert sum(topic["size"] for topic in run["topics"]) + run["outliers"] == 240
     assert run["topics"][0].keys() >= {"name", "terms", "negative_terms"}
     assert run["seconds"]["encode"] > 0
     for target in (run["path"], run["id"], "project.toml"):
@@ -71,7 +71,9 @@ def test_export_has_every_row_with_its_scores(fitted, tmp_path):
     assert [row["text"] for row in table] == [row["text"] for row in planted_rows()]
     theta = np.array([[row[name] for name in scores] for row in table], dtype=np.float32)
     np.testing.assert_array_equal(theta, run.theta)
-    assert [int(row["topic"]) for row in table] == theta.argmax(axis=1).tolist()
+    assert [int(row["topic"] or -1) for row in table] == np.where(
+        theta.max(axis=1) < 0.5, -1, theta.argmax(axis=1)
+    ).tolist()
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ from sklearn.linear_model import Ridge
 
 from helpers import THEMES, Listener, planted_rows, read_csv, theme_of
 from tuitopic_builtin.encoders import DistilledOptions, SentenceOptions
-from tuitopic_builtin.encoders.distilled import regression
 from tuitopic_builtin.encoders.distilled.encoder import DistilledEncoder
+from tuitopic_builtin.encoders.sentence import regression
 from tuitopic_builtin.encoders.sentence.backends import mean_cosine
 from tuitopic_builtin.encoders.sentence.encoder import SentenceEncoder
 
@@ -17,7 +17,7 @@ def test_the_folded_table_predicts_as_ridge_regression_does():
     table, centre = regression.learn_table(bags[:40], pieces, targets)
     sums = bags @ (pieces - pieces.mean(axis=0))
     sums -= sums[:40].mean(axis=0)
-    features = np.hstack([sums / np.sqrt(sums[:40].var(axis=0).sum()), regression._OWN_WEIGHT**0.5 * bags.toarray()])
+    features = np.hstack([sums / np.sqrt(sums[:40].var(axis=0).sum()), bags.toarray()])
     ridge = Ridge(regression._PENALTY, fit_intercept=False).fit(features[:40], targets - targets.mean(axis=0))
     np.testing.assert_allclose(bags @ table + centre, ridge.predict(features) + targets.mean(axis=0), atol=1e-4)
 

@@ -11,6 +11,7 @@ from tuitopic.analysis.tables import table_named, table_names
 from tuitopic.api import InputError
 from tuitopic.core.carry_over import clear_matches
 from tuitopic.core.records import Edit
+from tuitopic.core.topics import best_topics
 from tuitopic.execution.export import export_table
 from tuitopic.store.annotations import change_note
 from tuitopic.store.run import add_edit, undo_edit
@@ -58,7 +59,7 @@ def test_a_flip_swaps_the_poles(bench):
         run.topics[1].terms,
     )
     np.testing.assert_array_equal(flipped.theta, run.theta * [1, -1, 1, 1])
-    np.testing.assert_array_equal(flipped.assignments, flipped.theta.argmax(axis=1))
+    np.testing.assert_array_equal(flipped.assignments, best_topics(flipped.theta, True, min_score=0.5))
     assert (bool(flipped.results.topic_metrics(0)), flipped.results.topic_metrics(1)) == (True, {})
     with pytest.raises(InputError, match="only one pole"):
         edited(fit(bench, "lda"), "flip", 1)

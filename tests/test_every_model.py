@@ -103,7 +103,8 @@ def test_small_and_odd_corpora_keep_their_rows_and_get_terms(bench, model, texts
     assert np.isfinite(run.theta[run.results.fitted.skips == 0]).all()
     assert all(run.topics[0].terms)
     assert run.topics[0].terms or run.topics[0].negative_terms  # an axis may point at the texts with no term
-    assert any("Fitting" in warning for warning in run.warnings)
+    said_why = [message for message in (*run.warnings, *run.remarks) if message.startswith(("Fitting", "Chose"))]
+    assert len(said_why) == 1
 
 
 @of_counts

@@ -82,8 +82,7 @@ def test_a_survey_goes_in_and_named_topics_a_coded_sheet_and_a_report_come_out(b
     expected[0], expected[4] = "Staff", None
     names = {topic: name for name, topic in ids.items()}
     assert [row[5] for row in coded] == list(map(names.get, tuitopic.load(bench.run_folders()[0]).assignments))
-    # Three themes that cover all answers have two axes between them, so S³ puts part of one at a negative pole.
-    assert sum(row[5] == name for row, name in zip(coded, expected, strict=True)) >= 0.75 * len(coded)
+    assert sum(row[5] == name for row, name in zip(coded, expected, strict=True)) >= 0.95 * len(coded)
     assert (coded[0][5], coded[4][6]) == ("Staff", "empty text")
 
     do("export", "project.toml", "--table", "topics", "-o", "topics.tex")

@@ -3,8 +3,10 @@ import pytest
 from scipy import sparse, stats
 from sklearn.decomposition import FastICA
 
-from helpers import THEMES, Listener, theme_of
-from tuitopic.api import Documents, InputError
+from helpers import THEMES, Listener, planted_rows, theme_of
+from tuitopic.api import Documents, Fit, InputError
+from tuitopic.core.negative_terms import negative_line
+from tuitopic.core.topics import describe_topics
 from tuitopic_builtin.models import S3Options
 from tuitopic_builtin.models.s3 import S3
 
@@ -92,3 +94,26 @@ def test_planted_themes_come_back_through_the_whole_pipeline(fitted):
     assert {theme_of(topic.terms[:5]) for topic in run.topics} == set(THEMES)
     assert run.metrics["nmi"] > 0.95
     assert all(topic.negative_terms for topic in run.topics)
+
+
+def test_a_group_at_no_positive_pole_has_no_topic_and_is_described(bench):
+    bench.corpus([*(row for row in planted_rows() if row["label"]), *["Not enough parking."] * 60])
+    bench.project()
+    run = bench.fit()
+    assert (run.assignments >= 0).tolist() == [True] * 120 + [False] * 60
+    assert set(run.table("documents")["skip_reason"][120:]) == {"at no topic's positive pole"}
+    assert "a subject of their own: parking" in run.remarks[0]
+    assert "33% in no topic (parking)" in bench.command("show", run.path).stdout
+    paper = bench.fit("model.orient=false", "model.importance=axial")
+    np.testing.assert_array_equal(paper.assignments, paper.theta.argmax(axis=1))
+
+
+@pytest.mark.parametrize(
+    ("far_below", "line"), [(0, "empty pole"), (12, "weak pole of 12 documents: t1, t2, t3"), (40, "t1, t2, t3, t4")]
+)
+def test_a_negative_pole_is_shown_as_strongly_as_documents_support_it(far_below, line):
+    theta = np.random.default_rng(0).uniform(-0.2, 0.2, size=(1000, 1))
+    theta[:40], theta[40 : 40 + far_below] = 1, -1
+    fit = Fit(theta, np.array([[1, -4, -3, -2, -1.0]]), {}, signed=True)
+    topics = describe_topics(fit, [f"t{term}" for term in range(5)], np.arange(1000), np.arange(1000))
+    assert negative_line(topics.topics[0], topics) == line

@@ -184,12 +184,15 @@ def test_with_no_network_and_no_model_the_fit_says_what_to_do(bench):
 
 def test_the_example_gives_readable_topics(bench):
     shutil.copy(Path(__file__).parent.parent / "example.toml", bench.folder)
-    (run,) = json.loads(bench.command("fit", "example.toml", "--json", "--set=corpus.sample=1500").stdout)["runs"]
-    assert run["status"] == "done"
+    runs = json.loads(bench.command("fit", "example.toml", "--json", "--set=corpus.sample=1500").stdout)["runs"]
+    assert [(run["model"], run["status"]) for run in runs] == [("themes", "done"), ("s3", "done")]
     pairs = [{"schools", "students"}, {"health", "insurance"}, {"energy", "oil"}, {"iraq", "terrorists"}]
-    found = [pair for pair in pairs if any(pair <= set(topic["terms"]) for topic in run["topics"])]
-    assert len(found) >= 3, found
-    assert None not in run["metrics"].values()
+    for run in runs:
+        words = [set(" ".join(topic["terms"]).split()) for topic in run["topics"]]
+        found = [pair for pair in pairs if any(pair <= own for own in words)]
+        assert len(found) >= 3, found
+        assert None not in run["metrics"].values()
+    assert "(themes, " in bench.command("export", "example.toml", "-o", "coded.csv").stderr
 
 
 def test_a_model_of_averaged_word_vectors_runs_as_glove_does(tmp_path):

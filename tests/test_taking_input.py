@@ -184,7 +184,7 @@ def test_filtered_rows_keep_their_place_with_a_reason(bench, where, kept):
     bench.project(corpus=f'path = "a.csv"\n{KEYS}\nwhere = {where}', metrics=[])
     export_table(bench.fit(), "documents", bench.folder / "out.csv")
     reasons = [row["skip_reason"] for row in read_csv(bench.folder / "out.csv")]
-    assert reasons == ["" if kept(number) else "filtered out" for number in range(64)]
+    assert [reason == "filtered out" for reason in reasons] == [not kept(number) for number in range(64)]
 
 
 def test_a_filter_that_leaves_nothing_lists_the_values(bench):
@@ -209,7 +209,7 @@ def test_passages_roll_up_to_their_document_by_length(bench):
     run = bench.fit()
     assert run.theta.shape == (253, 4)
     np.testing.assert_allclose(run.theta[:12], run.theta[13:37].reshape(12, 2, 4).mean(axis=1), atol=1e-5)
-    assert sum(topic.size for topic in run.topics) == 252
+    assert sum(topic.size for topic in run.topics) + run.results.topic_set.outliers == 252
     assert {theme_of(topic.terms[:3]) for topic in run.topics} == set(THEMES)
     assert bench.fit("corpus.train=200").results.fitted.held_out.sum() == 52
 

@@ -9,9 +9,14 @@ from scipy.cluster import hierarchy
 from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import kneighbors_graph
 
-from helpers import THEMES, planted_rows, theme_of
+import tuitopic
+from helpers import THEMES, planted_rows, read_csv, theme_of
+from tuitopic.analysis.report.methods import Methods
 from tuitopic.api import Documents
+from tuitopic.core.text.non_answers import NonAnswers
 from tuitopic.core.topics import best_topics
+from tuitopic.settings.project import load_project
+from tuitopic.settings.project_file import project_text
 from tuitopic_builtin.models import ThemesOptions, neighbours, themes
 
 DIMENSIONS = 96
@@ -258,3 +263,70 @@ def test_a_project_fits_sixty_answers_and_shows_its_levels(bench):
     assert sorted(theme_of(topic.terms[:3]) for topic in run.topics) == sorted(THEMES)
     assert any("Chose 4 themes" in warning for warning in run.remarks)
     assert "modularity" in bench.command("show", "project.toml").stdout
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "is_one"),
+    [
+        *[("en", text, True) for text in ("n/a", "N/A.", "-", "See above", "I don’t know", "no comment", "none", "?")],
+        *[("en", text, False) for text in ("No parking", "Not for me", "never again", "👍", "Thanks", "see a doctor")],
+        *[("de", "Keine Ahnung", True), ("de", "n/a", True), ("de", "keine Parkplätze", False)],
+        *[("fr", "rien à signaler", True), ("zh", "没有", True), ("zh", "好", False), ("tr", "çok kötü", False)],
+    ],
+)
+def test_non_answers_are_told_from_short_answers(language, text, is_one):
+    assert (text in NonAnswers(language)) is is_one
+
+
+def survey(bench):
+    rows = [row["text"] for row in planted_rows() if row["label"]]
+    bench.corpus([*rows, *["see above", "No comment."] * 20, "zebra xylophone quagmire"])
+    bench.project('name = "themes"', corpus='path = "corpus.jsonl"', metrics=[])
+    return bench.fit("model.topics=4")
+
+
+def test_every_row_has_a_confidence_or_a_reason_in_exports_and_for_new_texts(bench):
+    run = survey(bench)
+    assert 'Set aside 40 non-answers, such as "see above"' in " ".join(run.remarks)
+    assert not {"see above", "No comment."} & set(bench.encoded())
+    bench.command("export", run.path, "-o", "own.csv")
+    bench.command("apply", run.path, "corpus.jsonl", "-o", "new.csv")
+    for name in ("own.csv", "new.csv"):
+        rows = read_csv(bench.folder / name)
+        assert [row["skip_reason"] for row in rows] == [""] * 120 + ["a non-answer"] * 40 + ["far from every theme"]
+        assert all(0.2 < float(row["confidence"]) <= 1 and row["codes"] == row["topic_name"] for row in rows[:120])
+        assert {(row["topic"], row["confidence"], row["codes"]) for row in rows[120:]} == {("", "", "")}
+    assert "40 with a non-answer" in Methods(run.results).paragraph
+    bench.command("edit", run.path, "assign-outliers")
+    assert tuitopic.load(run.path).assignments[-1] >= 0
+
+
+def test_a_merge_adds_up_sizes_and_confidence_and_drops_contrasts_that_no_longer_hold(bench):
+    run = survey(bench)
+    assert run.table("topics")["negative_label"].str.startswith("unlike topic ").all()
+    other = run.results.topic_set.topics[0].nearest
+    bench.command("edit", run.path, "merge", 0, other)
+    merged = tuitopic.load(run.path)
+    assert merged.topics[0].size == run.topics[0].size + run.topics[other].size
+    np.testing.assert_allclose(merged.theta[:, 0], run.theta[:, 0] + run.theta[:, other], rtol=1e-5)
+    assert len({theme_of([term]) for term in merged.topics[0].terms if " " not in term}) == 2
+    assert merged.topics[0].negative_terms == []
+
+
+def test_a_corpus_of_non_answers_is_refused(bench):
+    bench.corpus(["n/a", "no comment", "see above", "nothing really", "the soup was cold"] * 3)
+    bench.project('name = "themes"', corpus='path = "corpus.jsonl"')
+    assert "preprocess.skip_non_answers = false" in bench.refusal()
+
+
+def test_a_new_project_has_themes_and_takes_any_other_model_while_an_old_file_keeps_its_own(bench):
+    bench.corpus()
+    bench.path.write_text(project_text({"path": "corpus.jsonl"}))
+    (new,) = load_project(bench.path).runs
+    assert (new.model.name, new.model.topics, new.encoder.token_budget) == ("themes", "auto", 320_000)
+    assert "wec_in" not in [metric.name for metric in new.metrics]
+    assert load_project(bench.path, ["model.name=lda"]).runs[0].model.topics is None
+    bench.path.write_text('[corpus]\npath = "corpus.jsonl"')
+    (old,) = load_project(bench.path).runs
+    assert (old.model.name, old.model.topics, old.encoder.token_budget) == ("s3", None, "none")
+    assert (old.preprocess.phrases, old.preprocess.skip_non_answers) == (False, False)

@@ -141,7 +141,7 @@ def test_a_wrong_input_says_what_to_pass(texts, embeddings, message):
     ("parameters", "message"),
     [
         ({"model": "ldaa"}, 'Did you mean "lda"'),
-        ({"options": {"orint": False}}, 'Did you mean "orient"'),
+        ({"model": "s3", "options": {"orint": False}}, 'Did you mean "orient"'),
         ({"topics": 0}, "whole number from 1"),
         ({"encoder": "all-mpnet-base-v2"}, "encoder={\"model\": 'all-mpnet-base-v2'}"),
         ({"encoder": object()}, "pass its vectors"),

@@ -128,7 +128,7 @@ async def test_a_plugin_gets_a_form_and_saving_keeps_the_comments(bench):
         await tui.press("m", "down", "backspace", "x", "ctrl+s")
         assert '"x" is not allowed' in tui.text
         assert bench.path.read_text() == before
-        await tui.press("backspace", "3", *["down"] * 6, *"40")
+        await tui.press("backspace", "3", *["down"] * 7, *"40")
         assert "The length of a vector." in tui.text
         await tui.press("ctrl+r")
         await tui.until(lambda: len(bench.run_folders()) == 2)
@@ -188,7 +188,7 @@ async def test_a_corpus_is_set_up_and_fitted(bench, monkeypatch):
         assert tui.live.run.status == "done"
     assert (bench.folder / "reviews.toml").read_text() == "# another project"
     async with driving(bench.folder / "reviews.csv") as tui:
-        assert "reviews-2.toml · s3 · 4 topics" in tui.text
+        assert "reviews-2.toml · themes · " in tui.text
 
 
 async def test_the_demo_writes_its_project_and_starts(bench, monkeypatch):

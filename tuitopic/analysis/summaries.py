@@ -3,6 +3,7 @@
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted, share_text
 from tuitopic.core.records import CorpusRecord, TopicSet
+from tuitopic.settings.keys import MAIN_MODEL
 from tuitopic.settings.schema import Settings
 
 _LISTED_CLASSES = 12
@@ -21,7 +22,7 @@ def topic_set_remarks(topics: TopicSet, edits: int) -> list[str]:
 
 def model_title(settings: Settings) -> str:
     model = settings.model
-    return one_line(f"{model.id} ({model.name})" if model.id else model.name)
+    return one_line(f"{model.id} ({model.name})" if model.id and model.id != MAIN_MODEL else model.name)
 
 
 def summary_lines(corpus: CorpusRecord, cut: float | None = None) -> dict[str, str]:

@@ -81,8 +81,11 @@ class EditedScores:
                 parts = np.maximum(phi[topics], 0) if contrasts else phi[topics]
                 phi[topics[0]] = parts.max(axis=0) if signed else np.average(parts, 0, sizes[topics])
                 phi[topics[1:]], sizes[topics[0]] = np.nan, sizes[topics].sum()
-        phi[:, [term in self._summary.banned for term in self._model.terms]] *= 0
+        phi[:, list(map(self._is_banned, self._model.terms))] *= 0
         return phi
+
+    def _is_banned(self, term: str) -> bool:
+        return self._summary.is_banned(term, self._model.record.settings.preprocess.phrases)
 
     @cached_property
     def placed(self) -> Array:
@@ -127,5 +130,5 @@ class EditedScores:
         common = []
         if fitted.outlier_terms:
             common = outlier_terms(self._model.counts, self.members[self._model.text_rows] < 0, self._model.terms)
-        common = [term for term in common if term not in self._summary.banned]
+        common = [term for term in common if not self._is_banned(term)]
         return fitted.model_copy(update={"topics": topics.topics, "outlier_terms": common})

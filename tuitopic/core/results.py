@@ -132,6 +132,9 @@ class Results:
             raise InputError(f"Row {edit.row + 1:,} was not scored ({SKIP_REASONS[skip]}), so it cannot have a topic.")
         return edit
 
+    def is_banned(self, term: str) -> bool:
+        return self.edit_summary.is_banned(term, self.record.settings.preprocess.phrases)
+
     def _term_to_ban(self, word: str) -> str:
         terms, lowered = self.fitted.terms, word.lower().strip()
         spellings = (lowered, folded(word), self.fitted.changed_words.get(lowered))

@@ -60,11 +60,11 @@ def describe_topics(fit: Fit, terms: list[str], rows: Array, keys: Array) -> Top
 
 
 def _documents_at_poles(theta: Array) -> dict[int, list[int]]:
-    """By sign, for each axis. Where the axes are few, no document may be far out, so the outer quarter counts too."""
+    """By sign, for each axis. The bar is lowered where hardly any document is far out, as with few axes."""
     spreads = np.maximum(np.sqrt(np.einsum("ij,ij->j", theta, theta) / len(theta)), 1e-12)
     axes = np.concatenate([(np.abs(block) / spreads).argmax(axis=1) for block in in_blocks(theta, BLOCK_ROWS)])
     reach = theta[np.arange(len(theta)), axes] / spreads[axes]
-    far = min(_FAR_OUT, float(np.quantile(np.abs(reach), 0.75)))
+    far = min(_FAR_OUT, float(np.quantile(np.abs(reach), 0.95)))
     return {sign: np.bincount(axes[sign * reach >= far], minlength=len(spreads)).tolist() for sign in (1, -1)}
 
 

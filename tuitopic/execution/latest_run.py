@@ -5,12 +5,13 @@ from pathlib import Path
 
 from tuitopic.analysis.comparison.differences import run_labels
 from tuitopic.api import InputError
+from tuitopic.settings.keys import MAIN_MODEL
 from tuitopic.store.catalog import Catalog
 from tuitopic.store.run import StoredRun
 
 
 def only_latest_run(catalog: Catalog, project_file: Path) -> StoredRun:
-    runs = catalog.latest_fit
+    runs = [run for run in catalog.latest_fit if run.manifest.settings.model.id == MAIN_MODEL] or catalog.latest_fit
     if len(runs) > 1:
         labels = run_labels([run.manifest.settings for run in runs])
         paths = "".join(f"\n  {os.path.relpath(run.path)}  {label}" for run, label in zip(runs, labels, strict=True))

@@ -12,6 +12,8 @@ from tuitopic.api import Options, option
 COLUMN_ROLES = ("label", "id", "date")
 """Besides the text, which may have several columns."""
 STANDARD_INPUT = "-"
+MAIN_MODEL = "main"
+"""Where a project has several models, a command that needs one run takes the model with this id."""
 _SMALLEST_BUDGET = 1000
 OVERRIDABLE_TABLES = ("preprocess", "vocabulary", "encoder")
 
@@ -158,7 +160,7 @@ class EncoderKeys(NameKey):
 
 
 class ModelKeys(NameKey):
-    id: str | None = option(None, "A name for this model, as in --set model.ID.topics=10.")
+    id: str | None = option(None, 'A name, as in --set model.ID.topics=10. Of several, commands take "main".')
     topics: int | str | None = option(
         None, 'A number, "1.5C" for 1.5 times the classes, or "auto". Left out: 20, or fewer for a small corpus.'
     )

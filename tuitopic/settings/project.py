@@ -111,6 +111,7 @@ class _Loader:
         table = layers.merged(self._default(ModelPlugin))
         plugin = self._plugin(ModelPlugin, table)
         defaults = Layer(plugin.defaults, f'the defaults of the model "{plugin.name}": ')
+        self._drop_count_of_replaced_model(table, layers.own, plugin)
         table.values = {**defaults.table("model").values, **table.values}
         written, swept, given = (self.file, layers.own), (sweep, *layers.swept), (self.command, *layers.given)
 
@@ -144,6 +145,16 @@ class _Loader:
             "vocabulary": plugin_table(SelectorPlugin, "vocabulary"),
             "encoder": encoder if {"embeddings", "term_embeddings"} & set(plugin.needs) else None,
         }
+
+    def _drop_count_of_replaced_model(self, table: Merged, own: Layer, plugin: ModelPlugin) -> None:
+        """A new project spells out its model's default count, which another model from --set or a sweep may refuse."""
+        written = [
+            entry.plugin for entry in self.registry.all(ModelPlugin) if entry.plugin.name == own.values.get("name")
+        ]
+        from_file = "topics" in table.origins and table.origins["topics"].place == own.place
+        replaced = from_file and written and written[0] is not plugin
+        if replaced and table.values["topics"] == written[0].defaults.get("model", {}).get("topics"):
+            del table.values["topics"], table.origins["topics"]
 
     def _plugin(self, kind: type[PluginT], table: Merged) -> PluginT:
         with table.located("name"):

@@ -13,6 +13,7 @@ from tuitopic.common.files import user_path, write_text
 from tuitopic.common.printable import one_line
 from tuitopic.settings import toml
 from tuitopic.settings.corpus import is_pattern
+from tuitopic.settings.keys import MAIN_MODEL
 from tuitopic.settings.options import as_toml
 from tuitopic.settings.project import load_project
 from tuitopic.settings.registry import Registry
@@ -58,7 +59,7 @@ def demo_project(folder: Path) -> Path:
     dataset = Registry().defaults(ReaderPlugin)[0]
     path = _claim(dataset, folder, "dataset", dataset)
     if not path.exists():
-        second_model = f'\n[[model]]\nname = "{Registry().defaults(ModelPlugin)[0]}"\n'
+        second_model = f'id = "{MAIN_MODEL}"\n\n[[model]]\nname = "{Registry().defaults(ModelPlugin)[0]}"\n'
         write_project(path, project_text({"dataset": dataset}) + second_model)
     return path
 

@@ -243,9 +243,12 @@ def _closeness_limits(closeness: Array, vectors: Array) -> tuple[float, float]:
         return -1.0, -1.0
     usual = float(np.median(closeness))
     deviation = 1.4826 * float(np.median(np.abs(closeness - usual)))  # a standard deviation that ignores outliers
+    unrelated = _mean_cosine(vectors)
     # Where all texts are about equally close, a few deviations are next to nothing. Then the second bound holds.
-    halfway = (usual + _mean_cosine(vectors)) / 2
-    return min(usual - 3.5 * deviation, halfway), min(usual - deviation, (usual + halfway) / 2)
+    halfway = (usual + unrelated) / 2
+    # Where the texts are stock phrases, a new wording is far by their standard, and still belongs.
+    related = unrelated + (1 - unrelated) / 4
+    return min(usual - 3.5 * deviation, halfway, related), min(usual - deviation, (usual + halfway) / 2)
 
 
 def _islands(copies: Array, closeness: Array, vectors: Array, min_closeness: float) -> Array:

@@ -87,7 +87,7 @@ def select_vocabulary(
         longest, is_term = preprocessor.steps.ngrams, preprocessor.is_term(tokens.words)
         phrases = []
         if preprocessor.steps.phrases and longest == 1:
-            phrases = find_phrases(tokens, is_term, None if preprocessor.changes_words else corpus.texts)
+            phrases = find_phrases(tokens, is_term, training, None if preprocessor.changes_words else corpus.texts)
         terms, counts = count_terms(tokens, is_term, longest, _PHRASE_USES, phrases)
         seen = counts if training.all() else counts[training]
         needed = np.array([_PHRASE_USES if longest > 1 and " " in term else 1 for term in terms])

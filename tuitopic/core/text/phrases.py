@@ -18,13 +18,13 @@ _LEAST_NPMI = 0.35
 _CHECKED_USES = 3
 
 
-def find_phrases(tokens: Tokens, is_term: Array, texts: Sequence[str] | None = None) -> list[str]:
-    """The pairs of terms that follow each other far more often than by chance, in evenly spaced texts.
+def find_phrases(tokens: Tokens, is_term: Array, training: Array, texts: Sequence[str] | None) -> list[str]:
+    """The pairs of terms that follow each other far more often than by chance, in evenly spaced training texts.
 
     Given the `texts`, a phrase must also be written as one, and not as "food, service" or "example.com".
     """
     lengths = np.diff(tokens.offsets)
-    surveyed = np.arange(len(lengths)) % (1 + len(tokens.ids) // _SURVEYED_WORDS) == 0
+    surveyed = training & ((np.cumsum(training) - 1) % (1 + lengths[training].sum() // _SURVEYED_WORDS) == 0)
     ids, offsets = tokens.ids[np.repeat(surveyed, lengths)], np.cumsum([0, *lengths[surveyed]])
     uses = np.bincount(ids, minlength=len(tokens.words))
     # A word that a conversion made of several is a phrase already.

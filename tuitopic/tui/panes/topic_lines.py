@@ -6,7 +6,7 @@ import re
 from rich.text import Text
 
 from tuitopic.common.printable import one_line
-from tuitopic.common.wording import share_text
+from tuitopic.common.wording import counted, share_text
 from tuitopic.core.negative_terms import NegativeSide, negative_label, negative_side, supported_negative_terms
 from tuitopic.core.records import Notes, TopicNote, TopicRecord, TopicSet
 from tuitopic.core.text.word_patterns import word_pattern
@@ -58,7 +58,7 @@ def list_lines(topics: TopicSet, notes: Notes, index: int, weak: bool, width: in
 
 
 def negative_remark(topic: TopicRecord, topics: TopicSet) -> str:
-    counts = f"{topic.negative.documents or 0:,} documents lie far out there, against {topic.positive.documents or 0:,}"
+    counts = f"{counted(topic.negative.documents or 0, 'document')}, against {topic.positive.documents or 0:,}"
     match negative_side(topic, topics):
         case NegativeSide.CONTRAST if topic.negative.terms:
             return f"− terms set it apart from topic {topic.nearest}, its nearest."

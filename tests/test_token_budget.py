@@ -1,0 +1,121 @@
+"""Encoding within a budget of tokens, with the real encoder."""
+
+import numpy as np
+import pytest
+
+import tuitopic
+from driving import driving
+from helpers import THEMES, Listener, planted_rows, read_csv, theme_of
+from tuitopic.analysis.report.methods import Methods
+from tuitopic.store.annotations import change_note
+from tuitopic_builtin.encoders import SentenceOptions
+from tuitopic_builtin.encoders.sentence.backends import mean_cosine
+from tuitopic_builtin.encoders.sentence.encoder import SentenceEncoder
+from tuitopic_builtin.encoders.sentence.hub import locate
+from tuitopic_builtin.encoders.sentence.layout import read_layout
+from tuitopic_builtin.encoders.sentence.pieces import PieceSplitter, WordSplitter
+
+ROWS = [row for row in planted_rows(480) if row["label"]]
+TEXTS = [row["text"] for row in ROWS]
+
+
+@pytest.fixture(scope="module")
+def encoder():
+    encoder = SentenceEncoder(SentenceOptions())
+    return encoder, encoder.prepare([], Listener())
+
+
+def splitters():
+    folder = locate(SentenceOptions().model, Listener()).folder
+    return (kind(folder, read_layout(folder, "")) for kind in (PieceSplitter, WordSplitter))
+
+
+def test_splitting_word_by_word_gives_the_models_own_pieces():
+    texts = ["Don't re-read\nthe  Über-long e-mail!", "", "你好，世界", "word " * 254, "unbelievably " * 400]
+    (own, own_cut), (quick, quick_cut) = (splitter.split(texts) for splitter in splitters())
+    assert quick == [pieces[1:-1] for pieces in own]
+    assert quick_cut.tolist() == own_cut.tolist() == [False] * 4 + [True]
+
+
+@pytest.mark.parametrize("budget", [1000, 2500, 4000])
+def test_the_sample_fills_the_budget_and_stays_within_it(encoder, budget):
+    encoder, state = encoder
+    tokens = np.array([len(pieces) for pieces in next(splitters()).split(TEXTS)[0]])
+    sample = encoder.sample_within(budget, TEXTS, state, Listener())
+    assert len(set(sample)) == len(sample)
+    assert budget - tokens.max() < tokens[sample].sum() <= budget
+    assert encoder.sample_within(int(tokens.sum()), TEXTS, state, Listener()) is None
+
+
+def test_the_sample_seeks_out_a_rare_subject(encoder):
+    encoder, state = encoder
+    rare = [row["text"] for row in ROWS if row["label"] == "space"][:10]
+    texts = rare + [row["text"] for row in planted_rows(8000) if row["label"] == "cooking"]
+    sample = encoder.sample_within(1000, texts, state, Listener())
+    assert np.mean(sample < len(rare)) > 3 * len(rare) / len(texts)
+
+
+def test_estimates_are_near_the_truth_and_the_same_alone_as_in_a_batch(encoder):
+    encoder, state = encoder
+    context, texts = Listener(), [*TEXTS, "zebra"]
+    exact, sample = encoder.encode(texts, state, context).vectors, encoder.sample_within(1500, TEXTS, state, context)
+    learned = encoder.learn_from_sample(TEXTS, sample, exact[sample], state, context)
+    ours, others = encoder.encode(texts, learned, context).vectors, np.setdiff1d(np.arange(len(TEXTS)), sample)
+    assert mean_cosine(ours[others] - exact.mean(axis=0), exact[others] - exact.mean(axis=0)) > 0.85
+    np.testing.assert_allclose(ours[[*sample, -1]], exact[[*sample, -1]], atol=1e-3)
+    np.testing.assert_allclose(
+        encoder.encode([TEXTS[others[0]]], learned, context).vectors[0], ours[others[0]], atol=1e-6
+    )
+
+
+async def test_a_run_says_what_was_estimated_and_one_key_refines_it_keeping_names(bench):
+    bench.corpus(ROWS)
+    bench.project('name = "themes"\ntopics = 4', encoder="token_budget = 1500")
+    run = bench.fit()
+    assert {theme_of(topic.terms[:3]) for topic in run.topics} == set(THEMES)
+    sample = run.manifest.encoded_sample
+    assert f"{sample} of 240 texts were encoded in full" in run.remarks[0]
+    assert f"within 1,500 tokens, a sample of {sample} texts" in Methods(run.results).paragraph
+    assert bench.command("apply", run.path, "corpus.jsonl", "-o", "again.csv").returncode == 0
+    again = [float(row["topic_0"]) for row in read_csv(bench.folder / "again.csv")]
+    np.testing.assert_allclose(again, run.theta[:, 0], atol=1e-4)
+
+    for topic in run.topics:
+        change_note(run.path, topic.id, name=theme_of(topic.terms[:3]))
+    async with driving(bench.path) as tui:
+        await tui.until("R encode all")
+        await tui.press("R")
+        await tui.until(lambda: len(bench.run_folders()) == 2)
+        await tui.finished()
+        assert tui.live.stages["encode"].summary == f"{240 - sample} documents encoded, {sample} from the cache"
+        assert "R encode all" not in tui.text
+        refined = tuitopic.load(tui.live.run.path)
+    assert all(topic.name == theme_of(topic.terms[:3]) for topic in refined.topics)
+    assert "estimated" not in Methods(refined.results).paragraph
+
+
+def test_a_corpus_within_the_budget_is_encoded_in_full(bench):
+    bench.corpus(ROWS[:60] * 30)  # copies cost nothing
+    bench.project('name = "themes"\ntopics = 4', encoder="token_budget = 2000", metrics=[])
+    np.testing.assert_array_equal(bench.fit().theta, bench.fit("encoder.token_budget=none").theta)
+
+
+def test_an_encoder_that_cannot_learn_says_so_and_one_with_its_own_budget_keeps_it(bench):
+    bench.corpus()
+    bench.project(encoder='name = "toy"\ntoken_budget = 1000')
+    assert "does not apply to this encoder" in bench.fit().remarks[0]
+    own = """
+class Own(Options):
+    token_budget: float = option(0.5, "")
+class Counting(Encoder):
+    def encode(self, texts, state, context):
+        counts = np.array([[text.count(letter) for letter in "aeioust"] for text in texts])
+        return Embeddings(counts * self.options.token_budget)
+@hookimpl
+def tuitopic_encoders():
+    return [EncoderPlugin(name="own", summary="", implementation=Counting, options=Own)]
+"""
+    bench.project(encoder='name = "own"\ntoken_budget = 2.5', plugin=own)
+    run = bench.fit()
+    assert run.settings["encoder"]["token_budget"] == 2.5
+    assert "token_budget" not in " ".join(run.remarks)
