@@ -72,6 +72,27 @@ def bertopic(corpus: str, embeddings_file: str, seed: str) -> dict:
     return {"fit": time.perf_counter() - started, "assignments": list(map(int, assignments)), "terms": terms}
 
 
+def clusters(name: str, corpus: str, embeddings_file: str) -> dict:
+    """A peer that chooses its own number of topics, with its defaults. Imports are not timed, and compiling is."""
+    texts, embeddings = read_texts(corpus), np.load(embeddings_file)
+    if name == "BERTopic":
+        from bertopic import BERTopic
+
+        started = time.perf_counter()
+        assignments, _ = BERTopic().fit_transform(texts, embeddings)
+    elif name == "Topeax":
+        from turftopic import Topeax
+
+        model, started = Topeax(MODEL, random_state=0), time.perf_counter()
+        assignments = model.fit_transform(texts, embeddings=embeddings).argmax(axis=1)
+    else:
+        from evoc import EVoC
+
+        started = time.perf_counter()
+        assignments = EVoC(random_state=0).fit_predict(embeddings)
+    return {"fit": time.perf_counter() - started, "assignments": list(map(int, assignments))}
+
+
 def ctm(name: str, folder: str, epochs: str, seed: str) -> dict:
     """On our counts, so that both sides have the same terms and counting is not timed."""
     from scipy import sparse
@@ -94,6 +115,6 @@ def ctm(name: str, folder: str, epochs: str, seed: str) -> dict:
 
 if __name__ == "__main__":
     with contextlib.redirect_stdout(sys.stderr):
-        peers = {peer.__name__: peer for peer in (encode, turftopic, turftopic_defaults, bertopic, ctm)}
+        peers = {peer.__name__: peer for peer in (encode, turftopic, turftopic_defaults, bertopic, clusters, ctm)}
         result = peers[sys.argv[1]](*sys.argv[2:])
     print(json.dumps(result))

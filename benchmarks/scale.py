@@ -17,7 +17,6 @@ WORDS = 50
 # Each model's settings, and its larger size.
 MODELS = {
     "s3": (["model.name=s3"], 1_000_000),
-    "themes": (["model.name=themes", "model.topics=auto"], 1_000_000),
     "kmeans": (["model.name=bertopic", "model.clusterer=kmeans"], 1_000_000),
     "mem": (["model.name=mem", "vocabulary.min_share=0.003"], 1_000_000),
     "nmf": (["model.name=nmf"], 1_000_000),
@@ -71,6 +70,7 @@ def encoding_rate(arguments, project: Path, run: dict) -> None:
 
 def opening(arguments, project: Path) -> None:
     example = Path(shutil.copy(Path(__file__).parent.parent / "example.toml", arguments.folder))
+    example.write_text(example.read_text().partition("[[model]]")[0])  # S³ alone, as in the large run
     fit(example)
     rounds = []
     for _ in range(5):

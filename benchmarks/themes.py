@@ -1,15 +1,26 @@
-"""The quality of `themes` on labelled corpora, with one set of defaults. The labels serve only to score it."""
+"""A new project's defaults on several corpora: quality, the wait, another level, a million texts, and the peers.
+
+Labels serve only to score the result: no project names them.
+"""
 
 import argparse
+import gzip
 import json
+import shutil
 import statistics
+import sys
 import tempfile
 from pathlib import Path
 
-from sklearn.metrics import adjusted_rand_score
+import numpy as np
+from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 import tuitopic
-from common import fit, report
+from common import PEERS, TUITOPIC, fit, measure, report
+from embeddings import save_cached
+from scale import write_corpus
+from tui import Terminal, stepping
+from tuitopic.settings.project_file import project_text
 
 # Each corpus's language, and its targets for NMI: with the count chosen automatically, and at the true count.
 CORPORA = {
@@ -21,62 +32,129 @@ CORPORA = {
     "thucnews-zh": ("zh", None, None),
 }
 SEEDS = (0, 1, 2)
+TIMED_TEXTS = 1000
 
 
-def write_project(folder: Path, corpus: Path, language: str) -> Path:
-    path = folder / f"themes-{corpus.name.split('.')[0]}.toml"
-    path.write_text(
-        f'metrics = ["nmi"]\n[corpus]\npath = {json.dumps(str(corpus.resolve()))}\ntext = "text"\nlabel = "label"\n'
-        f'language = "{language}"\n[[model]]\nname = "themes"\ntopics = "auto"\n'
-    )
-    return path
+class Corpus:
+    def __init__(self, path: Path, folder: Path, language: str = "en") -> None:
+        self.path, self.name = path.resolve(), path.name.partition(".")[0]
+        self.project = folder / self.name / "project.toml"
+        self.project.parent.mkdir(parents=True, exist_ok=True)
+        self.project.write_text(project_text({"path": str(self.path), "text": "text", "language": language}))
+
+    def labels(self) -> list[str]:
+        with gzip.open(self.path, "rt", encoding="utf-8") as file:
+            return [json.loads(line)["label"] for line in file]
+
+    def clear(self, part: str = "") -> None:
+        shutil.rmtree(self.project.with_name(".tuitopic") / part, ignore_errors=True)
+
+    def assignments(self, *settings: str) -> np.ndarray:
+        return np.array(tuitopic.load(fit(self.project, *settings).output["path"]).assignments)
+
+    def nmi(self, assignments: np.ndarray) -> float:
+        """Documents with no topic form one more group."""
+        return normalized_mutual_info_score(self.labels(), assignments)
+
+    def described(self, assignments: np.ndarray) -> str:
+        return (
+            f"NMI {self.nmi(assignments):.3f}, {assignments.max() + 1} topics, {np.mean(assignments < 0):.1%} in none"
+        )
 
 
-def report_at_least(name: str, value: float, target: float | None, note: str = "") -> None:
-    result = f"{value:.3f} {note}".strip()
-    if target is None:
-        report(name, result)
-    else:
-        report(name, result, f"≥ {target}", value >= target)
+def at_least(name: str, value: float, target: float | None, result: str = "") -> None:
+    verdict = () if target is None else (f"≥ {target}", value >= target)
+    report(name, result or f"{value:.3f}", *verdict)
 
 
-def agreement(first: dict, second: dict) -> float:
-    return adjusted_rand_score(*(tuitopic.load(run["path"]).assignments for run in (first, second)))
-
-
-def measure_corpus(name: str, project: Path) -> None:
-    _, auto_target, true_count_target = CORPORA[name]
-    auto = fit(project).output
-    run = tuitopic.load(auto["path"])
-    note = f"with {len(run.topics)} themes, and {(run.assignments < 0).mean():.1%} of documents in none"
-    report_at_least(f"{name}: NMI, auto", auto["metrics"]["nmi"], auto_target, note)
-
-    runs = [fit(project, "model.topics=C", f"seed={seed}").output for seed in SEEDS]
-    nmi = statistics.fmean(run["metrics"]["nmi"] for run in runs)
-    report_at_least(f"{name}: NMI, true count", nmi, true_count_target)
-    report_at_least(f"{name}: ARI, two seeds", agreement(*runs[:2]), 0.8 if auto_target else None)
+def quality(corpus: Corpus) -> None:
+    _, auto_target, true_count_target = CORPORA[corpus.name]
+    auto, count = corpus.assignments(), f"model.topics={len(set(corpus.labels()))}"
+    at_least(f"{corpus.name}: auto", corpus.nmi(auto), auto_target, corpus.described(auto))
+    seeds = [corpus.assignments(count, f"seed={seed}") for seed in SEEDS]
+    at_least(f"{corpus.name}: NMI, true count", statistics.fmean(map(corpus.nmi, seeds)), true_count_target)
+    at_least(f"{corpus.name}: ARI, two seeds", adjusted_rand_score(*seeds[:2]), auto_target and 0.8)
     # A seed only draws the sample of a large corpus, so this is the harder test of stability.
-    parts = [fit(project, "model.topics=C", "corpus.train=0.9", f"seed={seed}").output for seed in SEEDS[:2]]
-    report_at_least(f"{name}: ARI, two random 90% of the documents", agreement(*parts), None)
+    parts = [corpus.assignments(count, "corpus.train=0.9", f"seed={seed}") for seed in SEEDS[:2]]
+    at_least(f"{corpus.name}: ARI, two random 90% of the documents", adjusted_rand_score(*parts), None)
+    if corpus.name == "20newsgroups":
+        for phrases in ("true", "false"):
+            metrics = fit(corpus.project, count, f"preprocess.phrases={phrases}").output["metrics"]
+            at_least(f"{corpus.name}: diversity, phrases = {phrases}", metrics["diversity"], 0.95)
+            at_least(f"{corpus.name}: NPMI, phrases = {phrases}", metrics["npmi"], 0.17)
 
-    if name == "20newsgroups":
-        other = fit(project, "model.topics=20", 'metrics=["diversity", "npmi"]').output
-        report_at_least(f"{name}: diversity, 20 themes", other["metrics"]["diversity"], 0.95)
-        report_at_least(f"{name}: NPMI, 20 themes", other["metrics"]["npmi"], 0.17)
-        first, again = runs[1]["seconds"]["fit"], other["seconds"]["fit"]
-        report(f"{name}: the fit stage", f"{first:.1f} s, and {again:.2f} s for another level")
+
+def wait(corpus: Corpus, peer_python: str) -> None:
+    """The peer's time is that for a part of the texts, scaled up. Float32 is slower than any processor's 8 bits."""
+    rate = measure(peer_python, PEERS, "encode", corpus.path, TIMED_TEXTS, corpus.project.with_name("peer.npy"))
+    theirs = len(corpus.labels()) / rate.output["rate"]
+    for backend in ("onnx-float32", "auto"):
+        corpus.clear()
+        ours = fit(corpus.project, f"encoder.backend={backend}").seconds
+        at_least(
+            f"First fit, {backend}", theirs / ours, 10, f"{ours:.0f} s against {theirs:.0f} s: {theirs / ours:.1f}×"
+        )
+
+
+def another_level(corpus: Corpus, peer_python: str) -> None:
+    embeddings = save_cached(corpus.project, corpus.path)
+    corpus.clear("runs")
+    fit(corpus.project, "model.topics=20")
+    with Terminal([TUITOPIC, corpus.project], corpus.project.parent) as terminal:
+        terminal.wait_for("Top documents")
+        terminal.settle(3)
+        ours = stepping(terminal)
+    theirs = statistics.median(measure(peer_python, PEERS, "turftopic", corpus.path, embeddings).output["refits"])
+    report("Another level", f"{ours:.2f} s against {theirs:.2f} s: {ours / theirs:.2f}", "≤ 0.3", ours <= 0.3 * theirs)
+
+
+def peers(corpus: Corpus, peer_python: str) -> None:
+    """All get the same exact embeddings, and choose their own number of topics."""
+    embeddings = save_cached(corpus.project, corpus.path)
+    corpus.clear("cache/theme_tree")
+    ours = fit(corpus.project, "encoder.token_budget=none")
+    assignments = np.array(tuitopic.load(ours.output["path"]).assignments)
+    report(f"{corpus.name}: themes", f"{corpus.described(assignments)}, {ours.seconds:.0f} s")
+    for name in ("BERTopic", "Topeax", "EVoC"):
+        peer = measure(peer_python, PEERS, "clusters", name, corpus.path, embeddings).output
+        report(f"{corpus.name}: {name}", f"{corpus.described(np.array(peer['assignments']))}, {peer['fit']:.0f} s")
+
+
+def million(source: Path, folder: Path) -> None:
+    runs = []
+    for size in (100_000, 1_000_000):
+        if not (path := folder / f"texts-{size}.jsonl").exists():
+            write_corpus(source, path, size)
+        corpus = Corpus(path, folder)
+        corpus.clear()
+        runs.append(run := fit(corpus.project))
+        report(f"{size:,} texts", f"{run.seconds:.0f} s, {run.peak_bytes / 1e9:.2f} GB; {run.output['seconds']}")
+    growth = runs[1].seconds / runs[0].seconds
+    report("A million", f"{growth:.1f}× the time", "≤ 12×, ≤ 2 GB", growth <= 12 and runs[1].peak_bytes <= 2e9)
 
 
 def main() -> None:
+    parts = ["quality", "wait", "level", "peers", "million"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with NAME.jsonl.gz, with text and label, for each corpus")
     parser.add_argument("--corpora", nargs="+", choices=CORPORA, default=list(CORPORA))
+    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--peer-python", default=sys.executable, help="a Python that has the peers of requirements.txt")
     parser.add_argument("--folder", type=Path, help="keep the projects here; a warm folder saves the encoding")
     arguments = parser.parse_args()
     folder = (arguments.folder or Path(tempfile.mkdtemp(prefix="tuitopic-benchmark-"))).resolve()
-    folder.mkdir(parents=True, exist_ok=True)
+    corpora = {name: Corpus(arguments.data / f"{name}.jsonl.gz", folder, CORPORA[name][0]) for name in CORPORA}
+    if "wait" in arguments.parts:
+        wait(corpora["20newsgroups"], arguments.peer_python)
     for name in arguments.corpora:
-        measure_corpus(name, write_project(folder, arguments.data / f"{name}.jsonl.gz", CORPORA[name][0]))
+        if "quality" in arguments.parts:
+            quality(corpora[name])
+        if "peers" in arguments.parts and CORPORA[name][1]:
+            peers(corpora[name], arguments.peer_python)
+    if "level" in arguments.parts:
+        another_level(corpora["20newsgroups"], arguments.peer_python)
+    if "million" in arguments.parts:
+        million(corpora["20newsgroups"].path, folder)
 
 
 if __name__ == "__main__":

@@ -68,6 +68,7 @@ def test_estimates_are_near_the_truth_and_the_same_alone_as_in_a_batch(encoder):
     )
 
 
+@pytest.mark.anyio
 async def test_a_run_says_what_was_estimated_and_one_key_refines_it_keeping_names(bench):
     bench.corpus(ROWS)
     bench.project('name = "themes"\ntopics = 4', encoder="token_budget = 1500")

@@ -46,8 +46,8 @@ _TEXTS_FOR_A_ROUND = 150  # in a small corpus, many rounds would blur all themes
 _LINK_POWER = 0.2  # how much the links between two groups count, beside Ward's cost
 _COARSEST_PULL = 4  # themes
 
-_BROAD, _USUAL = 0.5, 1.5  # resolutions of modularity
-_RESOLUTIONS = (_BROAD, _USUAL, 4.0)
+_BROAD, _USUAL = 0.5, 2.0  # resolutions of modularity
+_RESOLUTIONS = (_BROAD, 1.0, _USUAL, 4.0)
 _SMALLEST_MEAN_SIZE = 5  # distinct texts in a theme, at a level that is called good
 _HANDFUL = 8
 _CLEAR_CUT = 0.1  # the links between themes, as a share of those that chance would give
@@ -58,7 +58,7 @@ _MIN_SCORE = 0.01
 
 _NEEDED_FOR_SCORING = (
     "embedding_mean feature_mean idf leaf_embeddings leaf_points lsa_directions lsa_mean lsa_terms min_closeness "
-    "projection usual_closeness"
+    "no_term_penalty projection usual_closeness"
 )
 
 
@@ -157,8 +157,9 @@ def theme_tree(
     # A text that is like no other is in no leaf. If it has many copies, it is a leaf by itself: an island.
     closeness = _closeness_to_others(vectors, leaf_of)
     state["usual_closeness"] = float(np.median(closeness))
-    state["min_closeness"], min_closeness_of_copies = _closeness_limits(closeness, vectors)
-    islands = _islands(copies, closeness, vectors, min_closeness_of_copies)
+    state["min_closeness"], min_closeness_if_doubtful = _closeness_limits(closeness, vectors)
+    state["no_term_penalty"] = min_closeness_if_doubtful - state["min_closeness"]
+    islands = _islands(copies, closeness, vectors, min_closeness_if_doubtful)
     leaf_of[closeness < state["min_closeness"]] = -1
     leaf_of[islands] = len(points) + np.arange(islands.sum())
     smoothed[islands] = points[islands]
@@ -238,7 +239,7 @@ def _closeness_to_others(vectors: Array, leaf_of: Array) -> Array:
 
 
 def _closeness_limits(closeness: Array, vectors: Array) -> tuple[float, float]:
-    """How close to a leaf any text must be, and one with many copies, of which more is asked."""
+    """How close to a leaf any text must be, and a doubtful one: a text with many copies, or with no term."""
     if len(closeness) < _FEWEST_TO_JUDGE:
         return -1.0, -1.0
     usual = float(np.median(closeness))
@@ -279,6 +280,7 @@ def _place(embeddings: Array, counts: sparse.csr_array, state: State) -> State:
             leaves[rows, rank], cosines[rows, rank] = best, to_leaves[np.arange(len(block)), best]
             to_leaves[np.arange(len(block)), best] = -np.inf
         closeness[rows] = (vectors @ state["leaf_embeddings"].T).max(axis=1)
+    closeness[np.diff(counts.indptr) == 0] -= state["no_term_penalty"]
     return {"nearest_leaves": leaves, "leaf_cosines": cosines, "closeness": closeness}
 
 
