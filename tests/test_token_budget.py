@@ -25,6 +25,10 @@ def encoder():
     return encoder, encoder.prepare([], Listener())
 
 
+def subject(topic):
+    return theme_of([term for term in topic.terms if " " not in term][:3])
+
+
 def splitters():
     folder = locate(SentenceOptions().model, Listener()).folder
     return (kind(folder, read_layout(folder, "")) for kind in (PieceSplitter, WordSplitter))
@@ -73,7 +77,7 @@ async def test_a_run_says_what_was_estimated_and_one_key_refines_it_keeping_name
     bench.corpus(ROWS)
     bench.project('name = "themes"\ntopics = 4', encoder="token_budget = 1500")
     run = bench.fit()
-    assert {theme_of(topic.terms[:3]) for topic in run.topics} == set(THEMES)
+    assert set(map(subject, run.topics)) == set(THEMES)
     sample = run.manifest.encoded_sample
     assert f"{sample} of 240 texts were encoded in full" in run.remarks[0]
     assert f"within 1,500 tokens, a sample of {sample} texts" in Methods(run.results).paragraph
@@ -82,7 +86,7 @@ async def test_a_run_says_what_was_estimated_and_one_key_refines_it_keeping_name
     np.testing.assert_allclose(again, run.theta[:, 0], atol=1e-4)
 
     for topic in run.topics:
-        change_note(run.path, topic.id, name=theme_of(topic.terms[:3]))
+        change_note(run.path, topic.id, name=subject(topic))
     async with driving(bench.path) as tui:
         await tui.until("R encode all")
         await tui.press("R")
@@ -91,7 +95,7 @@ async def test_a_run_says_what_was_estimated_and_one_key_refines_it_keeping_name
         assert tui.live.stages["encode"].summary == f"{240 - sample} documents encoded, {sample} from the cache"
         assert "R encode all" not in tui.text
         refined = tuitopic.load(tui.live.run.path)
-    assert all(topic.name == theme_of(topic.terms[:3]) for topic in refined.topics)
+    assert all(topic.name == subject(topic) for topic in refined.topics)
     assert "estimated" not in Methods(refined.results).paragraph
 
 

@@ -46,8 +46,8 @@ _TEXTS_FOR_A_ROUND = 150  # in a small corpus, many rounds would blur all themes
 _LINK_POWER = 0.2  # how much the links between two groups count, beside Ward's cost
 _COARSEST_PULL = 4  # themes
 
-_BROAD, _USUAL = 0.5, 2.0  # resolutions of modularity
-_RESOLUTIONS = (_BROAD, 1.0, _USUAL, 4.0)
+_BROAD, _NARROW = 0.5, 2.0  # resolutions of modularity
+_RESOLUTIONS = (_BROAD, 1.0, _NARROW, 4.0)
 _SMALLEST_MEAN_SIZE = 5  # distinct texts in a theme, at a level that is called good
 _HANDFUL = 8
 _CLEAR_CUT = 0.1  # the links between themes, as a share of those that chance would give
@@ -373,22 +373,28 @@ def _cut(tree: State, topics: int) -> State:
     }
 
 
-def _best_level(tree: State, resolution: float) -> int:
+def _best_level(tree: State, resolution: float, most: int | None = None) -> int:
     """The number of themes, from two, with the highest modularity. A higher resolution favours smaller themes."""
-    modularity = (tree["links_inside"] - resolution * tree["links_by_chance"])[1:]
+    modularity = (tree["links_inside"] - resolution * tree["links_by_chance"])[1:most]
     if not len(modularity):
         return 1
     # An island has no links, so the levels with and without it tie. The finer one shows it.
     return 2 + int(np.flatnonzero(modularity == modularity.max())[-1])
 
 
+def _is_clear_cut(tree: State, level: int) -> bool:
+    return bool(1 - tree["links_inside"][level - 1] <= _CLEAR_CUT * (1 - tree["links_by_chance"][level - 1]))
+
+
 def _auto_level(tree: State) -> int:
     """A handful of broad themes, if they are clear-cut. If not, they are mixed bags, and narrower ones serve better."""
-    broad = _best_level(tree, _BROAD)
-    crossing, by_chance = 1 - tree["links_inside"][broad - 1], 1 - tree["links_by_chance"][broad - 1]
-    if broad <= _HANDFUL and crossing <= _CLEAR_CUT * by_chance:
+    broad, narrow = _best_level(tree, _BROAD), _best_level(tree, _NARROW)
+    if broad <= _HANDFUL and _is_clear_cut(tree, broad):
         return broad
-    return _best_level(tree, _USUAL)
+    if _is_clear_cut(tree, narrow):
+        return narrow
+    # In a small corpus, three or four texts resemble each other by chance.
+    return _best_level(tree, _NARROW, most=max(2, round(math.sqrt(tree["distinct_texts"] / 2))))
 
 
 def _good_levels(tree: State) -> list[int]:
