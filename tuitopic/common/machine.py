@@ -1,6 +1,7 @@
 """The cores and the memory that this process may use."""
 
 import contextlib
+import ctypes
 import math
 import os
 import resource
@@ -53,3 +54,9 @@ def _cgroup_numbers(name: str) -> list[list[int]]:
         with contextlib.suppress(OSError):
             found.append([int(word) for word in (_CGROUPS / group / name).read_text().split() if word.isdecimal()])
     return found
+
+
+def return_freed_memory() -> None:
+    """glibc keeps what threads have freed, hundreds of MB after encoding, where the next stage cannot use it."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)

@@ -140,11 +140,12 @@ def theme_tree(
 
     context.progress(0, None, "linking neighbours")
     state = {"embedding_mean": vectors.mean(axis=0), **_lsa(words, terms)}
-    features = _features(vectors, words, state)
-    state["feature_mean"] = features.mean(axis=0)
-    features = (features - state["feature_mean"]).astype(np.float32)
+    features = _features(vectors, words, state).astype(np.float32, copy=False)
+    state["feature_mean"] = features.mean(axis=0, dtype=np.float64)
+    features -= state["feature_mean"]
     directions = np.linalg.eigh((features.T @ features).astype(np.float64))[1][:, -_DIMENSIONS:]
     points = unit(features @ directions).astype(np.float32)
+    del features
     # In a small corpus, so many neighbours would reach across a whole theme.
     graph = neighbour_graph(points, min(_NEIGHBOURS, max(2, round(math.sqrt(len(points)) / 2))))
 
@@ -181,6 +182,7 @@ def theme_tree(
         leaf_of = renumbered(np.where((leaf_of < 0) | np.isin(leaf_of, kept), leaf_of, nearest))
     state["leaf_embeddings"] = unit(group_sums(leaf_of, vectors))
 
+    del vectors, points, smoothed, mapped
     context.progress(0, None, "placing the documents")
     state |= _place(embeddings, counts, state)
     placed = np.where(state["closeness"] >= state["min_closeness"], state["nearest_leaves"][:, 0], -1)
@@ -220,7 +222,9 @@ def _features(vectors: Array, counts: sparse.csr_array, state: State) -> Array:
     lsa = unit(_tf_idf(counts, state["idf"]) @ state["lsa_directions"])
     terms = np.diff(counts.indptr)[:, None]
     weight = _LSA_WEIGHT * terms / (terms + _LSA_HALF_WEIGHT_TERMS)
-    return np.hstack([unit(vectors - state["embedding_mean"]), weight * unit(lsa - state["lsa_mean"])])
+    return np.hstack(
+        [unit(vectors - state["embedding_mean"]), weight.astype(vectors.dtype) * unit(lsa - state["lsa_mean"])]
+    )
 
 
 def _ridge_regression(inputs: Array, targets: Array) -> Array:

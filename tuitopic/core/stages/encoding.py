@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tuitopic.api import Array, Embeddings, Encoder, EncoderPlugin, State, in_blocks
+from tuitopic.common.machine import return_freed_memory
 from tuitopic.common.wording import share_text
 from tuitopic.core.context import StageContext
 from tuitopic.core.hashing import hash_texts, hash_values, remember_hash
@@ -136,6 +137,7 @@ def embed_documents(inputs: Inputs, encoder: CachedEncoder, on_batch: Callable[[
         for ready in encoder.fill(corpus.texts, corpus.keys, order):
             context.progress(ready + int(cached_later[ready]), len(order), "documents")
             on_batch(order[: min(ready, trained)])
+        return_freed_memory()
     embeddings = encoder.gather(inputs.keys, slot="documents")
     if embeddings.cut is not None and (cut := int(embeddings.cut.sum())):
         context.warn(

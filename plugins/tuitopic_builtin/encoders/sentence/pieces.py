@@ -13,7 +13,7 @@ from tuitopic_builtin.encoders.sentence.layout import Layout
 _CHARACTERS_PER_TOKEN = 7
 # A tokenizer takes a hundred bytes or more for each character, whatever it then cuts off.
 _MOST_CHARACTERS = 500_000
-_MOST_KNOWN_CHARACTERS = 5_000_000
+_MOST_KNOWN_CHARACTERS = 3_000_000
 
 
 class PieceSplitter:
