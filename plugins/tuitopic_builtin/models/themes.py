@@ -41,8 +41,8 @@ _LSA_HALF_WEIGHT_TERMS = 20  # a text with this many distinct terms gets half of
 _DIMENSIONS = 320
 
 _NEIGHBOURS = 15
-_SMOOTHING_ROUNDS = 15
-_TEXTS_FOR_A_ROUND = 150  # in a small corpus, many rounds would blur all themes into one
+_FEWEST_ROUNDS, _MOST_ROUNDS = 3, 15
+_TEXTS_FOR_A_ROUND, _TERMS_FOR_A_ROUND = 150, 5
 _LINK_POWER = 0.2  # how much the links between two groups count, beside Ward's cost
 _COARSEST_PULL = 4  # themes
 
@@ -151,7 +151,7 @@ def theme_tree(
 
     context.progress(0, None, "growing the tree of themes")
     smoothed = points
-    for _ in range(min(_SMOOTHING_ROUNDS, math.ceil(len(points) / _TEXTS_FOR_A_ROUND))):
+    for _ in range(_smoothing_rounds(words)):
         smoothed = unit(smoothed + graph @ smoothed)
     leaf_of = small_clusters(smoothed, graph, leaf_count)
 
@@ -225,6 +225,12 @@ def _features(vectors: Array, counts: sparse.csr_array, state: State) -> Array:
     return np.hstack(
         [unit(vectors - state["embedding_mean"]), weight.astype(vectors.dtype) * unit(lsa - state["lsa_mean"])]
     )
+
+
+def _smoothing_rounds(counts: sparse.csr_array) -> int:
+    """Many rounds bring out the broad subjects of long texts, but would blur short texts and a small corpus."""
+    by_length = np.median(np.diff(counts.indptr)) / _TERMS_FOR_A_ROUND
+    return math.ceil(min(max(by_length, _FEWEST_ROUNDS), _MOST_ROUNDS, counts.shape[0] / _TEXTS_FOR_A_ROUND))
 
 
 def _ridge_regression(inputs: Array, targets: Array) -> Array:
