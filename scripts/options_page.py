@@ -23,6 +23,7 @@ PLACES = {
     "selector": "Selectors, under `[vocabulary]`",
     "metric": "Metrics, in `metrics`",
     "reader": "Readers, under `[corpus]`",
+    "namer": "Namers, under `[naming]`",
     "exporter": "Exporters, by a file's ending",
 }
 

@@ -4,6 +4,7 @@ from tuitopic_builtin.encoders import tuitopic_encoders
 from tuitopic_builtin.exporters import tuitopic_exporters
 from tuitopic_builtin.metrics import tuitopic_metrics
 from tuitopic_builtin.models import tuitopic_models
+from tuitopic_builtin.namers import tuitopic_namers
 from tuitopic_builtin.readers import tuitopic_readers
 from tuitopic_builtin.vocabulary import tuitopic_selectors
 
@@ -12,6 +13,7 @@ __all__ = [
     "tuitopic_exporters",
     "tuitopic_metrics",
     "tuitopic_models",
+    "tuitopic_namers",
     "tuitopic_readers",
     "tuitopic_selectors",
 ]

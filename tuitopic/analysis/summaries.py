@@ -2,11 +2,12 @@
 
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted, share_text
-from tuitopic.core.records import CorpusRecord, TopicSet
+from tuitopic.core.records import CorpusRecord, TopicRecord, TopicSet
 from tuitopic.settings.keys import MAIN_MODEL
 from tuitopic.settings.schema import Settings
 
 _LISTED_CLASSES = 12
+_TIGHTNESS = {0.75: "Tight", 0.5: "Fairly tight", 0.0: "Loose"}
 
 
 def topic_set_remarks(topics: TopicSet, edits: int) -> list[str]:
@@ -49,3 +50,16 @@ def summary_lines(corpus: CorpusRecord, cut: float | None = None) -> dict[str, s
     if summary.dates:
         lines["Dates"] = " to ".join(summary.dates)
     return lines
+
+
+def tightness_line(topic: TopicRecord, brief: bool = False) -> str:
+    if topic.tightness is None:
+        return ""
+    verdict = next(word for least, word in _TIGHTNESS.items() if topic.tightness >= least)
+    if brief:
+        return f"{verdict}: {topic.tightness:.0%} of its texts are closest to it in wording."
+    return f"{verdict}: {topic.tightness:.0%} of its texts are closer in wording to it than to any other topic."
+
+
+def merge_suggestions(topics: TopicSet) -> list[tuple[int, int]]:
+    return sorted({(min(t.id, t.twin), max(t.id, t.twin)) for t in topics.shown if t.twin is not None})

@@ -1,17 +1,20 @@
 """A model's results as tables."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
 from tuitopic.analysis.document_table import SizedRows, cleaned_table, document_table, short_floats
+from tuitopic.analysis.quotes import topic_quotes
 from tuitopic.analysis.trends import Trend, default_column, find_trend
 from tuitopic.api import InputError, Table
 from tuitopic.common.wording import suggest
 from tuitopic.core.edits import describe_edit
 from tuitopic.core.negative_terms import negative_label
 from tuitopic.core.records import TOP_TERMS
-from tuitopic.core.results import Results
+from tuitopic.core.results import Results, Topic
+from tuitopic.core.tree import topic_tree
 
 
 def documents_table(results: Results) -> Table:
@@ -25,10 +28,35 @@ def topics_table(results: Results) -> Table:
         for topic in results.topics
     ]
     columns = ["topic", "name", "size", "terms", "negative_terms", "note"]
-    if all(record.nearest is None for record in results.fitted.topic_set.topics):
-        return Table(columns, rows)
-    labels = [negative_label(record, results.topic_set) for record in results.topic_set.shown]
-    return Table([*columns, "negative_label"], [[*row, label] for row, label in zip(rows, labels, strict=True)])
+    # These are left out where no topic could have them, so that a table keeps the columns that it had.
+    optional: dict[str, list[Any]] = {}
+    if any(record.nearest is not None for record in results.fitted.topic_set.topics):
+        optional["negative_label"] = [negative_label(record, results.topic_set) for record in results.topic_set.shown]
+    if any(topic.summary or topic.parent is not None for topic in results.topics):
+        optional["summary"] = [topic.summary for topic in results.topics]
+        optional["parent"] = [topic.parent for topic in results.topics]
+        optional["tightness"] = [record.tightness for record in results.topic_set.shown]
+    return Table([*columns, *optional], [[*row, *more] for row, *more in zip(rows, *optional.values(), strict=True)])
+
+
+def quotes_table(results: Results) -> Table:
+    rows = [
+        [topic.id, topic.name, quote.kind.value, quote.row + 1, quote.text]
+        for topic in results.topics
+        for quote in topic_quotes(results, topic.id)
+    ]
+    return Table(["topic", "name", "kind", "row", "quote"], rows)
+
+
+def tree_table(results: Results) -> Table:
+    """A heading's size is that of the topics under it."""
+    notes, rows = results.notes(), []
+    for node in topic_tree(results.topic_set):
+        topic = Topic.from_record(node.topic, notes)
+        rows.append(
+            [topic.id, topic.name, node.above, node.depth, node.size, node.topic.is_heading, ", ".join(topic.terms)]
+        )
+    return Table(["topic", "name", "parent", "depth", "size", "is_heading", "terms"], rows)
 
 
 def weights_table(results: Results) -> Table:
@@ -49,12 +77,12 @@ def terms_table(results: Results) -> Table:
 
 
 def metrics_table(results: Results) -> Table:
-    rows = [[name, metric.value, results.scored_on, metric.note] for name, metric in results.record.metrics.items()]
+    rows = [[name, metric.value, results.scored_on, metric.note] for name, metric in results.metrics.items()]
     return Table(["metric", "value", "scored_on", "note"], rows)
 
 
 def topic_metrics_table(results: Results) -> Table:
-    names = [name for name, metric in results.record.metrics.items() if metric.per_topic]
+    names = [name for name, metric in results.metrics.items() if metric.per_topic]
     rows = [
         [topic.id, topic.name, *map(results.topic_metrics(topic.id).get, names), results.scored_on]
         for topic in results.topics
@@ -114,6 +142,8 @@ def _builders(results: Results) -> dict[str, Callable[[Results], Table]]:
     return {
         "documents": documents_table,
         "topics": topics_table,
+        "quotes": quotes_table,
+        "tree": tree_table,
         "weights": weights_table,
         "terms": terms_table,
         "metrics": metrics_table,

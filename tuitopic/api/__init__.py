@@ -1,12 +1,13 @@
 """All that a plugin may import. Importing it loads no numerical library."""
 
-from tuitopic.api.contracts import Context, Encoder, Exporter, Metric, Model, Reader, Selector
+from tuitopic.api.contracts import Context, Encoder, Exporter, Metric, Model, Namer, Reader, Selector
 from tuitopic.api.data import (
     Array,
     Cost,
     Documents,
     Embeddings,
     Fit,
+    NamingTask,
     Result,
     Row,
     Score,
@@ -16,6 +17,8 @@ from tuitopic.api.data import (
     Table,
     TermCounts,
     Tokens,
+    TopicName,
+    TopicSample,
 )
 from tuitopic.api.errors import InputError, NotApplicable
 from tuitopic.api.hooks import hookimpl
@@ -26,6 +29,7 @@ from tuitopic.api.plugins import (
     ExporterPlugin,
     MetricPlugin,
     ModelPlugin,
+    NamerPlugin,
     ReaderPlugin,
     SelectorPlugin,
 )
@@ -46,6 +50,9 @@ __all__ = [
     "MetricPlugin",
     "Model",
     "ModelPlugin",
+    "Namer",
+    "NamerPlugin",
+    "NamingTask",
     "NotApplicable",
     "Options",
     "Reader",
@@ -61,6 +68,8 @@ __all__ = [
     "Table",
     "TermCounts",
     "Tokens",
+    "TopicName",
+    "TopicSample",
     "hookimpl",
     "in_blocks",
     "option",

@@ -13,6 +13,7 @@ from tuitopic.api.data import (
     Documents,
     Embeddings,
     Fit,
+    NamingTask,
     Result,
     Row,
     Score,
@@ -21,6 +22,7 @@ from tuitopic.api.data import (
     State,
     Table,
     TermCounts,
+    TopicName,
 )
 from tuitopic.api.errors import NotApplicable
 from tuitopic.api.options import Options
@@ -150,3 +152,9 @@ class Exporter(Configured[OptionsT], ABC):
     @abstractmethod
     def write(self, table: Table, path: Path) -> None:
         """Write the table. tuitopic moves the file into place once it is whole."""
+
+
+class Namer(Configured[OptionsT], ABC):
+    @abstractmethod
+    def name(self, task: NamingTask, context: Context) -> Sequence[TopicName]:
+        """One for each topic. An empty name stands for the topic's first terms."""

@@ -161,3 +161,32 @@ class Score:
     per_topic: Sequence[float | None] | None = None
     note: str = ""
     """A caveat to show beside the value, such as how many rows were left out."""
+
+
+@dataclass(frozen=True)
+class TopicName:
+    name: str
+    summary: str = ""
+
+
+@dataclass(frozen=True)
+class TopicSample:
+    """What a namer sees of one topic."""
+
+    terms: list[str]
+    texts: list[str]
+    """A random sample of its distinct texts, the same for the same documents. A topic may have none."""
+    size: int
+    draft: TopicName | None = None
+    """What the namer that this one `builds_on` gave."""
+
+
+@dataclass(frozen=True)
+class NamingTask:
+    topics: list[TopicSample]
+    taken: list[str] = field(default_factory=list)
+    """The names of the run's other topics."""
+    language: str = "en"
+    stop_words: frozenset[str] = frozenset()
+    embed: Callable[[Sequence[str]], Array] | None = None
+    """The run's encoder, if it has one. The topics' texts are embedded already, and cost nothing."""

@@ -9,6 +9,7 @@ from tuitopic.api.plugins import (
     ExporterPlugin,
     MetricPlugin,
     ModelPlugin,
+    NamerPlugin,
     ReaderPlugin,
     SelectorPlugin,
 )
@@ -44,4 +45,9 @@ def tuitopic_readers() -> Iterable[ReaderPlugin]:
 
 @hookspec
 def tuitopic_exporters() -> Iterable[ExporterPlugin]:
+    return ()
+
+
+@hookspec
+def tuitopic_namers() -> Iterable[NamerPlugin]:
     return ()

@@ -25,7 +25,7 @@ class Plugin:
     default: bool = False
     """Used where a project names none of this kind. The first package to offer a default keeps it."""
     for_new_projects: bool = False
-    """A model or metric that a new project file names. The first package to offer one keeps it."""
+    """A model, namer or metric that a new project file names. The first package to offer one keeps it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +40,7 @@ class ModelPlugin(Plugin):
     limited_by_dimensions: bool = False
     """It cannot have more topics than an embedding has dimensions, so such a fit is refused before encoding."""
     defaults: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    """The model's own defaults for the `preprocess`, `vocabulary` and `encoder` tables, and for `model.topics`."""
+    """Its own defaults for the `preprocess`, `vocabulary`, `encoder` and `naming` tables, and `model.topics`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,3 +87,11 @@ class ExporterPlugin(Plugin):
     suffixes: tuple[str, ...]
     typesets: bool = False
     """It writes for readers: a comparison comes as "mean ± spread" with `Table.ranks`, not as columns of numbers."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class NamerPlugin(Plugin):
+    kind: ClassVar[str] = "namer"
+
+    builds_on: str = ""
+    """For a slow or costly namer: a quick one, which gives it drafts and names the topics that an edit makes."""

@@ -1,10 +1,12 @@
 """The `edit` command. Like the others, it imports its work only when it runs."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 import click
 
+_MOST_ROWS = 10_000_000
 _topic = click.argument("topic", type=int)
 _topics = click.argument("topics", metavar="TOPIC...", type=int, nargs=-1, required=True)
 
@@ -13,7 +15,7 @@ _topics = click.argument("topics", metavar="TOPIC...", type=int, nargs=-1, requi
 @click.argument("target", metavar="RUN|PROJECT", type=click.Path(path_type=Path, readable=False))
 @click.pass_context
 def edit(context: click.Context, target: Path) -> None:
-    """Name, merge or hide a run's topics, and more. Its fit stays as it is."""
+    """Name, merge, split or hide a run's topics, and more. Its fit stays as it is."""
     context.obj = target
 
 
@@ -29,13 +31,31 @@ def _annotate(target: Path, topic: int, field: str, text: str) -> None:
 
 
 def _add(target: Path, **fields: Any) -> None:
-    from tuitopic.cli.output import say
+    from tuitopic.cli.reshape import store_edit
     from tuitopic.cli.targets import one_run
-    from tuitopic.core.edits import describe_edit
     from tuitopic.core.records import Edit
-    from tuitopic.store.run import add_edit
 
-    say(describe_edit(add_edit(one_run(target).path, Edit(**fields))), "Done", "bold")
+    store_edit(one_run(target), Edit(**fields))
+
+
+class _Rows(click.ParamType):  # type: ignore[type-arg]
+    """Such as 3,7,10-20, counted from 1. It gives them from 0."""
+
+    name = "rows"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> list[int]:
+        rows: set[int] = set()
+        for part in str(value).split(","):
+            found = re.fullmatch(r"\s*(\d{1,9})(?:\s*-\s*(\d{1,9}))?\s*", part)
+            if not (found and 0 <= int(found[2] or found[1]) - int(found[1]) < _MOST_ROWS):
+                self.fail(f'"{part}" is not a row or a range of rows. Write them as in 3,7,10-20.', param, ctx)
+            rows.update(range(int(found[1]) - 1, int(found[2] or found[1])))
+        return sorted(rows)
+
+
+_rows = click.argument("rows", metavar="ROWS", type=_Rows())
+_name = click.option("--name", default="", help="A name for the new topic.")
+_preview = click.option("--preview", is_flag=True, help="Only show what it would do.")
 
 
 @edit.command(context_settings={"ignore_unknown_options": True})
@@ -79,12 +99,78 @@ def ban(target: Path, terms: tuple[str, ...]) -> None:
 
 
 @edit.command()
-@click.argument("row", type=int)
-@_topic
+@_rows
+@click.argument("destination", metavar="TOPIC|new|none")
+@_name
 @click.pass_obj
-def move(target: Path, row: int, topic: int) -> None:
-    """Give the document in ROW, counted from 1, to TOPIC."""
-    _add(target, action="move", row=row - 1, topics=[topic])
+def move(target: Path, rows: list[int], destination: str, name: str) -> None:
+    """Give the documents in ROWS, such as 3,7,10-20, to a topic, a new topic or none. Rows count from 1."""
+    if name and destination != "new":
+        raise click.UsageError("--name is for a new topic. To rename one, use: edit RUN rename TOPIC NAME")
+    if destination == "new":
+        from tuitopic.cli.reshape import topic_from_rows
+
+        topic_from_rows(target, rows, name)
+    elif destination == "none":
+        _add(target, action="assign", rows=rows)
+    elif not destination.isdecimal():
+        raise click.UsageError(f'"{destination}" is not a topic. Give its number, or "new" or "none".')
+    elif len(rows) == 1:
+        _add(target, action="move", row=rows[0], topics=[int(destination)])
+    else:
+        _add(target, action="assign", rows=rows, topics=[int(destination)])
+
+
+@edit.command()
+@_topic
+@click.option("--into", type=int, metavar="N", help="The number of subtopics. Left out: it is chosen for you.")
+@_preview
+@click.pass_obj
+def split(target: Path, topic: int, into: int | None, preview: bool) -> None:
+    """Split TOPIC into subtopics, which get new ids."""
+    from tuitopic.cli.reshape import split_topic
+
+    split_topic(target, topic, into, preview)
+
+
+@edit.command()
+@click.argument("query")
+@click.option(
+    "--threshold", type=click.FloatRange(0, 1), help="The least cosine. Left out: texts at several are shown."
+)
+@_name
+@_preview
+@click.pass_obj
+def gather(target: Path, query: str, threshold: float | None, name: str, preview: bool) -> None:
+    """Make a new topic of the documents that are close in meaning to QUERY."""
+    from tuitopic.cli.reshape import topic_from_search
+
+    topic_from_search(target, query, threshold, name, preview)
+
+
+@edit.command()
+@click.argument("name")
+@_topics
+@click.pass_obj
+def group(target: Path, name: str, topics: tuple[int, ...]) -> None:
+    """Put TOPICs under a heading with this NAME. An empty one takes them out of their groups."""
+    _add(target, action="group", text=name.strip().encode(errors="replace").decode(), topics=list(topics))
+
+
+@edit.command()
+@_rows
+@click.pass_obj
+def pin(target: Path, rows: list[int]) -> None:
+    """Always show the documents in ROWS among their topics' quotes."""
+    _add(target, action="pin", rows=rows)
+
+
+@edit.command()
+@_rows
+@click.pass_obj
+def drop(target: Path, rows: list[int]) -> None:
+    """Never show the documents in ROWS as quotes. They keep their topics."""
+    _add(target, action="drop", rows=rows)
 
 
 @edit.command("assign-outliers")
@@ -98,12 +184,10 @@ def assign_outliers(target: Path) -> None:
 @click.pass_obj
 def undo(target: Path) -> None:
     """Take back the last edit."""
-    from tuitopic.cli.output import say
+    from tuitopic.cli.reshape import undo_last
     from tuitopic.cli.targets import one_run
-    from tuitopic.core.edits import describe_edit
-    from tuitopic.store.run import undo_edit
 
-    say(describe_edit(undo_edit(one_run(target).path)), "Undone", "bold")
+    undo_last(one_run(target))
 
 
 @edit.command("list")

@@ -10,7 +10,7 @@ from tuitopic.cli.output import complain, messages, print_json, say, warn
 from tuitopic.cli.sweep import follow_sweep, print_outcome
 from tuitopic.cli.tables import print_diagnostics, print_metrics, print_topics
 from tuitopic.common.wording import counted
-from tuitopic.core.events import TopicsEvent
+from tuitopic.core.events import NamesEvent
 from tuitopic.execution.fits import attended_fit, start_fit
 from tuitopic.execution.live import EventStream
 from tuitopic.settings.project import load_project
@@ -71,7 +71,7 @@ def _follow(folder: Path, as_json: bool) -> None:
     with showing_events(messages) as show:
         for event in EventStream(folder):
             show(event)
-            if isinstance(event, TopicsEvent) and not event.provisional and not as_json:
+            if isinstance(event, NamesEvent) and not as_json:
                 print_topics(run := StoredRun(folder), event.topics, run.results.notes())
     run = StoredRun(folder)
     if not as_json:

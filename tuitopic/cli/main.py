@@ -154,8 +154,8 @@ def show(target: Path, by: str | None, period: str | None, as_json: bool) -> int
 @click.option("-o", "--output", required=True, type=_path, help="The file to write. Its ending is its format.")
 @click.option(
     "--table",
-    help="documents (the default), topics, weights, terms, metrics, topic_metrics, trends, classes, matrix, "
-    "cleaned, edits, or a model's own.",
+    help="documents (the default), topics, quotes, tree, weights, terms, metrics, topic_metrics, trends, classes, "
+    "matrix, cleaned, edits, or a model's own.",
 )
 @_by_option
 @_period_option
@@ -179,6 +179,17 @@ def apply(target: Path, corpus: Path, output: Path, assignments: tuple[str, ...]
 
 
 commands.add_command(edit)
+
+
+@commands.command()
+@click.argument("target", metavar="RUN|PROJECT", type=_path)
+@_set_option
+@_json_flag
+def name(target: Path, assignments: tuple[str, ...], as_json: bool) -> None:
+    """Name a run's topics again, with no refit. Names that you typed stay."""
+    from tuitopic.cli.name import name_run
+
+    name_run(target, assignments, as_json)
 
 
 @commands.command()

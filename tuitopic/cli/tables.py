@@ -4,17 +4,20 @@ from collections.abc import Sequence
 from typing import Any
 
 from rich import box
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
 from tuitopic.analysis.comparison.differences import run_labels
-from tuitopic.analysis.summaries import model_title, topic_set_remarks
+from tuitopic.analysis.summaries import merge_suggestions, model_title, topic_set_remarks
 from tuitopic.cli.output import results
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted, metric_text, number_text, share_text
+from tuitopic.core.edits import edits_hash
 from tuitopic.core.negative_terms import negative_line
 from tuitopic.core.records import TOP_TERMS, Notes, TopicNote, TopicSet
 from tuitopic.core.results import Topic
+from tuitopic.core.tree import topic_tree
 from tuitopic.store.run import StoredRun
 
 _LONGEST_TABLE, _PLOTTED_ROWS, _PLOT_WIDTH = 25, 10, 20
@@ -34,20 +37,31 @@ def print_topics(run: StoredRun, topic_set: TopicSet, notes: Notes) -> None:
     table.add_column("Topic", justify="right")
     table.add_column("Share", justify="right")
     table.add_column("Terms (+) and negative terms (−)" if topic_set.signed else "Terms", overflow="fold")
-    for record in topic_set.shown:
-        topic = Topic.from_record(record, notes)
+    for node in topic_tree(topic_set):
+        record, topic = node.topic, Topic.from_record(node.topic, notes)
         name = Text.assemble((one_line(topic.name), "bold"), ((" (carried)" if topic.carried else ""), "dim"))
-        lines = [name] if notes.topics.get(record.id, TopicNote()).name or topic.carried else []
+        if record.is_heading:
+            share = share_text(node.size, topic_set.documents)
+            table.add_row(str(topic.id), share, Padding.indent(Text("▾ ") + name, 2 * node.depth))
+            continue
+        lines = [name] if topic.has_own_name or notes.topics.get(record.id, TopicNote()).name or topic.carried else []
         lines.append(Text.assemble(("+ " if topic_set.signed else "", "green"), one_line(", ".join(topic.terms))))
         if negative := negative_line(record, topic_set, TOP_TERMS if topic_set.signed else _CONTRAST_TERMS):
             lines.append(Text.assemble(("− " if topic_set.signed else "", "red"), (one_line(negative), "dim")))
         if topic.note:
             lines.append(Text(one_line(topic.note), "italic"))
-        table.add_row(str(topic.id), share_text(topic.size, topic_set.documents), Text("\n").join(lines))
+        table.add_row(
+            str(topic.id),
+            share_text(topic.size, topic_set.documents),
+            Padding.indent(Text("\n").join(lines), 2 * node.depth),
+        )
     if topic_set.outlier_terms:
         share = share_text(topic_set.outliers, topic_set.documents)
         table.add_row("none", share, Text(one_line(", ".join(topic_set.outlier_terms))))
     results.print(table)
+    if pairs := merge_suggestions(topic_set):
+        listed = "; ".join(f"{first} and {second}" for first, second in pairs)
+        results.print(f"These topics use nearly the same words, so consider merging them: {listed}.", style="dim")
     results.print()
 
 
@@ -78,16 +92,16 @@ def _diagnostic_table(columns: Sequence[str], rows: Sequence[Sequence[Any]], plo
 
 
 def print_metrics(runs: Sequence[StoredRun]) -> None:
-    scored = [run for run in runs if run.manifest.metric_values]
+    scored = [run for run in runs if run.results.metric_values]
     if not scored:
         return
-    names = list(dict.fromkeys(name for run in scored for name in run.manifest.metric_values))
+    names = list(dict.fromkeys(name for run in scored for name in run.results.metric_values))
     headers = ["Model", "Topics", *map(one_line, names)]
     rows = [
         [
             one_line(label),
-            str(len(run.results.fitted.topic_set.topics)),
-            *(metric_text(run.manifest.metric_values[n]) if n in run.manifest.metric_values else "" for n in names),
+            str(len(run.results.topics if run.results.is_rescored else run.results.fitted.topic_set.topics)),
+            *(metric_text(run.results.metric_values[n]) if n in run.results.metric_values else "" for n in names),
         ]
         for run, label in zip(scored, run_labels([run.manifest.settings for run in scored]), strict=True)
     ]
@@ -101,7 +115,7 @@ def print_metrics(runs: Sequence[StoredRun]) -> None:
     results.print()
     results.print(table)
     for run in scored:
-        if run.results.edits:
+        if edits_hash(run.results.edits):
             results.print(
                 f"The metrics of {model_title(run.manifest.settings)} are for {run.results.scored_on}.", style="dim"
             )
@@ -113,7 +127,7 @@ def print_metrics(runs: Sequence[StoredRun]) -> None:
 def _by_note(runs: Sequence[StoredRun]) -> dict[str, dict[str, None]]:
     notes: dict[str, dict[str, None]] = {}
     for run in runs:
-        for name, metric in run.manifest.metrics.items():
+        for name, metric in run.results.metrics.items():
             if metric.note:
                 notes.setdefault(metric.note, {})[name] = None
     return notes

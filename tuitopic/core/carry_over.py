@@ -25,12 +25,15 @@ def is_same_fit(earlier: FittedModel, new: FittedModel) -> bool:
 
 
 def edits_for_same_fit(earlier: Results, new: FittedModel) -> list[Edit]:
-    """A moved document is found again in its new row."""
+    """A document that an edit names is found again in its new row."""
+
+    def moved(rows: list[int]) -> list[int]:
+        return list(new.text_rows[np.searchsorted(earlier.fitted.text_rows, rows)].tolist())
 
     def in_new_rows(edit: Edit) -> Edit:
-        if edit.row is None:
-            return edit
-        return edit.model_copy(update={"row": int(new.text_rows[np.searchsorted(earlier.fitted.text_rows, edit.row)])})
+        parts = [part.model_copy(update={"rows": moved(part.rows)}) for part in edit.new]
+        row = None if edit.row is None else moved([edit.row])[0]
+        return edit.model_copy(update={"row": row, "rows": moved(edit.rows), "new": parts})
 
     return list(map(in_new_rows, earlier.edits))
 
@@ -38,15 +41,17 @@ def edits_for_same_fit(earlier: Results, new: FittedModel) -> list[Edit]:
 def matching_topics(earlier: Results, new: Results) -> dict[int, int]:
     """From an earlier topic's id to the id of the new one that is clearly the same."""
     fitted_topics = earlier.fitted.topic_set.topics
-    parts = {topic.id: earlier.edit_summary.parts(topic.id) for topic in fitted_topics}
+    parts = {topic: earlier.edit_summary.parts(topic) for topic in range(len(earlier.edit_summary.successor))}
     if is_same_fit(earlier.fitted, new.fitted):
-        return {topic: topic for topic in parts if parts[topic] == new.edit_summary.parts(topic)}
+        # The id of a topic that an edit made means the same only under the same edits.
+        ids = parts if edits_for_same_fit(earlier, new.fitted) == new.edits else range(len(fitted_topics))
+        return {topic: topic for topic in ids if parts[topic] == new.edit_summary.parts(topic)}
     shown, candidates = earlier.topic_set.shown, new.topic_set.shown
     matches = {}
     for position, candidate in clear_matches(_similarity(earlier, shown, earlier.assignments, new)):
         topic = shown[position].id
         # The name of a merged topic is for all of its parts, and never for one of them.
-        if len(parts[topic]) > 1:
+        if len(parts[topic]) > 1 and max(parts[topic]) < len(fitted_topics):
             records = [fitted_topics[part] for part in parts[topic]]
             by_part = _similarity(earlier, records, earlier.fitted.assignments, new)
             if not ((by_part.argmax(axis=1) == candidate).all() and by_part[:, candidate].min() >= _RELATED):

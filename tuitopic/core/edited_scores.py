@@ -1,134 +1,191 @@
 """A model's scores, weights and topics with its edits applied. docs/editing.md gives the rules."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tuitopic.api import Array, Fit
+from tuitopic.api import Array, Fit, in_blocks
 from tuitopic.core.edits import EditSummary
 from tuitopic.core.fitted import FittedModel
+from tuitopic.core.matrices import BLOCK_ROWS
 from tuitopic.core.outliers import outlier_terms
 from tuitopic.core.passage_scores import PassageScores
-from tuitopic.core.records import Edit, TopicSet
-from tuitopic.core.topics import best_topics, describe_topics
+from tuitopic.core.records import Edit, Pole, TopicRecord, TopicSet
+from tuitopic.core.replay import UNKNOWN, Replay, Replayed
+from tuitopic.core.splitting import Features, unit
+from tuitopic.core.topics import describe_topics
+from tuitopic.core.wording_vectors import distinctive_terms, idf_of, judge_topics
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+# A topic that has gained or lost more than this share of its documents gets its terms from the ones that it has now.
+_MUCH_CHANGED = 0.2
+_COSINE_ROUNDING = 1e-5
+
+
+@dataclass(frozen=True)
+class _OwnRows:
+    model: FittedModel
+    follows_moves: bool = True
+
+    def model_topics(self) -> Array | None:
+        return self.model.assignments if self.model.topic_set.clustered else None
+
+    def new_topics(self, edit: Edit, rows: Array) -> Array:
+        parts = np.full(len(self.model.skips), -1)
+        for number, part in enumerate(edit.new):
+            parts[part.rows] = number
+        return np.asarray(parts[rows])
+
+
+@dataclass(frozen=True)
+class NewRows:
+    """Documents that the fit has not seen. Apart from `theta`, arrays go by text."""
+
+    model: FittedModel
+    theta: Array
+    text_rows: Array
+    text_hashes: Array
+    counts: csr_array
+    embeddings: Array | None
+    follows_moves: bool = False
+
+    def model_topics(self) -> Array | None:
+        """A text that a clustering model has placed itself keeps that topic."""
+        if not self.model.topic_set.clustered:
+            return None
+        own, new = PassageScores(self.model.text_rows), PassageScores(self.text_rows)
+        own_rows = dict(zip(own.total(self.model.text_hashes).tolist(), own.rows.tolist(), strict=True))
+        twins = np.array([own_rows.get(key, -1) for key in new.total(self.text_hashes).tolist()], dtype=np.int64)
+        rows, twins = new.rows[twins >= 0], twins[twins >= 0]
+        # The same text may have come with another embedding.
+        same = np.isclose(self.theta[rows], self.model.theta[twins], atol=1e-3, equal_nan=True).all(axis=1)
+        topics = np.full(len(self.theta), UNKNOWN)
+        topics[rows[same]] = self.model.assignments[twins[same]]
+        return topics
+
+    def new_topics(self, edit: Edit, rows: Array) -> Array:
+        if edit.action == "split":
+            vectors = None if self.embeddings is None else self.embeddings[np.isin(self.text_rows, rows)]
+            features = Features.of(rows, self.text_rows, self.counts, idf_of(self.model.counts), vectors)
+            return np.asarray(features.scores(edit.new).argmax(axis=1))
+        if self.embeddings is None or not edit.new[0].direction:
+            return np.full(len(rows), -1)
+        direction = np.array(edit.new[0].direction)
+        cosines = np.concatenate([[], *(unit(block) @ direction for block in in_blocks(self.embeddings, BLOCK_ROWS))])
+        return np.where(np.isin(rows, self.text_rows[cosines + edit.new[0].offset >= -_COSINE_ROUNDING]), 0, -1)
 
 
 class EditedScores:
     def __init__(self, model: FittedModel, edits: Sequence[Edit], summary: EditSummary) -> None:
         self._model, self._edits, self._summary = model, edits, summary
         self._fitted = model.topic_set
-
-    def scores(self, theta: Array) -> Array:
-        """For any documents × topics of the fitted model. A topic that was merged away has NaN."""
-        # Shares of a document add up. Positions on axes and cosines to centres do not.
-        fitted = self._fitted
-        combine = np.max if (fitted.signed or fitted.clustered) and not fitted.scores_are_confidence else np.sum
-        changes = [edit for edit in self._edits if edit.action in ("flip", "merge")]
-        theta = np.array(theta) if changes else theta
-        for edit in changes:
-            topics = list(dict.fromkeys(edit.topics))
-            if edit.action == "flip":
-                theta[:, topics] *= -1
-            else:
-                theta[:, topics[0]] = combine(theta[:, topics], axis=1)
-                theta[:, topics[1:]] = np.nan
-        return theta
-
-    def best(self, theta: Array) -> Array:
-        """For edited scores, each row's topic, which may be a hidden one."""
-        return self._best_among(theta, sorted(set(self._summary.successor)), self._fitted.min_score)
-
-    def _best_among(self, theta: Array, ids: list[int], min_score: float | None) -> Array:
-        return np.array([*ids, -1], dtype=np.int32)[best_topics(theta[:, ids], self._fitted.signed, min_score)]
+        self.replay = Replay(self._fitted, model.record.corpus.rows, edits)
 
     def without_hidden(self, members: Array) -> Array:
         return np.where(np.isin(members, list(self._summary.hidden)), np.int32(-1), members)
 
-    def assign(self, theta: Array, text_rows: Array, text_hashes: Array) -> Array:
-        """For the edited scores of new rows, each one's topic.
+    @cached_property
+    def _replayed(self) -> Replayed:
+        return self.replay.run(self._model.theta, self._model.skips == 0, _OwnRows(self._model))
 
-        That is the topic of highest score, except for a text that a clustering model has placed itself.
-        """
-        members = self.best(theta)
-        if self._summary.assign_outliers and self._fitted.min_score is not None:
-            members = np.where(members < 0, self._best_among(theta, self._summary.shown, None), members)
-        if not self._fitted.clustered:
-            return members
-        own, new = PassageScores(self._model.text_rows), PassageScores(text_rows)
-        own_rows = dict(zip(own.total(self._model.text_hashes).tolist(), own.rows.tolist(), strict=True))
-        twins = np.array([own_rows.get(key, -1) for key in new.total(text_hashes).tolist()], dtype=np.int64)
-        rows, twins = new.rows[twins >= 0], twins[twins >= 0]
-        # The same text may have come with another embedding.
-        same = np.isclose(theta[rows], self.theta[twins], atol=1e-3, equal_nan=True).all(axis=1)
-        members[rows[same]] = self.placed[twins[same]]
-        return members
+    @property
+    def theta(self) -> Array:
+        return self._replayed.theta
+
+    @property
+    def members(self) -> Array:
+        """Each row's topic, hidden ones too."""
+        return self._replayed.members
 
     @cached_property
-    def theta(self) -> Array:
-        return self.scores(self._model.theta)
+    def _from_documents(self) -> list[int]:
+        """The topics whose terms are no longer the model's."""
+        summary, before, now = self._summary, self._replayed.before_placing, self.members
+        changed = np.flatnonzero(before != now)
+        changes = np.bincount(np.append(before[changed], now[changed]) + 1, minlength=len(summary.successor) + 1)[1:]
+        sizes = np.bincount(before + 1, minlength=len(changes) + 1)[1:]
+        return [
+            topic
+            for topic in summary.holding
+            if max(summary.parts(topic)) >= summary.fitted_count or changes[topic] > _MUCH_CHANGED * sizes[topic]
+        ]
 
     @cached_property
     def phi(self) -> Array:
-        phi = np.array(self._model.phi)
-        sizes = np.array([max(topic.size, 1) for topic in self._fitted.topics])
+        summary, fitted = self._summary, self._fitted
+        new_rows = [(0, len(summary.successor) - summary.fitted_count), (0, 0)]
+        phi = np.pad(self._model.phi, new_rows, constant_values=np.nan)
+        sizes = np.pad([max(topic.size, 1) for topic in fitted.topics], new_rows[0], constant_values=1)
+        has_contrasts = any(topic.nearest is not None for topic in fitted.topics)
         for edit in self._edits:
             topics = list(dict.fromkeys(edit.topics))
             if edit.action == "flip":
                 phi[topics] *= -1
             elif edit.action == "merge":
-                signed, contrasts = self._fitted.signed, self._fitted.topics[topics[0]].nearest is not None
-                parts = np.maximum(phi[topics], 0) if contrasts else phi[topics]
-                phi[topics[0]] = parts.max(axis=0) if signed else np.average(parts, 0, sizes[topics])
+                parts = np.maximum(phi[topics], 0) if has_contrasts else phi[topics]
+                phi[topics[0]] = parts.max(axis=0) if fitted.signed else np.average(parts, 0, sizes[topics])
                 phi[topics[1:]], sizes[topics[0]] = np.nan, sizes[topics].sum()
-        phi[:, list(map(self._is_banned, self._model.terms))] *= 0
+        phi[list(summary.headings)] = np.nan
+        for topic in self._from_documents:
+            phi[topic] = self._weights_from_documents(topic)
+        if summary.banned:
+            phi[:, list(map(self._is_banned, self._model.terms))] *= 0
         return phi
+
+    def _weights_from_documents(self, topic: int) -> Array:
+        """On the scale of the model's own."""
+        members, parents = self.members[self._model.text_rows], self._summary.parents
+        siblings = [other for other in parents if other != topic and parents[other] == parents.get(topic)]
+        rivals = [mask for other in siblings if (mask := members == other).any()]
+        scale = max(float(np.median(self._model.phi.max(axis=1))), 3 * self._fitted.min_weight, 1e-6)
+        return scale * distinctive_terms(self._model.counts, members == topic, rivals)
 
     def _is_banned(self, term: str) -> bool:
         return self._summary.is_banned(term, self._model.record.settings.preprocess.phrases)
 
     @cached_property
-    def placed(self) -> Array:
-        """Each row's topic, before the user moved any."""
-        successor, scored = np.array([*self._summary.successor, -1], dtype=np.int32), self._model.skips == 0
-        if self._fitted.clustered:
-            members = successor[self._model.assignments]
-        else:
-            members = np.where(scored, self.best(self.theta), -1)
-        if self._summary.assign_outliers:
-            outliers = scored & (members < 0)
-            members[outliers] = self._best_among(self.theta[outliers], self._summary.shown, None)
-        return members
-
-    @cached_property
-    def members(self) -> Array:
-        """Each row's topic, hidden ones too."""
-        members = self.placed.copy()
-        for row, topic in self._summary.moved.items():
-            members[row] = self._summary.successor[topic]
-        return members
-
-    @cached_property
     def topic_set(self) -> TopicSet:
-        passages, fitted = PassageScores(self._model.text_rows), self._fitted
+        passages, fitted, summary = PassageScores(self._model.text_rows), self._fitted, self._summary
         theta, members = np.nan_to_num(self.theta[passages.rows], copy=False), self.members[passages.rows]
         # A document that the user has moved is an example of no other topic.
-        for position in np.searchsorted(passages.rows, list(self._summary.moved)):
-            theta[position, np.arange(theta.shape[1]) != members[position]] = 0
+        moved = np.searchsorted(passages.rows, list(summary.moved))
+        theta[moved] *= members[moved, None] == np.arange(theta.shape[1])
+        for topic in self._from_documents:
+            theta[:, topic] = np.where(members == topic, np.maximum(theta[:, topic], 1e-6), 0)
         # A contrast holds only while both of its topics are as fitted.
-        changed = self._summary.reshaped | self._summary.hidden
-        nearest = [-1 if t.nearest is None or {t.id, t.nearest} & changed else t.nearest for t in fitted.topics]
-        fit = Fit(
-            theta, np.nan_to_num(self.phi), {}, fitted.signed, fitted.min_weight, members, nearest=np.array(nearest)
-        )
-        topics = describe_topics(fit, self._model.terms, passages.rows, passages.total(self._model.text_hashes))
-        for topic, successor in zip(topics.topics, self._summary.successor, strict=True):
-            topic.hidden, topic.merged_into = (
-                topic.id in self._summary.hidden,
-                None if successor == topic.id else successor,
-            )
-        common = []
+        changed, nearest = summary.reshaped | summary.hidden | set(self._from_documents), np.full(theta.shape[1], -1)
+        for record in fitted.topics:
+            if record.nearest is not None and not {record.id, record.nearest} & changed:
+                nearest[record.id] = record.nearest
+        fit = Fit(theta, np.nan_to_num(self.phi), {}, fitted.signed, fitted.min_weight, members, nearest=nearest)
+        records = describe_topics(fit, self._model.terms, passages.rows, passages.total(self._model.text_hashes)).topics
+        for record in records:
+            self._complete(record)
+        topics = fitted.model_copy(update={"topics": records, "outlier_terms": []})
+        text_members = self.members[self._model.text_rows]
         if fitted.outlier_terms:
-            common = outlier_terms(self._model.counts, self.members[self._model.text_rows] < 0, self._model.terms)
-        common = [term for term in common if not self._is_banned(term)]
-        return fitted.model_copy(update={"topics": topics.topics, "outlier_terms": common})
+            common = outlier_terms(self._model.counts, text_members < 0, self._model.terms)
+            topics.outlier_terms = [term for term in common if not self._is_banned(term)]
+        if any(record.tightness is not None for record in fitted.topics):
+            judge_topics(topics, self._model.counts, text_members)
+        return topics
+
+    def _complete(self, record: TopicRecord) -> None:
+        summary, topic = self._summary, record.id
+        record.hidden, record.is_heading = topic in summary.hidden, topic in summary.headings
+        record.merged_into = None if summary.successor[topic] == topic else summary.successor[topic]
+        record.parent, record.group = summary.parents.get(topic), summary.groups.get(topic)
+        named = summary.names.get(topic) or self._fitted.topics[topic]
+        if topic not in summary.flipped:
+            record.name, record.summary = named.name, named.summary
+        if record.is_heading and not record.name and topic < summary.fitted_count:
+            record.name = self._fitted.topics[topic].name_from_terms
+        if topic in self._from_documents:
+            record.negative = Pole()

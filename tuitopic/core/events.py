@@ -47,6 +47,13 @@ class TopicsEvent(Record):
     """With the final topics: from each provisional id to the final topic most like it."""
 
 
+class NamesEvent(Record):
+    """The final topics again, now with their names."""
+
+    type: Literal["names"] = "names"
+    topics: TopicSet
+
+
 class CurveEvent(Record):
     type: Literal["curve"] = "curve"
     name: str
@@ -86,6 +93,7 @@ Event = (
     | ProgressEvent
     | CorpusEvent
     | TopicsEvent
+    | NamesEvent
     | CurveEvent
     | MetricEvent
     | WarningEvent

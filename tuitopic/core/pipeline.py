@@ -4,7 +4,7 @@ corpus ─┬→ terms ──┬→ fit → name → score        Pipeline.fit, 
         └→ encode ─┴→ transform                 Pipeline.transform
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -12,16 +12,17 @@ from typing import Any
 import numpy as np
 
 from tuitopic import api
-from tuitopic.api import Array, Documents, Fit, InputError, State
+from tuitopic.api import Array, Documents, Fit, InputError, NamingTask, State
 from tuitopic.common.errors import Failure
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted, rows_have
 from tuitopic.core.context import FitLog, QuietContext, StageContext
-from tuitopic.core.events import MetricEvent, TopicsEvent
+from tuitopic.core.edited_scores import NewRows
+from tuitopic.core.events import MetricEvent, NamesEvent, TopicsEvent
 from tuitopic.core.fitted import FittedModel
-from tuitopic.core.naming import name_topics
+from tuitopic.core.naming import naming_task, run_namer
 from tuitopic.core.outliers import outlier_note, outlier_terms
-from tuitopic.core.records import NO_TERM, NON_ANSWER, FitRecord, PluginRecord, TopicSet
+from tuitopic.core.records import NO_TERM, NON_ANSWER, Edit, FitRecord, GivenName, PluginRecord, TopicSet
 from tuitopic.core.results import Results, RowScores
 from tuitopic.core.stages.corpus import NO_TOPIC, Corpus
 from tuitopic.core.stages.encoding import CachedEncoder, embed_documents
@@ -38,10 +39,11 @@ from tuitopic.core.stages.topic_count import asked_topics, require_answers, requ
 from tuitopic.core.text.preprocess import Preprocessor
 from tuitopic.core.topics import assignments_of, describe_topics
 from tuitopic.core.versions import package_versions
+from tuitopic.core.wording_vectors import judge_topics
 from tuitopic.core.workspace import Workspace
 from tuitopic.settings.keys import NameKey
 from tuitopic.settings.registry import ConfiguredPlugin, PluginT, Registered, Registry
-from tuitopic.settings.schema import Settings
+from tuitopic.settings.schema import PluginSettings, Settings
 
 GivenEmbeddings = Callable[[], Array]
 """Gives a matrix with a vector for each row."""
@@ -78,17 +80,41 @@ class Pipeline:
             topic_set = describe_topics(fit, inputs.documents.terms, passages.rows, passages.total(inputs.keys))
             reasons = self._explain_outliers(inputs, fit, topic_set)
             stage.summary = counted(len(fit.phi), "topic")
-        with self._log.stage("name"):
-            name_topics(topic_set)
         self._last = _LastFit(inputs, fit, successors)
         return self._assemble(inputs, fit, topic_set, reasons, record)
 
-    def complete(self, fitted: FittedModel, shown: TopicSet | None = None) -> None:
-        """Announce the topics, as fitted or as `shown` with edits applied. Then do what they need not wait for."""
-        last = self._last
-        self._log.emit(TopicsEvent(topics=shown or fitted.topic_set, provisional=False, successors=last.successors))
+    def complete(self, fitted: FittedModel, edits: Sequence[Edit] = ()) -> None:
+        """Announce the topics, with any edits that were carried over. Then do what they need not wait for."""
+        last, inputs = self._last, self._last.inputs
+        unnamed = Results(fitted, edits).topic_set
+        self._log.emit(TopicsEvent(topics=unnamed, provisional=False, successors=last.successors))
+        with self._log.stage("name"):
+            judge_topics(fitted.topic_set, fitted.counts, fitted.assignments[fitted.text_rows])
+            if self._settings.naming:
+                self._name_fitted(fitted, self._settings.naming, lambda text: inputs.corpus.texts[inputs.texts[text]])
+        self._log.emit(NamesEvent(topics=Results(fitted, edits).topic_set))
         fitted.term_positions = place_terms(self._model, last.inputs.documents, last.fit)
         self._record_plugins(fitted.record)
+
+    def _name_fitted(self, fitted: FittedModel, naming: PluginSettings, text_at: Callable[[int], str]) -> None:
+        records = fitted.topic_set.topics
+        try:
+            task = naming_task(
+                Results(fitted), range(len(records)), self._encoder.embed if self._encoder else None, text_at
+            )
+            for names in self.name(task, naming):
+                for record, given in zip(records, names, strict=True):
+                    record.name, record.summary = given.name, given.summary
+        except (Failure, InputError) as error:  # a broken namer must not cost the topics
+            self._log.warn(f"{error} To name the topics with no refit, run: tuitopic name")
+
+    def name(self, task: NamingTask, naming: PluginSettings) -> Iterator[list[GivenName]]:
+        """The drafts first, where the namer builds on another, and then its own names."""
+        namer, drafts = self._plugin(api.NamerPlugin, naming), []
+        if first := namer.plugin.builds_on:
+            drafter = self._plugin(api.NamerPlugin, PluginSettings(name=first))
+            yield (drafts := run_namer(drafter, task, self._context("naming", drafter)))
+        yield run_namer(namer, task, self._context("naming", namer), drafts)
 
     def prepare(
         self,
@@ -175,11 +201,11 @@ class Pipeline:
                     inputs, stage.summary = self._with_encoded(inputs, encoder, lambda sample: None)
             theta = self._model.transform(inputs.documents, fitted.model_state, (len(theta), theta.shape[1]))
         theta = inputs.passages.mean(theta, corpus.words[inputs.texts])
-        theta = results.edited.scores(inputs.by_row(theta, np.nan))
-        members = results.edited.assign(theta, corpus.text_rows[inputs.texts], inputs.keys)
-        skips = inputs.skips
-        reasons = self._model.why_no_topic(inputs, members[inputs.passages.rows], fitted.model_state)
-        return RowScores(theta, np.where(skips == 0, members, np.int32(-1)), skips, *reasons)
+        theta, skips, text_rows = inputs.by_row(theta, np.nan), inputs.skips, corpus.text_rows[inputs.texts]
+        new = NewRows(fitted, theta, text_rows, inputs.keys, inputs.counts, inputs.documents.embeddings)
+        edited = results.edited.replay.run(theta, skips == 0, new)
+        reasons = self._model.why_no_topic(inputs, edited.members[inputs.passages.rows], fitted.model_state)
+        return RowScores(edited.theta, edited.members, skips, *reasons)
 
     def needs_encoder(self, embeddings_are_given: bool) -> bool:
         return "term_embeddings" in self._needs or ("embeddings" in self._needs and not embeddings_are_given)

@@ -11,6 +11,7 @@ SKIP_REASONS = (
 )  # fmt: skip
 """Indexed by the codes in `FittedModel.skips`."""
 TOP_TERMS = 10
+_NAMING_TERMS = 3
 HIDDEN = "its topic is hidden"
 EMPTY_TEXT, NOT_TEXT, NO_TERM, FILTERED, NOT_SAMPLED, NON_ANSWER = 1, 2, 3, 4, 5, 6
 
@@ -36,6 +37,7 @@ class TopicRecord(Record):
     id: int
     name: str = ""
     """From the naming stage. Empty where the topic is to be named by its terms."""
+    summary: str = ""
     size: int
     positive: Pole
     negative: Pole
@@ -43,6 +45,20 @@ class TopicRecord(Record):
     merged_into: int | None = None
     nearest: int | None = None
     """Where scores have no sign: the topic that its negative terms come from, and set it apart from."""
+    parent: int | None = None
+    """The topic that it was split from."""
+    group: int | None = None
+    """The user's own heading that it stands under."""
+    is_heading: bool = False
+    """It holds no documents itself: it was split, or is a group."""
+    tightness: float | None = None
+    """The share of its texts that are closer in wording to it than to any other topic."""
+    twin: int | None = None
+    """A topic whose wording is nearly the same."""
+
+    @property
+    def name_from_terms(self) -> str:
+        return ", ".join(self.positive.terms[:_NAMING_TERMS]) or f"topic {self.id}"
 
 
 class TopicSet(Record):
@@ -55,7 +71,7 @@ class TopicSet(Record):
     documents: int
     """How many documents were scored: a sample, while the topics are provisional."""
     topics: list[TopicRecord]
-    """By id, so also those that an edit has hidden or merged into another."""
+    """By id, so also those that an edit has hidden, split or merged into another."""
     outlier_reasons: list[str] = []
     """The model's reasons for giving a document no topic, which `FittedModel.outlier_reasons` numbers from 1."""
     outlier_terms: list[str] = []
@@ -67,7 +83,7 @@ class TopicSet(Record):
 
     @property
     def shown(self) -> list[TopicRecord]:
-        return [topic for topic in self.topics if not topic.hidden and topic.merged_into is None]
+        return [topic for topic in self.topics if not (topic.hidden or topic.is_heading) and topic.merged_into is None]
 
     def most_like(self, topic: TopicRecord) -> int:
         """The id of the topic that shares most terms with this one, of another set."""
@@ -175,17 +191,56 @@ class TopicNote(Record):
     """The run that it came from, until the user changes or confirms it."""
 
 
+class GivenName(Record):
+    """By a namer."""
+
+    name: str = ""
+    summary: str = ""
+
+
 class Notes(Record):
     topics: dict[int, TopicNote] = {}
+    given: dict[int, GivenName] = {}
+    """From naming the run again. They take the place of the fit's names, and never of the user's."""
+    naming: dict[str, Any] = {}
+    """The settings that gave them."""
+    columns: list[str] | None = None
+    """Those that the reader shows. None: all."""
+
+
+class NewTopic(GivenName):
+    """A topic that an edit makes: its rows, and the linear score that places new documents."""
+
+    rows: list[int] = []
+    terms: list[int] = []
+    weights: list[float] = []
+    """On those terms' tf-idf."""
+    direction: list[float] = []
+    """On the embedding, at length one."""
+    offset: float = 0.0
 
 
 class Edit(Record):
-    action: Literal["merge", "hide", "unhide", "flip", "ban", "move", "assign-outliers"]
+    action: Literal[
+        "merge", "hide", "unhide", "flip", "ban", "move", "assign-outliers",
+        "split", "create", "assign", "group", "pin", "drop",
+    ]  # fmt: skip
     topics: list[int] = []
-    """For a merge, the first one takes in the others."""
+    """For a merge, the first one takes in the others. To assign rows to no topic, there is none."""
     terms: list[str] = []
     row: int | None = None
+    rows: list[int] = []
+    new: list[NewTopic] = []
+    """They get the next free ids."""
+    text: str = ""
+    """A group's name, or the search that a new topic came from."""
 
 
 class Edits(Record):
     edits: list[Edit] = []
+
+
+class EditedMetrics(Record):
+    edits: str = ""
+    """The hash of the edits that they were scored for."""
+    metrics: dict[str, MetricRecord] = {}

@@ -1,16 +1,26 @@
 """A fitted model with the user's edits and names applied: what every view, table and report shows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tuitopic.api import Array, InputError
 from tuitopic.common.wording import suggest
-from tuitopic.core.edits import EditSummary
+from tuitopic.core.edits import EditSummary, edits_hash, rows_of
 from tuitopic.core.fitted import FittedModel
-from tuitopic.core.naming import name_from_terms
-from tuitopic.core.records import HIDDEN, SKIP_REASONS, TOP_TERMS, Edit, Notes, TopicNote, TopicRecord, TopicSet
+from tuitopic.core.records import (
+    HIDDEN,
+    SKIP_REASONS,
+    TOP_TERMS,
+    Edit,
+    EditedMetrics,
+    MetricRecord,
+    Notes,
+    TopicNote,
+    TopicRecord,
+    TopicSet,
+)
 from tuitopic.core.text.cells import folded
 
 if TYPE_CHECKING:
@@ -26,13 +36,23 @@ class Topic:
     negative_terms: list[str]
     note: str
     carried: bool
+    summary: str = ""
+    parent: int | None = None
+    """The topic that it was split from."""
 
     @classmethod
     def from_record(cls, record: TopicRecord, notes: Notes) -> "Topic":
         own = notes.topics.get(record.id, TopicNote())
-        name = own.name or record.name or name_from_terms(record)
+        given = notes.given.get(record.id) or record
+        name = own.name or given.name or record.name_from_terms
         terms, negative_terms = record.positive.terms[:TOP_TERMS], record.negative.terms[:TOP_TERMS]
-        return cls(record.id, name, record.size, terms, negative_terms, own.note, bool(own.carried_from))
+        carried = bool(own.carried_from)
+        return cls(record.id, name, record.size, terms, negative_terms, own.note, carried, given.summary, record.parent)
+
+    @property
+    def has_own_name(self) -> bool:
+        """One that says more than its first terms."""
+        return not ", ".join(self.terms).startswith(self.name) and self.name != f"topic {self.id}"
 
 
 @dataclass(frozen=True)
@@ -46,6 +66,7 @@ class RowScores:
     outlier_reasons: list[str]
     reason_numbers: Array | None
     """From 1, or 0 for none."""
+    taken_out: Container[int] = ()
 
     def why_no_topic(self, row: int) -> str:
         """For a row that has none. Empty where the model gives no reason."""
@@ -53,15 +74,23 @@ class RowScores:
             return SKIP_REASONS[int(skip)]
         if self.members[row] >= 0:
             return HIDDEN
+        if row in self.taken_out:
+            return "taken out of its topic by hand"
         number = 0 if self.reason_numbers is None else int(self.reason_numbers[row])
         return self.outlier_reasons[number - 1] if number else ""
 
 
 class Results:
-    def __init__(self, fitted: FittedModel, edits: Sequence[Edit] = (), notes: Callable[[], Notes] = Notes) -> None:
+    def __init__(
+        self,
+        fitted: FittedModel,
+        edits: Sequence[Edit] = (),
+        notes: Callable[[], Notes] = Notes,
+        edited_metrics: EditedMetrics | None = None,
+    ) -> None:
         """`notes` gives the names and notes as they are now, since renaming changes nothing that is computed."""
         self.fitted, self.edits, self.notes = fitted, list(edits), notes
-        self.record = fitted.record
+        self.record, self.edited_metrics = fitted.record, edited_metrics
 
     @cached_property
     def edit_summary(self) -> EditSummary:
@@ -76,7 +105,7 @@ class Results:
 
     @property
     def topics(self) -> list[Topic]:
-        """Those that are neither hidden nor merged away."""
+        """Those that are not hidden, split or merged away."""
         notes = self.notes()
         return [Topic.from_record(record, notes) for record in self.topic_set.shown]
 
@@ -102,9 +131,8 @@ class Results:
     @property
     def row_scores(self) -> RowScores:
         fitted = self.fitted
-        return RowScores(
-            self.theta, self.members, fitted.skips, fitted.topic_set.outlier_reasons, fitted.outlier_reasons
-        )
+        reasons = fitted.topic_set.outlier_reasons, fitted.outlier_reasons
+        return RowScores(self.theta, self.members, fitted.skips, *reasons, taken_out=self.edit_summary.moved)
 
     @cached_property
     def assignments(self) -> Array:
@@ -115,12 +143,30 @@ class Results:
     def term_positions(self) -> Array:
         """Terms × topics: each term scored as a document where the model can do that, and else φ."""
         positions = self.fitted.term_positions
-        return self.phi.T if positions is None else self.edited.scores(positions)
+        has_new_topics = self.edit_summary.parents or self.edit_summary.created
+        if positions is None or has_new_topics or any(edit.action == "assign" for edit in self.edits):
+            return self.phi.T
+        return self.edited.replay.early_scores(positions)
+
+    @cached_property
+    def is_rescored(self) -> bool:
+        """Whether the metrics were scored again after the edits."""
+        return bool(self.edited_metrics and self.edited_metrics.edits == edits_hash(self.edits) != "")
+
+    @property
+    def metrics(self) -> dict[str, MetricRecord]:
+        return self.edited_metrics.metrics if self.edited_metrics and self.is_rescored else self.record.metrics
+
+    @property
+    def metric_values(self) -> dict[str, float | None]:
+        return {name: metric.value for name, metric in self.metrics.items()}
 
     @property
     def scored_on(self) -> str:
         """What the metrics are for."""
-        return "the fit, before its edits" if self.edits else "the fit"
+        if self.is_rescored:
+            return "the edited topics"
+        return "the fit, before its edits" if edits_hash(self.edits) else "the fit"
 
     def checked(self, edit: Edit) -> Edit:
         """The edit as it is to be stored, if it can follow the others."""
@@ -128,8 +174,13 @@ class Results:
         if edit.action == "assign-outliers" and not self.topic_set.has_assignable_outliers:
             raise InputError("This run has no outliers that its model left.")
         EditSummary(self.fitted.topic_set, self.record.corpus.rows, [*self.edits, edit])
-        if edit.row is not None and (skip := self.fitted.skips[edit.row]):
-            raise InputError(f"Row {edit.row + 1:,} was not scored ({SKIP_REASONS[skip]}), so it cannot have a topic.")
+        for row in rows_of(edit):
+            if skip := self.fitted.skips[row]:
+                raise InputError(f"Row {row + 1:,} was not scored ({SKIP_REASONS[skip]}), so it cannot have a topic.")
+        if edit.action == "split" and sorted(rows_of(edit)) != (self.members == edit.topics[0]).nonzero()[0].tolist():
+            raise InputError(f"Topic {edit.topics[0]} has changed since this split was worked out. Split it again.")
+        if edit.action == "pin" and (self.assignments[edit.rows] < 0).any():
+            raise InputError("Only a document that has a topic can be its quote. Move it to one first.")
         return edit
 
     def is_banned(self, term: str) -> bool:
@@ -146,7 +197,12 @@ class Results:
         return term
 
     def topic_metrics(self, topic: int) -> dict[str, float | None]:
-        """A topic that was merged or flipped is no longer what the metrics scored, and has none."""
-        if topic in self.edit_summary.reshaped:
+        """A topic that was reshaped has none until it is scored again."""
+        if topic in self.unscored:
             return {}
-        return {name: metric.per_topic[topic] for name, metric in self.record.metrics.items() if metric.per_topic}
+        return {name: metric.per_topic[topic] for name, metric in self.metrics.items() if metric.per_topic}
+
+    @cached_property
+    def unscored(self) -> set[int]:
+        summary = self.edit_summary
+        return set(range(len(summary.successor))) - set(summary.shown) if self.is_rescored else summary.reshaped

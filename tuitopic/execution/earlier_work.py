@@ -9,7 +9,7 @@ from tuitopic.common.errors import explain
 from tuitopic.common.wording import counted
 from tuitopic.core.carry_over import edits_for_same_fit, is_same_fit, matching_topics
 from tuitopic.core.fitted import FittedModel
-from tuitopic.core.records import Edit, Notes, TopicNote, TopicSet
+from tuitopic.core.records import Edit, Notes, TopicNote
 from tuitopic.core.results import Results
 from tuitopic.store.annotations import annotated_runs, carry_edits, stamp_of_edits, write_notes
 from tuitopic.store.recorder import Recorder
@@ -18,8 +18,8 @@ from tuitopic.store.run import StoredRun
 _MOST_SOURCES = 10
 
 
-def carry_over(recorder: Recorder, fitted: FittedModel) -> TopicSet:
-    """Returns the new topics, with any edits that hold for them."""
+def carry_over(recorder: Recorder, fitted: FittedModel) -> list[Edit]:
+    """Returns the edits that hold for the new fit."""
     sources, new = _sources(recorder), Results(fitted)
     if donor := _same_fit_edited_last(sources, fitted):
         new = Results(fitted, edits_for_same_fit(donor.results, fitted))
@@ -38,7 +38,7 @@ def carry_over(recorder: Recorder, fitted: FittedModel) -> TopicSet:
                 _say_what_stayed(recorder, run, edits, [note for topic, note in notes.items() if topic not in matches])
     if carried := {topic: note for topic, note in carried.items() if note.name or note.note}:
         write_notes(recorder.folder, Notes(topics=carried), carried=True)
-    return new.topic_set
+    return new.edits
 
 
 def _sources(recorder: Recorder) -> list[StoredRun]:

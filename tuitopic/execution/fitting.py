@@ -42,7 +42,7 @@ def fit_run(folder: Path, workspace: Workspace, on_prepared: Callable[[], None] 
         corpus = read_corpus(settings.corpus, settings.seed, registry, workspace, log)
         recorder.store_rows(corpus.rows, corpus.record)
         fitted = pipeline.fit(corpus, manifest)
-        pipeline.complete(fitted, shown=carry_over(recorder, fitted))
+        pipeline.complete(fitted, carry_over(recorder, fitted))
         # Stored before it is scored, so that a slow or broken metric cannot cost the topics.
         recorder.store_model(fitted)
         pipeline.score(fitted)

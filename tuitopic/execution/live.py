@@ -5,6 +5,7 @@ import contextlib
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tuitopic.analysis.weak_topics import weak_topics
 from tuitopic.api import InputError
@@ -15,6 +16,7 @@ from tuitopic.core.events import (
     Event,
     FailedEvent,
     MetricEvent,
+    NamesEvent,
     NoteEvent,
     ProgressEvent,
     StageEvent,
@@ -23,11 +25,21 @@ from tuitopic.core.events import (
 )
 from tuitopic.core.records import MetricRecord, TopicSet
 from tuitopic.core.results import Topic
-from tuitopic.store.annotations import change_note, stamp_of_edits, stamp_of_notes
+from tuitopic.store.annotations import (
+    Stamp,
+    change_note,
+    change_notes,
+    stamp_of_edited_metrics,
+    stamp_of_edits,
+    stamp_of_notes,
+)
 from tuitopic.store.event_log import EventReader
 from tuitopic.store.manifest import read_manifest
 from tuitopic.store.run import StoredRun
 from tuitopic.store.worker_files import worker_is_alive
+
+if TYPE_CHECKING:
+    from tuitopic.analysis.quotes import Quote
 
 _POLL_SECONDS = 0.02
 
@@ -64,7 +76,7 @@ class EventStream:
 
 class LiveRun:
     def __init__(self, folder: Path) -> None:
-        self._seen_edits, self._seen_notes = stamp_of_edits(folder), stamp_of_notes(folder)
+        self._seen_edits, self._seen_notes = _edit_stamps(folder), stamp_of_notes(folder)
         self.run = StoredRun(folder)
         manifest = self.run.manifest
         self.notes = self.run.results.notes()
@@ -75,8 +87,9 @@ class LiveRun:
         self.stages: dict[str, StageEvent] = {}
         self.progress: ProgressEvent | None = None
         self.curves: dict[str, list[tuple[float, float]]] = {}
-        self.metrics: dict[str, MetricRecord] = dict(manifest.metrics)
+        self.metrics: dict[str, MetricRecord] = dict(self.run.results.metrics)
         self._warnings_pass = dict.fromkeys(manifest.warnings, False)
+        self._quotes: dict[int, list[Quote]] = {}
         self.remarks = dict.fromkeys(manifest.remarks)
         self._follower = EventStream(self.run.path)
         self.update()
@@ -102,6 +115,15 @@ class LiveRun:
         assert self.topic_set is not None
         return Topic.from_record(self.topic_set.topics[id], self.notes)
 
+    def quotes(self, id: int) -> "list[Quote]":
+        """Empty until the run is stored, or if it is damaged."""
+        from tuitopic.analysis.quotes import topic_quotes  # which loads numpy
+
+        if id not in self._quotes and self.run.has_results:
+            with contextlib.suppress(InputError):
+                self._quotes[id] = topic_quotes(self.run.results, id)
+        return self._quotes.get(id, [])
+
     def next_topic(self, id: int, step: int) -> int:
         """Among those shown, round the end. With a step of 0: itself, or else the one after it."""
         ids = [topic.id for topic in self.topics]
@@ -111,12 +133,12 @@ class LiveRun:
     @property
     def weak(self) -> dict[int, list[str]]:
         """By topic, the metrics on which it is far worse than the rest."""
-        reshaped = self.run.results.edit_summary.reshaped if self.run.has_results else set()
+        reshaped = self.run.results.unscored if self.run.has_results else set()
         return {topic: names for topic, names in weak_topics(self.metrics).items() if topic not in reshaped}
 
     def edited_since(self) -> bool:
-        """Whether the list of edits has changed since the last look, by this process or another."""
-        earlier, self._seen_edits = self._seen_edits, stamp_of_edits(self.run.path)
+        """Whether the edits or their metrics have changed since the last look, by this process or another."""
+        earlier, self._seen_edits = self._seen_edits, _edit_stamps(self.run.path)
         return earlier != self._seen_edits
 
     def as_written(self, terms: list[str]) -> list[str]:
@@ -129,6 +151,10 @@ class LiveRun:
 
     def annotate(self, topic: int, **changes: str) -> None:
         change_note(self.run.path, topic, **changes)
+        self.notes = self.run.results.notes()
+
+    def show_columns(self, columns: list[str]) -> None:
+        change_notes(self.run.path, columns=columns)
         self.notes = self.run.results.notes()
 
     def update(self) -> bool:
@@ -157,11 +183,17 @@ class LiveRun:
                 self.topic_set, self.provisional = event.topics, event.provisional
                 self.basis, self.successors = event.basis, event.successors
                 self.notes = self.run.results.notes()  # final topics may come with carried names
+            case NamesEvent() if not self.run.has_results:
+                self.topic_set = event.topics
             case CurveEvent():
                 self.curves.setdefault(event.name, []).append((event.step, event.value))
-            case MetricEvent():
+            case MetricEvent() if not self.run.results.is_rescored:
                 self.metrics[event.name] = event.metric
             case NoteEvent():
                 self.remarks[event.message] = None
             case WarningEvent():
                 self._warnings_pass[event.message] = event.passing
+
+
+def _edit_stamps(folder: Path) -> tuple[Stamp, Stamp]:
+    return stamp_of_edits(folder), stamp_of_edited_metrics(folder)

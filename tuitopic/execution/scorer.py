@@ -3,7 +3,7 @@
 import os
 from functools import cached_property, lru_cache
 
-from tuitopic.api import InputError
+from tuitopic.api import Array, InputError
 from tuitopic.core.context import FitLog
 from tuitopic.core.pipeline import GivenEmbeddings, Pipeline
 from tuitopic.core.results import Results, RowScores
@@ -37,18 +37,35 @@ class Scorer:
         return cls(run.results, trust, workspace, log)
 
     @cached_property
-    def _pipeline(self) -> Pipeline:
+    def pipeline(self) -> Pipeline:
         return Pipeline(self._settings, self.registry, self.workspace, self._log)
 
     def scores(self, corpus: Corpus, embeddings: GivenEmbeddings | None, how_to_give: str = "") -> RowScores:
         """`how_to_give` says how this front end takes embeddings, for a fit that has no encoder."""
-        if self._pipeline.needs_encoder(embeddings is not None):
+        if self.pipeline.needs_encoder(embeddings is not None):
             self._require_encoder(how_to_give)
-        return self._pipeline.transform(corpus, self._results, embeddings)
+        return self.pipeline.transform(corpus, self._results, embeddings)
 
     def encoder(self, otherwise: str) -> CachedEncoder:
         self._require_encoder(otherwise)
-        return self._pipeline.encoder(state=self._results.fitted.encoder_state)
+        return self.pipeline.encoder(state=self._results.fitted.encoder_state)
+
+    @property
+    def is_vouched_for(self) -> bool:
+        return self._trust != Trust()
+
+    def cached_embeddings(self, hashes: Array) -> Array | None:
+        """Those of the fit's own texts, if its model used any and the cache still has them."""
+        encoder_settings, fitted = self._settings.encoder, self._results.fitted
+        if not (encoder_settings and fitted.record.dimensions and fitted.encoder_state is not None):
+            return None
+        if encoder_settings.embeddings:
+            return None
+        try:
+            encoder = self.encoder("")
+        except InputError:  # nobody vouches for it, so nothing of it is cached
+            return None
+        return encoder.gather(hashes).vectors if encoder.cache.has(hashes).all() else None
 
     def _require_encoder(self, otherwise: str) -> None:
         if self._settings.encoder is None:

@@ -4,6 +4,7 @@ import numpy as np
 
 from tuitopic.api import Array, InputError
 from tuitopic.core.context import QuietContext
+from tuitopic.core.splitting import unit
 from tuitopic.core.stages.corpus import corpus_of_texts
 from tuitopic.core.stages.given_embeddings import read_embeddings
 from tuitopic.core.stages.terms import count_known_terms
@@ -14,7 +15,7 @@ from tuitopic.execution.scorer import Scorer
 from tuitopic.settings.schema import CorpusSettings
 from tuitopic.store.run import StoredRun
 
-_NEAREST = 500
+_NEAREST = 5000
 _BLOCK = 50_000
 _INSTEAD = "Search by words instead."
 
@@ -36,6 +37,14 @@ def by_words(run: StoredRun, query: str) -> tuple[list[int], list[float]]:
 
 def by_meaning(run: StoredRun, query: str) -> tuple[list[int], list[float]]:
     """The rows whose embeddings are nearest to the query's, with their cosines."""
+    rows, (_, cosines) = run.results.fitted.text_rows, meaning_cosines(run, query)
+    nearest = strongest(cosines, _NEAREST)
+    nearest = nearest[np.sort(np.unique(rows[nearest], return_index=True)[1])]  # a document's best passage
+    return rows[nearest].tolist(), cosines[nearest].tolist()
+
+
+def meaning_cosines(run: StoredRun, query: str) -> tuple[Array, Array]:
+    """The query's direction, and each text's cosine to it."""
     scorer, settings = Scorer.of(run), run.manifest.settings
     encoder = scorer.encoder(_INSTEAD)
     rows, keys = run.results.fitted.text_rows, run.results.fitted.text_hashes
@@ -49,11 +58,8 @@ def by_meaning(run: StoredRun, query: str) -> tuple[list[int], list[float]]:
         raise InputError(
             "This run's embeddings are not in a project's cache. To search by meaning, fit it from a project file."
         )
-    direction = _unit(encoder.encode([query]).vectors)[0]
-    cosines = np.concatenate([_unit(block) @ direction for block in blocks])
-    nearest = strongest(cosines, _NEAREST)
-    nearest = nearest[np.sort(np.unique(rows[nearest], return_index=True)[1])]  # a document's best passage
-    return rows[nearest].tolist(), cosines[nearest].tolist()
+    direction = unit(encoder.encode([query]).vectors)[0]
+    return direction, np.concatenate([unit(block) @ direction for block in blocks])
 
 
 def phrase_position(run: StoredRun, phrase: str) -> list[float]:
@@ -70,8 +76,3 @@ def phrase_position(run: StoredRun, phrase: str) -> list[float]:
             raise InputError("None of these words is in the run's vocabulary.")
         position = counts @ results.term_positions / counts.sum()
     return list(map(float, np.nan_to_num(position[0])))
-
-
-def _unit(vectors: Array) -> Array:
-    unit: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-    return unit

@@ -3,9 +3,11 @@
 Each imports its work only once it runs, so that a screen never loads a numerical library or a model to name a task.
 """
 
+import importlib
 import os
 from pathlib import Path
 
+from tuitopic.core.records import Edit, TopicRecord
 from tuitopic.settings.keys import ComputeKeys
 from tuitopic.settings.schema import Settings
 from tuitopic.store.run import StoredRun
@@ -43,6 +45,48 @@ def place_phrase(folder: Path, project_file: Path | None, phrase: str) -> list[f
     from tuitopic.execution.search import phrase_position
 
     return phrase_position(StoredRun(folder, project_file), phrase)
+
+
+def load_reshaping() -> None:
+    """Ahead of the first split, which would otherwise wait for these imports."""
+    for module in ("tuitopic.execution.reshaping", "sklearn.cluster", "sklearn.metrics"):
+        importlib.import_module(module)
+
+
+def plan_split(folder: Path, project_file: Path | None, topic: int, into: int | None) -> tuple[Edit, list[TopicRecord]]:
+    """The edit, still without names, and the topics that it would make."""
+    from tuitopic.execution import reshaping
+
+    run = StoredRun(folder, project_file)
+    edit = reshaping.plan_split(run, topic, into)
+    return edit, reshaping.preview(run, edit)
+
+
+def plan_topic_from_search(folder: Path, project_file: Path | None, query: str, threshold: float) -> Edit:
+    from tuitopic.execution import reshaping
+
+    return reshaping.plan_topic_from_search(StoredRun(folder, project_file), query, threshold)
+
+
+def name_new_topics(folder: Path, project_file: Path | None, edit: Edit) -> Edit:
+    from tuitopic.execution.reshaping import with_names
+
+    return with_names(StoredRun(folder, project_file), edit)
+
+
+def name_again(folder: Path, project_file: Path | None) -> tuple[int, list[str]]:
+    """How many topics were named, and any warnings."""
+    from tuitopic.core.context import FitLog
+    from tuitopic.execution import renaming
+
+    log = FitLog()
+    return renaming.name_again(StoredRun(folder, project_file), (), log), log.record.warnings
+
+
+def rescore(folder: Path, project_file: Path | None) -> None:
+    from tuitopic.execution import rescoring
+
+    rescoring.rescore(StoredRun(folder, project_file))
 
 
 def apply_to_file(

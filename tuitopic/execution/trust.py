@@ -16,7 +16,7 @@ from tuitopic.settings.keys import EncoderKeys
 from tuitopic.settings.options import check_table
 from tuitopic.settings.project import Project, load_project, project_registry
 from tuitopic.settings.registry import Registry
-from tuitopic.settings.schema import EncoderSettings, Settings, as_table
+from tuitopic.settings.schema import EncoderSettings, PluginSettings, Settings, as_table
 from tuitopic.store.catalog import owning_project
 from tuitopic.store.manifest import Manifest
 from tuitopic.store.run import StoredRun
@@ -63,7 +63,13 @@ def trusted_settings(settings: Settings, project: Project) -> Settings:
             f"This run's encoder is not the one in {project.path.name}. "
             "Choose it there again, or fit the project as it is."
         )
-    return settings.model_copy(update={"plugins": project.runs[0].plugins})
+    naming = settings.naming if settings.naming in [run.naming for run in project.runs] else _harmless(settings.naming)
+    return settings.model_copy(update={"plugins": project.runs[0].plugins, "naming": naming})
+
+
+def _harmless(naming: PluginSettings | None) -> PluginSettings | None:
+    """A namer's options may name a server, so one that has any is not taken from a run."""
+    return None if naming is None or naming.model_extra else naming
 
 
 @dataclass(frozen=True)
@@ -105,7 +111,7 @@ class Trust:
                 return Trust().allowed(settings)
         elif not self.folder:
             encoder = settings.encoder if _is_default_encoder(settings.encoder, Registry()) else None
-            return settings.model_copy(update={"plugins": [], "encoder": encoder})
+            return settings.model_copy(update={"plugins": [], "encoder": encoder, "naming": _harmless(settings.naming)})
         paths = [str(user_path(self.paths_start, name)) for name in settings.plugins]
         return settings.model_copy(update={"plugins": paths})
 

@@ -52,14 +52,14 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     topics : their number, or "auto" for a model that can choose. None: "auto" for "themes", else up to 20.
     seed : the same seed gives the same topics.
     options : the model's own options.
-    encoder, preprocess, vocabulary : the keys of these tables of a project file.
+    encoder, preprocess, vocabulary, naming : the keys of these tables of a project file.
     corpus : `language`, `passage_words`, `sample` and `train`, as in a project file.
     metrics : their names. None: one of diversity and one of coherence.
     plugins : local plugin files. Listing one runs its code.
 
     Attributes
     ----------
-    topics_ : objects with `id`, `name`, `size`, `terms` and `negative_terms`.
+    topics_ : objects with `id`, `name`, `summary`, `size`, `terms` and `negative_terms`.
     labels_ : each text's topic, or -1.
     components_ : topics × terms.
     terms_ : the vocabulary.
@@ -75,6 +75,7 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         encoder: Mapping[str, Any] | None = None,
         preprocess: Mapping[str, Any] | None = None,
         vocabulary: Mapping[str, Any] | None = None,
+        naming: Mapping[str, Any] | None = None,
         corpus: Mapping[str, Any] | None = None,
         metrics: Sequence[str | Mapping[str, Any]] | None = None,
         plugins: Sequence[str | os.PathLike[str]] | None = None,
@@ -86,6 +87,7 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.encoder = encoder
         self.preprocess = preprocess
         self.vocabulary = vocabulary
+        self.naming = naming
         self.corpus = corpus
         self.metrics = metrics
         self.plugins = plugins
@@ -162,7 +164,9 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         parts = {field.name: getattr(run.results.fitted, field.name) for field in fields(FittedModel)}
         rows = list(parts.pop("rows"))
         fitted = FittedModel(rows=rows, **copy.deepcopy(parts))
-        results = Results(fitted, run.results.edits, partial(copy.copy, run.results.notes()))
+        results = Results(
+            fitted, run.results.edits, partial(copy.copy, run.results.notes()), run.results.edited_metrics
+        )
         vouched = Trust(folder=Path.cwd()) if trust else Trust.of(run)
         allowed = vouched.allowed(run.manifest.settings)
         if allowed.encoder != run.manifest.settings.encoder and fitted.encoder_state is not None:

@@ -96,7 +96,7 @@ def embeddings_of(embeddings: Any, rows: int) -> GivenEmbeddings | None:
 def settings_of(parameters: Mapping[str, Any], column: str, with_embeddings: bool) -> tuple[Settings, Registry]:
     """From `TopicModel`'s parameters, by way of the tables that a project file would have."""
     given = {name: _plain(value, name) for name, value in parameters.items() if value is not None}
-    for name in ("options", "corpus", "preprocess", "vocabulary", "encoder"):
+    for name in ("options", "corpus", "preprocess", "vocabulary", "encoder", "naming"):
         if not isinstance(given.setdefault(name, {}), dict):
             example = f'{{"model": {given[name]!r}}}' if name == "encoder" else '{"key": value}'
             raise InputError(f"TopicModel: {name} must be a dict, as in {name}={example}.")
@@ -156,5 +156,5 @@ def parameters_of(settings: Settings) -> dict[str, Any]:
         "encoder": tables["encoder"]
         and {key: value for key, value in tables["encoder"].items() if key != "embeddings"},
         "corpus": {key: tables["corpus"][key] for key in _CORPUS_KEYS},
-        **{name: tables[name] for name in ("preprocess", "vocabulary", "metrics", "plugins")},
+        **{name: tables[name] for name in ("preprocess", "vocabulary", "naming", "metrics", "plugins")},
     }

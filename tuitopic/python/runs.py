@@ -31,7 +31,7 @@ class Run(StoredRun):
 
     @property
     def metrics(self) -> dict[str, float | None]:
-        return self.manifest.metric_values
+        return self.results.metric_values
 
     @property
     def warnings(self) -> list[str]:

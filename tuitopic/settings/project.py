@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from tuitopic.api import EncoderPlugin, InputError, MetricPlugin, ModelPlugin, Options, SelectorPlugin
+from tuitopic.api import EncoderPlugin, InputError, MetricPlugin, ModelPlugin, NamerPlugin, Options, SelectorPlugin
 from tuitopic.api.plugins import Plugin
 from tuitopic.common.files import user_path
 from tuitopic.settings import toml
@@ -20,7 +20,7 @@ from tuitopic.settings.keys import (
     PreprocessKeys,
     TopKeys,
 )
-from tuitopic.settings.layers import Layer, Merged, OptionalKeys, command_line_layer
+from tuitopic.settings.layers import Layer, Merged, OptionalKeys, command_line_layer, only_tables
 from tuitopic.settings.model_layers import ModelLayers, model_layers
 from tuitopic.settings.options import SettingError, build_options, check_table, describe, reject_unknown_keys
 from tuitopic.settings.registry import PluginT, Registry
@@ -53,6 +53,16 @@ def project_registry(path: Path) -> Registry:
     return _Loader(path.absolute(), file, Layer({}, "")).registry
 
 
+def naming_settings(project_file: Path | None, assignments: Sequence[str], default: str) -> PluginSettings:
+    """For naming a run again: what `--set` and the project's `[naming]` come to, or else the `default` namer."""
+    path = project_file or Path("project.toml")
+    file = Layer(toml.parse_document(toml.read_text(path), path) if project_file else {}, f"{path}: ")
+    loader = _Loader(path.absolute(), file, only_tables(command_line_layer(assignments), "naming"))
+    naming = loader.naming(Layer({"naming": {"name": default}}, ""))
+    assert naming is not None
+    return naming
+
+
 def settings_for_texts(tables: Layer, corpus: CorpusSettings, folder: Path) -> tuple[Settings, Registry]:
     """For texts that are in memory already. `tables` are those of a project file with one model."""
     loader = _Loader(folder / "project.toml", tables, Layer({}, ""))
@@ -64,7 +74,7 @@ class _Loader:
         self.path, self.file, self.command = path, file, command
         top = Merged(file, command, home=file)
         with top.located():
-            tables = ["corpus", *OVERRIDABLE_TABLES, "model", "sweep", "compute"]
+            tables = ["corpus", *OVERRIDABLE_TABLES, "model", "naming", "sweep", "compute"]
             reject_unknown_keys(top.values, [*TopKeys.model_fields, *tables])
             self.top = build_options(TopKeys, top.values, path.parent)
             local_files = [user_path(path.parent, name) for name in self.top.plugins]
@@ -141,10 +151,18 @@ class _Loader:
             _check_topics(model["topics"], plugin, corpus)
         return {
             "model": model,
+            "naming": self.naming(defaults),
             "preprocess": steps,
             "vocabulary": plugin_table(SelectorPlugin, "vocabulary"),
             "encoder": encoder if {"embeddings", "term_embeddings"} & set(plugin.needs) else None,
         }
+
+    def naming(self, defaults: Layer) -> PluginSettings | None:
+        layers = [layer.table("naming") for layer in (defaults, self.file, self.command)]
+        if not any(layer.values for layer in layers):
+            return None
+        merged = Merged.for_plugin(*layers, home=layers[1], default=self._default(NamerPlugin))
+        return PluginSettings(**self._plugin_table(NamerPlugin, merged))
 
     def _drop_count_of_replaced_model(self, table: Merged, own: Layer, plugin: ModelPlugin) -> None:
         """A new project spells out its model's default count, which another model from --set or a sweep may refuse."""

@@ -8,7 +8,7 @@ from typing import Any, cast
 import tomlkit
 from tomlkit.items import Item
 
-from tuitopic.api import InputError, MetricPlugin, ModelPlugin, ReaderPlugin
+from tuitopic.api import InputError, MetricPlugin, ModelPlugin, NamerPlugin, ReaderPlugin
 from tuitopic.common.files import user_path, write_text
 from tuitopic.common.printable import one_line
 from tuitopic.settings import toml
@@ -83,6 +83,7 @@ def project_text(corpus: Mapping[str, Any], other_texts: list[str] | None = None
         "[corpus]\n" + "\n".join(lines) + "\n\n"
         f"[encoder]\ntoken_budget = {as_toml(model.defaults['encoder']['token_budget'])}"
         '  # beyond this, a sample is encoded and the rest is estimated; "none" encodes all\n\n'
+        f'[naming]\nname = "{registry.for_new_projects(NamerPlugin)[0]}"\n\n'
         f'[[model]]\nname = "{model.name}"\ntopics = "auto"  # or a number\n'
     )
 

@@ -32,6 +32,7 @@ KINDS: tuple[type[Plugin], ...] = (
     api.MetricPlugin,
     api.ReaderPlugin,
     api.ExporterPlugin,
+    api.NamerPlugin,
 )
 
 

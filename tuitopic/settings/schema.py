@@ -12,7 +12,7 @@ _CHECKED = ConfigDict(extra="allow", strict=False)
 
 
 class PluginSettings(NameKey):
-    """A selector's or a metric's."""
+    """A selector's, a metric's or a namer's."""
 
     model_config = _CHECKED
 
@@ -66,6 +66,8 @@ class Settings(BaseModel):
     encoder: EncoderSettings | None
     """None for a model that needs no embeddings."""
     model: ModelSettings
+    naming: PluginSettings | None = None
+    """None where no namer is chosen, and topics are named by their terms."""
 
     @property
     def identity(self) -> str:

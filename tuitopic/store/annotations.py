@@ -3,10 +3,10 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tuitopic.common.files import write_text
-from tuitopic.core.records import Edit, Edits, Notes, TopicNote
+from tuitopic.core.records import Edit, EditedMetrics, Edits, Notes, TopicNote
 from tuitopic.store import layout
 from tuitopic.store.damage import reading
 from tuitopic.store.locks import locked
@@ -15,7 +15,8 @@ from tuitopic.store.manifest import parse_record
 
 def read_notes(folder: Path) -> Notes:
     """The user's own, over those that were carried from earlier runs."""
-    return Notes(topics=_notes(folder / layout.CARRIED_NOTES).topics | _notes(folder / layout.NOTES).topics)
+    own = _notes(folder / layout.NOTES)
+    return own.model_copy(update={"topics": _notes(folder / layout.CARRIED_NOTES).topics | own.topics})
 
 
 def _notes(path: Path) -> Notes:
@@ -33,6 +34,21 @@ def change_note(folder: Path, topic: int | None, **changes: str) -> None:
         write_notes(folder, own)
 
 
+def change_notes(folder: Path, **fields: Any) -> None:
+    """Store fields of `Notes` other than its topics."""
+    with locked(folder):
+        write_notes(folder, _notes(folder / layout.NOTES).model_copy(update=fields))
+
+
+def forget_topics(folder: Path, first: int) -> None:
+    """For topics from this id on, which an undo takes away. Their ids will be used again."""
+    notes, own = read_notes(folder), _notes(folder / layout.NOTES)
+    if any(topic >= first for topic in (*notes.topics, *notes.given)):
+        own.topics |= {topic: TopicNote() for topic in notes.topics if topic >= first}
+        own.given = {topic: given for topic, given in own.given.items() if topic < first}
+        write_notes(folder, own)
+
+
 def write_notes(folder: Path, notes: Notes, carried: bool = False) -> None:
     write_text(folder / (layout.CARRIED_NOTES if carried else layout.NOTES), notes.model_dump_json(indent=1))
 
@@ -43,7 +59,23 @@ def read_edits(folder: Path) -> list[Edit]:
 
 
 def write_edits(folder: Path, edits: Sequence[Edit]) -> None:
-    write_text(folder / layout.EDITS, Edits(edits=list(edits)).model_dump_json(indent=1, exclude_defaults=True))
+    write_text(folder / layout.EDITS, Edits(edits=list(edits)).model_dump_json(exclude_defaults=True))
+
+
+def read_edited_metrics(folder: Path) -> EditedMetrics | None:
+    """They can be scored again, so a damaged file counts as none."""
+    try:
+        return EditedMetrics.model_validate_json((folder / layout.EDITED_METRICS).read_bytes())
+    except (OSError, ValueError):
+        return None
+
+
+def write_edited_metrics(folder: Path, metrics: EditedMetrics) -> None:
+    write_text(folder / layout.EDITED_METRICS, metrics.model_dump_json())
+
+
+def stamp_of_edited_metrics(folder: Path) -> "Stamp":
+    return _stamp(folder / layout.EDITED_METRICS)
 
 
 def carry_edits(source: Path, folder: Path, edits: Sequence[Edit]) -> None:

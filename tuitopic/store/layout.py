@@ -11,7 +11,8 @@ STOP_MARK = "stopped"
 NOTES = "notes.json"
 CARRIED_NOTES = "carried.json"
 EDITS = "edits.json"
-CHANGING = (MANIFEST, EVENTS, LOG, STOP_MARK, NOTES, CARRIED_NOTES, EDITS)
+EDITED_METRICS = "edited_metrics.json"
+CHANGING = (MANIFEST, EVENTS, LOG, STOP_MARK, NOTES, CARRIED_NOTES, EDITS, EDITED_METRICS)
 """A run's other files are written once."""
 
 ROWS = "documents.jsonl.gz"

@@ -7,7 +7,15 @@ from tuitopic.api import InputError
 from tuitopic.core.records import Edit
 from tuitopic.core.results import Results
 from tuitopic.store import layout
-from tuitopic.store.annotations import read_edits, read_notes, stamp_of_edits, stamp_of_notes, write_edits
+from tuitopic.store.annotations import (
+    forget_topics,
+    read_edited_metrics,
+    read_edits,
+    read_notes,
+    stamp_of_edits,
+    stamp_of_notes,
+    write_edits,
+)
 from tuitopic.store.event_log import has_events
 from tuitopic.store.locks import locked
 from tuitopic.store.manifest import read_manifest
@@ -36,7 +44,9 @@ class StoredRun:
             if self.manifest.status == "running":
                 self.manifest.status, self.manifest.error = cause_of_death(self.path, self.manifest.worker)
         model = open_model(self.path, self.manifest)
-        self.results = Results(model, read_edits(self.path), partial(read_notes, self.path))
+        self.results = Results(
+            model, read_edits(self.path), partial(read_notes, self.path), read_edited_metrics(self.path)
+        )
 
     def __repr__(self) -> str:
         return f"<Run {self.id}: {self.status}>"
@@ -98,5 +108,7 @@ def undo_edit(folder: Path) -> Edit:
     with locked(folder):
         if not (edits := read_edits(folder)):
             raise InputError("There is no edit to undo. Names and notes are changed by writing them again.")
+        if edits[-1].new or edits[-1].action == "group":
+            forget_topics(folder, len(Results(StoredRun(folder).results.fitted, edits[:-1]).edit_summary.successor))
         write_edits(folder, edits[:-1])
     return edits[-1]

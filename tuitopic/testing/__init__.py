@@ -21,6 +21,7 @@ _CHECKS: dict[str, Callable[[Trial], None]] = {
     "selector": other_kinds.check_selector,
     "metric": other_kinds.check_metric,
     "reader": other_kinds.check_reader,
+    "namer": other_kinds.check_namer,
     "exporter": other_kinds.check_exporter,
 }
 

@@ -1,13 +1,27 @@
-"""The contracts of encoders, selectors, metrics, readers and exporters."""
+"""The contracts of encoders, selectors, metrics, readers, exporters and namers."""
 
 import contextlib
 import json
 import math
+import string
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from tuitopic.api import InputError, NotApplicable, Result, Score, Source, Table, TermCounts
+from tuitopic.api import (
+    Array,
+    InputError,
+    NamingTask,
+    NotApplicable,
+    Result,
+    Score,
+    Source,
+    Table,
+    TermCounts,
+    TopicName,
+    TopicSample,
+)
 from tuitopic.core.text.counting import count_terms
 from tuitopic.core.text.tokenizer import Tokenizer
 from tuitopic.testing.trial import THEMES, Trial, planted_texts, reopened, require
@@ -94,3 +108,28 @@ def check_exporter(trial: Trial) -> None:
         require(path.is_file(), "write makes the file that it is given, also for a table with no rows.")
     full, empty = (next(trial.folder.glob(f"{name}*")).read_bytes() for name in ("full", "empty"))
     require(full != empty, "write stores the table's rows. They may be an iterator, which can be read only once.")
+
+
+def check_namer(trial: Trial) -> None:
+    texts, _ = planted_texts()
+    topics = [TopicSample(words, texts[number :: len(THEMES)], 40) for number, words in enumerate(THEMES)]
+    odd = [TopicSample([], [], 0), TopicSample(["orbit"], _ODD_TEXTS, len(_ODD_TEXTS))]
+    cases = {
+        "a run with an encoder": NamingTask(topics, embed=_letter_counts),
+        "a run with no encoder": NamingTask(topics),
+        "a topic with no texts, and odd texts": NamingTask(odd, embed=_letter_counts),
+        "a single topic": NamingTask(topics[:1], taken=["something else"], embed=_letter_counts),
+    }
+    for case, task in cases.items():
+        names = list(trial.create().name(task, trial.context))
+        require(len(names) == len(task.topics), f"name gives one TopicName for each topic, also for {case}.")
+        are_text = all(
+            isinstance(n, TopicName) and isinstance(n.name, str) and isinstance(n.summary, str) for n in names
+        )
+        require(are_text, "name gives TopicName objects, whose name and summary are strings.")
+        given = [name.name.casefold() for name in names if name.name]
+        require(len(set(given)) == len(given), "No two topics get the same name.")
+
+
+def _letter_counts(texts: Sequence[str]) -> Array:
+    return np.array([[1, *map(text.count, string.ascii_lowercase)] for text in texts], dtype=np.float32)

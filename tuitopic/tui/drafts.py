@@ -90,7 +90,10 @@ def _discard(run: StoredRun) -> None:
 def _topic_count(live: LiveRun) -> int | None:
     """As asked for, where a number was, since a model may find fewer."""
     asked = live.run.manifest.settings.model.topics
-    return asked if isinstance(asked, int) else len(live.topic_set.topics) if live.topic_set else None
+    if isinstance(asked, int):
+        return asked
+    fitted = live.run.results.fitted.topic_set if live.run.has_results else live.topic_set
+    return len(fitted.topics) if fitted else None
 
 
 def _finished_run_with(base: StoredRun, topics: int, runs: Sequence[StoredRun]) -> StoredRun | None:

@@ -3,13 +3,15 @@
 import time
 from pathlib import Path
 
-from tuitopic.api import InputError
+from tuitopic.api import InputError, NamerPlugin
 from tuitopic.execution.fits import plan_fit
 from tuitopic.execution.helper import Helper
 from tuitopic.execution.live import LiveRun
 from tuitopic.execution.trust import trusted_settings
 from tuitopic.execution.workers import WarmWorkers, stop
-from tuitopic.settings.project import load_project
+from tuitopic.settings.project import load_project, naming_settings
+from tuitopic.settings.registry import Registry
+from tuitopic.settings.schema import as_table
 from tuitopic.store import layout
 from tuitopic.store.catalog import Catalog, delete_run, project_runs
 from tuitopic.store.run import StoredRun
@@ -25,6 +27,8 @@ class Session:
         self.project_file = project_file and project_file.absolute()
         self._opened_as_project = run_folder is None
         self.helper = Helper()
+        self.metrics_helper = Helper()
+        """Apart, so that a slow metric holds up no search or split."""
         self.current = LiveRun(run_folder) if run_folder else None
         self.catalog = Catalog([], {})
         self.notices: list[str] = []
@@ -65,7 +69,7 @@ class Session:
         if not (live and live.topic_set and live.run.manifest.encoded_sample):
             raise InputError("No document of this run was estimated, so there is nothing to refine.")
         settings = trusted_settings(live.run.manifest.settings, project)
-        settings = settings.with_topics(len(live.topic_set.topics)).without_budget()
+        settings = settings.with_topics(len(live.run.results.fitted.topic_set.topics)).without_budget()
         (folder,) = self._workers.fit(project.alone(settings), [settings])
         self._read_catalog()
         self.open(folder)
@@ -82,6 +86,11 @@ class Session:
             project = load_project(self.project_file)
             self._workers.warm_up(trusted_settings(self.current.run.manifest.settings, project))
 
+    def naming_address(self) -> str:
+        """The server that the project's namer would send texts to, if any."""
+        naming = naming_settings(self.project_file, (), Registry().for_new_projects(NamerPlugin)[0])
+        return str(as_table(naming).get("url", ""))
+
     def cancel(self) -> None:
         self._drafts.abandon()
         self._read_catalog()
@@ -97,6 +106,7 @@ class Session:
     def close(self) -> None:
         self._drafts.abandon()
         self.helper.close()
+        self.metrics_helper.close()
         self._workers.close()
 
     def update(self) -> bool:

@@ -84,7 +84,7 @@ def _topic_table(results: Results) -> tuple[str, list[str], list[list[str]], str
         "Topic": lambda topic: str(topic.id),
         "Share": lambda topic: share_text(topic.size, topic_set.documents),
     }
-    if not all(", ".join(topic.terms).startswith(topic.name) for topic in topics):
+    if any(topic.has_own_name for topic in topics):
         columns["Name"] = lambda topic: topic.name
     columns["Terms"] = lambda topic: ", ".join(topic.terms)
     if topic_set.signed:

@@ -18,6 +18,7 @@ from tuitopic.core.events import (
     CorpusEvent,
     Event,
     Listener,
+    NamesEvent,
     NoteEvent,
     ProgressEvent,
     StageEvent,
@@ -52,7 +53,7 @@ def showing_events(console: Console) -> Iterator[Listener]:
                     console.print(Text.assemble(("Warning: ", "bold yellow"), printable(event.message)), soft_wrap=True)
             display.update(event)
             # Results go to another stream, which the live area would overwrite.
-            if isinstance(event, TopicsEvent) and not event.provisional:
+            if isinstance(event, NamesEvent):
                 display.pause()
 
         yield show

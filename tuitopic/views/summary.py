@@ -25,8 +25,8 @@ def run_summary(run: StoredRun) -> dict[str, Any]:
         "outliers": results.topic_set.outliers if run.has_results else 0,
         "topics": [_topic_summary(topic, results) for topic in topics],
         "edits": list(map(describe_edit, results.edits)),
-        "metrics": manifest.metric_values,
-        "metrics_for": "fit",
+        "metrics": results.metric_values,
+        "metrics_for": "edited" if results.is_rescored else "fit",
         "tables": list(results.fitted.tables) if run.has_results else [],
         "warnings": manifest.warnings,
         "remarks": manifest.remarks,
@@ -35,5 +35,10 @@ def run_summary(run: StoredRun) -> dict[str, Any]:
 
 
 def _topic_summary(topic: Topic, results: Results) -> dict[str, Any]:
-    label = negative_label(results.topic_set.topics[topic.id], results.topic_set)
-    return asdict(topic) | {"negative_label": label, "metrics": results.topic_metrics(topic.id)}
+    record = results.topic_set.topics[topic.id]
+    label = negative_label(record, results.topic_set)
+    return asdict(topic) | {
+        "negative_label": label,
+        "tightness": record.tightness,
+        "metrics": results.topic_metrics(topic.id),
+    }

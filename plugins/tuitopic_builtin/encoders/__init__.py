@@ -2,12 +2,10 @@
 
 from pathlib import Path
 from typing import Literal
-from urllib.parse import urlsplit
-
-from pydantic import field_validator
 
 from tuitopic.api import EncoderPlugin, Options, hookimpl, option
 from tuitopic_builtin import citations
+from tuitopic_builtin.server_options import ServerOptions
 
 _MULTILINGUAL = {"model": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"}
 
@@ -28,30 +26,13 @@ class WordVectorOptions(Options):
     path: Path = option(..., "A file of word vectors, as word2vec, GloVe or fastText write them.")
 
 
-class EndpointOptions(Options):
+class EndpointOptions(ServerOptions):
     url: str = option(..., 'The API\'s base, such as "https://api.openai.com/v1". Your texts are sent there.')
     model: str = option(..., "The model, as that server names it.")
     key_variable: str = option("OPENAI_API_KEY", "The name of the environment variable that holds the key, if any.")
     dimensions: int | None = option(None, "Ask for shorter vectors, from a model that can give them.", minimum=1)
     batch_size: int = option(128, "The most texts in a request.", minimum=1, maximum=2048)
     max_bytes: int = option(8000, "Longer texts are cut. A token is at least a byte.", minimum=16, maximum=300_000)
-
-    @field_validator("url")
-    @classmethod
-    def _plain_address(cls, url: str) -> str:
-        parts = urlsplit(url)
-        if parts.scheme not in ("http", "https") or not parts.hostname:
-            raise ValueError("give an address that starts with https:// or http://.")
-        if parts.username or parts.password or parts.query:
-            raise ValueError("settings are stored, so this takes no password or query. Put a key in key_variable.")
-        return url
-
-    @field_validator("key_variable")
-    @classmethod
-    def _a_name_and_not_a_key(cls, name: str) -> str:
-        if name and not name.isidentifier():
-            raise ValueError('give the name of an environment variable, such as "OPENAI_API_KEY", and not the key.')
-        return name
 
 
 @hookimpl

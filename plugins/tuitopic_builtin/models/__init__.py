@@ -101,6 +101,7 @@ def tuitopic_models() -> list[ModelPlugin]:
             defaults={
                 "model": {"topics": "auto"},
                 "encoder": {"token_budget": 320_000},
+                "naming": {"name": "phrases"},
                 "preprocess": {"phrases": True, "skip_non_answers": True},
             },
         ),

@@ -5,15 +5,17 @@ from typing import Any
 
 import jinja2
 
+from tuitopic.analysis.quotes import topic_quotes
 from tuitopic.analysis.report.methods import Methods
-from tuitopic.analysis.summaries import model_title, summary_lines
+from tuitopic.analysis.summaries import model_title, summary_lines, tightness_line
 from tuitopic.analysis.trends import Trend, default_column, find_trend
 from tuitopic.common.printable import printable
 from tuitopic.common.wording import metric_text, share_text
 from tuitopic.core.negative_terms import NegativeSide, negative_line, negative_side
 from tuitopic.core.records import TOP_TERMS, Pole, TopicRecord
-from tuitopic.core.results import Results
+from tuitopic.core.results import Results, Topic
 from tuitopic.core.text.cells import row_text
+from tuitopic.core.tree import topic_tree
 
 _EXAMPLES, _EXAMPLE_CHARACTERS, _COMPASS_TOPICS = 3, 500, 100
 
@@ -21,11 +23,14 @@ _EXAMPLES, _EXAMPLE_CHARACTERS, _COMPASS_TOPICS = 3, 500, 100
 def report_page(results: Results, title: str, run_id: str, trend: Trend | None) -> str:
     if trend is None and default_column(results):
         trend = find_trend(results)
+    notes = results.notes()
     topics = [
         {
             "topic": topic,
             "share": share_text(topic.size, results.topic_set.documents),
             "poles": _poles(results, record),
+            "quotes": topic_quotes(results, topic.id),
+            "tightness": tightness_line(record),
             "negative_line": negative_line(record, results.topic_set),
             "points": _trend_points(trend, topic.id) if trend else None,
         }
@@ -45,6 +50,10 @@ def report_page(results: Results, title: str, run_id: str, trend: Trend | None) 
         model=model_title(results.record.settings),
         summary=summary_lines(results.record.corpus),
         topics=topics,
+        tree=[
+            (node, Topic.from_record(node.topic, notes), share_text(node.size, results.topic_set.documents))
+            for node in topic_tree(results.topic_set)
+        ],
         trend=trend,
         compass=_compass(results),
         methods=Methods(results),

@@ -3,8 +3,11 @@
 import math
 from dataclasses import replace
 
-from tuitopic.api import Context, Fit, MetricPlugin, NotApplicable, Result
+import numpy as np
+
+from tuitopic.api import Context, Fit, MetricPlugin, NotApplicable, Result, Tokens
 from tuitopic.core.records import TOP_TERMS, MetricRecord, TopicSet
+from tuitopic.core.results import Results
 from tuitopic.core.stages.fitting import CheckedModel
 from tuitopic.core.stages.inputs import Inputs
 from tuitopic.core.topics import assignments_of
@@ -21,6 +24,29 @@ def result_of(model: CheckedModel, inputs: Inputs, fit: Fit, topics: TopicSet, l
         top_terms, fit.theta, assignments_of(fit), inputs.labels, inputs.vocabulary.tokens, language=language
     )
     return result if inputs.training.all() else replace(result, held_out=inputs.held_out, perplexity=perplexity)
+
+
+def edited_result(results: Results, tokens: Tokens) -> Result:
+    """The shown topics, numbered from 0. An edited model gives words no probabilities."""
+    fitted, shown, rows = results.fitted, results.topic_set.shown, results.fitted.skips == 0
+    ids = [topic.id for topic in shown]
+    numbers = np.full(len(results.topic_set.topics) + 1, -1, dtype=np.int32)
+    numbers[ids] = np.arange(len(ids))
+    labels, held_out = (None if values is None else values[rows] for values in (fitted.labels, fitted.held_out))
+
+    def perplexity() -> float:
+        raise NotApplicable("Edited topics have no perplexity.")
+
+    return Result(
+        [topic.positive.terms[:TOP_TERMS] for topic in shown],
+        results.theta[rows][:, ids],
+        numbers[results.assignments[rows]],
+        labels,
+        tokens,
+        held_out,
+        None if held_out is None else perplexity,
+        fitted.preprocessing.language,
+    )
 
 
 def score_metric(metric: ConfiguredPlugin[MetricPlugin], result: Result, context: Context) -> MetricRecord:

@@ -48,10 +48,14 @@ def count_known_terms(texts: Sequence[str], terms: list[str], preprocessing: Pre
     return Vocabulary(terms, in_vocabulary(counts, found, terms), tokens, preprocessing)
 
 
-def _tokens(corpus: Corpus, preprocessor: Preprocessor, context: StageContext) -> tuple[Tokens, dict[str, str]]:
+def cached_tokens(
+    all_texts: Sequence[str], hashes: Array, preprocessor: Preprocessor, context: StageContext
+) -> tuple[Tokens, dict[str, str]]:
+    """The texts' words in their final forms, and the words that this changed."""
+
     def texts() -> Iterator[str]:
-        for number, text in enumerate(corpus.texts):
-            context.progress(number, len(corpus.texts), "documents")
+        for number, text in enumerate(all_texts):
+            context.progress(number, len(all_texts), "documents")
             yield text
 
     def normalize() -> State:
@@ -59,7 +63,7 @@ def _tokens(corpus: Corpus, preprocessor: Preprocessor, context: StageContext) -
         normalized, changed = preprocessor.normalize(tokens, texts())
         return {**vars(normalized), "changed": changed}
 
-    key = hash_values(preprocessor.tokenizer.key, corpus.keys)
+    key = hash_values(preprocessor.tokenizer.key, hashes)
     tokens = Tokens(**context.cached_under("tokens", key, lambda: vars(preprocessor.tokenizer.tokenize(texts()))))
     changed = {}
     if preprocessor.changes_words:
@@ -79,7 +83,7 @@ def select_vocabulary(
     context: StageContext,
 ) -> Vocabulary:
     """The selector sees only the texts that `training` marks. All texts are counted."""
-    tokens, changed = _tokens(corpus, preprocessor, context)
+    tokens, changed = cached_tokens(corpus.texts, corpus.keys, preprocessor, context)
     labels = None if corpus.labels is None else corpus.labels[training]
 
     def select() -> State:

@@ -49,7 +49,8 @@ class Preprocessor:
         steps = self.steps
         return bool(steps.conversions or steps.correct_spelling or steps.americanize or steps.lemmatize or steps.stem)
 
-    def _stopped(self) -> set[str]:
+    @property
+    def stopped(self) -> set[str]:
         return {*stop_words(self.steps.stop_list or "none", self.language), *self._own_stop_words} - self.kept
 
     @property
@@ -76,7 +77,7 @@ class Preprocessor:
             tokens = _join_phrase(tokens, phrase)
         converted = {" ".join(phrase): new for phrase, new in self._conversions.items()}
         # A stop word keeps its form, since its stem might not be on the list.
-        unreduced = self._stopped() | self.kept
+        unreduced = self.stopped | self.kept
 
         def final_form(word: str) -> str:
             word = converted.get(word) or (word if word in self.kept else respelt.get(word, word))
@@ -94,7 +95,7 @@ class Preprocessor:
 
     def is_term(self, words: Sequence[str]) -> Array:
         """For each word in its final form, whether it may be a term."""
-        stopped, steps = self._stopped(), self.steps
+        stopped, steps = self.stopped, self.steps
         shortest = steps.min_length or 1
         substance = str.isalpha if steps.remove_numbers else str.isalnum if steps.preset != "none" else None
         return np.array(

@@ -73,6 +73,14 @@ def stop_words(stop_list: str, language: str) -> frozenset[str]:
     return frozenset(stopwordsiso.stopwords(language))
 
 
+def has_stop_list(language: str) -> bool:
+    if language == "en":
+        return True
+    import stopwordsiso
+
+    return language in stopwordsiso.langs()
+
+
 def _require(language: str, known: Collection[str], stop_list: str) -> None:
     if language not in known:
         raise InputError(

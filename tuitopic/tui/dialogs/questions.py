@@ -1,6 +1,6 @@
 """Small questions. Escape answers None."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from rich.text import Text
@@ -107,3 +107,35 @@ class Pick(Dialog[int]):
     def _choose(self) -> None:
         if self._matches:
             self.dismiss(self._matches[self._list.cursor])
+
+
+class PickMany(Dialog[list[int]]):
+    """Any number of a list. It answers with their indexes."""
+
+    BINDINGS = [Binding("a", "tick_all", show=False)]
+
+    def __init__(self, title: str, items: Sequence[str], ticked: Iterable[int] = ()) -> None:
+        super().__init__()
+        self._heading, self._items, self._ticked = title, items, set(ticked)
+        self._list = LineList("ticks")
+
+    def compose(self) -> ComposeResult:
+        self._list.styles.height = min(len(self._items), _PICK_LINES)
+        yield dialog_box(self._heading, "Space ticks · a all or none · Enter is done · Esc cancels", self._list)
+
+    def on_mount(self) -> None:
+        def draw(index: int, width: int) -> list[Text]:
+            return [Text("[✓] " if index in self._ticked else "[ ] ") + cell(self._items[index], width - 4)]
+
+        self._list.show(len(self._items), draw)
+
+    def key_space(self) -> None:
+        self._ticked ^= {self._list.cursor}
+        self.on_mount()
+
+    def action_tick_all(self) -> None:
+        self._ticked = set() if self._ticked else set(range(len(self._items)))
+        self.on_mount()
+
+    def on_line_list_chosen(self) -> None:
+        self.dismiss(sorted(self._ticked))

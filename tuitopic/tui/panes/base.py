@@ -47,7 +47,11 @@ class Tab(Container):
         live = self.session.current
         return live if live and live.run.has_results else None
 
-    def action_edit(self, name: str, *arguments: int) -> None:
+    @property
+    def topic_to_edit(self) -> int:
+        return self.selection.topic
+
+    def action_edit(self, name: str, *arguments: object) -> None:
         """Call one of `Editor`'s methods."""
         from tuitopic.tui.panes.editor import Editor
 
@@ -55,7 +59,9 @@ class Tab(Container):
             tell(self, "Only the final topics of a fit can be edited.", "warning")
             return
         with reporting(self):
-            editor = Editor(self, self.stored, self.selection.topic, lambda: self.post_message(Tab.Edited()))
+            editor = Editor(
+                self, self.session, self.stored, self.topic_to_edit, lambda: self.post_message(Tab.Edited())
+            )
             getattr(editor, name)(*arguments)
 
     def waiting_message(self) -> Text:

@@ -1,26 +1,42 @@
 """The selected topic: its terms' weights, its note, and the documents at each pole."""
 
+import textwrap
+
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Static
 
+from tuitopic.analysis.documents import read_document
+from tuitopic.analysis.summaries import tightness_line
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted, metric_text
 from tuitopic.core.negative_terms import NegativeSide, negative_side
+from tuitopic.core.records import Pole, TopicRecord, TopicSet
 from tuitopic.core.results import Topic
+from tuitopic.core.tree import Node
 from tuitopic.execution.live import LiveRun
-from tuitopic.tui.panes.topic_lines import excerpt, marks, negative_remark, weight_lines
+from tuitopic.tui.panes.topic_lines import excerpt, marked, marks, negative_remark, weight_lines
 from tuitopic.tui.widgets.canvas import Canvas
 from tuitopic.tui.widgets.line_list import LineList
 from tuitopic.tui.widgets.titles import set_titles
+from tuitopic.views.bars import diverging_bars
 from tuitopic.views.styles import FAINT, NEGATIVE, POSITIVE, WARNING
 
+_SUMMARY_CHARACTERS = 150
+_QUOTE_MARKS = {"pinned": "pinned", "typical": "quote", "edge": "edge"}
 
-def _remarks(live: LiveRun, topic: Topic) -> list[Text]:
+
+def _remarks(live: LiveRun, topic: Topic, record: TopicRecord) -> list[Text]:
     lines = [Text(f"¶ {one_line(topic.note)}", "italic")] if topic.note else []
     if topic.carried:
         lines.append(Text("Carried from an earlier run. r, then Enter, confirms it.", FAINT))
+    if topic.summary:
+        lines.append(Text(textwrap.shorten(one_line(topic.summary), _SUMMARY_CHARACTERS, placeholder=" …”")))
+    if record.twin is not None:
+        lines.append(Text(f"Nearly a twin of topic {record.twin}. M merges them.", WARNING))
+    if tightness := tightness_line(record, brief=True):
+        lines.append(Text(tightness, FAINT))
     weak = live.weak.get(topic.id, [])
     scores = live.run.results.topic_metrics(topic.id) if live.run.has_results else {}
     cells = [
@@ -35,7 +51,7 @@ class DetailPane(Vertical):
         super().__init__(id=id, classes="pane")
         self.examples = LineList(id="examples")
         self._note, self._weights = Static(id="note"), Canvas(id="weights")
-        self._shown: tuple[LiveRun | None, int] = None, 0
+        self._shown: tuple[LiveRun | None, int, Node | None] = None, 0, None
         self._rows: list[int] = []
 
     def compose(self) -> ComposeResult:
@@ -48,49 +64,66 @@ class DetailPane(Vertical):
     def on_resize(self) -> None:
         self.show(*self._shown)
 
-    def show(self, live: LiveRun | None, index: int) -> None:
-        moved, self._shown = self._shown != (live, index), (live, index)
-        has_topic = bool(live and live.topic_set)
-        self._weights.display = self.examples.display = has_topic
+    def show(self, live: LiveRun | None, index: int, node: Node | None = None) -> None:
+        (earlier, earlier_index, _), self._shown = self._shown, (live, index, node)
+        is_heading = bool(node and node.topic.is_heading)
+        self._weights.display = bool(live and live.topic_set)
+        self.examples.display = self._weights.display and not is_heading
         if not (live and live.topic_set):
             self._rows, self._note.display = [], False
             set_titles(self, "Topic")
-            return
-        topic_set = live.topic_set
-        record, topic = topic_set.topics[index], live.topic(index)
-        set_titles(
-            self,
-            f"{topic.id} · {topic.name}",
-            "hidden · H unhides" if record.hidden else counted(topic.size, "document"),
-        )
-        remarks = _remarks(live, topic)
-        if about_negative_terms := negative_remark(record, topic_set):
+        elif node and is_heading:
+            self._show_heading(live, node)
+        else:
+            self._show_topic(live, live.topic_set, live.topic_set.topics[index])
+            is_same = earlier is not None and (earlier.run.path, earlier_index) == (live.run.path, index)
+            self._show_examples(live, live.topic_set, live.topic_set.topics[index], keep_cursor=is_same)
+
+    def _show_heading(self, live: LiveRun, node: Node) -> None:
+        self._rows, self._note.display = [], True
+        set_titles(self, f"{node.topic.id} · {live.topic(node.topic.id).name}", counted(node.size, "document"))
+        self._note.update(Text("A heading. Space folds it, and r renames it.", FAINT))
+        sizes = [(f"{leaf.id} · {live.topic(leaf.id).name}", float(leaf.size)) for leaf in node.leaves]
+        self._weights.show(lambda width, height: diverging_bars(sizes[:height], width, digits=0, right=False))
+
+    def _show_topic(self, live: LiveRun, topics: TopicSet, record: TopicRecord) -> None:
+        topic = live.topic(record.id)
+        size = "hidden · H unhides" if record.hidden else counted(topic.size, "document")
+        set_titles(self, f"{topic.id} · {topic.name}", size)
+        remarks = _remarks(live, topic, record)
+        if about_negative_terms := negative_remark(record, topics):
             remarks.append(Text(about_negative_terms, FAINT))
         self._note.display = bool(remarks)
         self._note.update(Text("\n").join(remarks))
-        self._weights.show(lambda width, height: weight_lines(record, topic_set, width, height))
+        self._weights.show(lambda width, height: weight_lines(record, topics, width, height))
+
+    def _show_examples(self, live: LiveRun, topics: TopicSet, record: TopicRecord, keep_cursor: bool) -> None:
+        """Quotes once the run is stored, and until then the top documents. Then those of the negative pole."""
+
+        def scored(pole: Pole) -> list[tuple[int, str, str]]:
+            form = "{:+.1f}" if topics.signed else "{:.2f}"
+            return [(row, form.format(score), "") for row, score in zip(pole.rows, pole.scores, strict=True)]
 
         room = max(2, self.size.height * 2 // 5 - 1)
-        below = min(len(record.negative.rows), room * 2 // 5 or 1)
-        if negative_side(record, topic_set) is NegativeSide.EMPTY_POLE:
-            below = 0
-        positive = list(zip(record.positive.rows, record.positive.scores, strict=True))[: room - below]
-        examples = positive + list(zip(record.negative.rows, record.negative.scores, strict=True))[:below][::-1]
-        self._rows = [row for row, _ in examples]
-        patterns, signed = marks(live, record), live.topic_set.signed
+        is_empty = negative_side(record, topics) is NegativeSide.EMPTY_POLE
+        negative = [] if is_empty else scored(record.negative)[: room * 2 // 5 or 1]
+        quotes = [(quote.row, _QUOTE_MARKS[quote.kind.value], quote.text) for quote in live.quotes(record.id)]
+        examples = (quotes or scored(record.positive)[: room - len(negative)]) + negative[::-1]
+        self._rows, patterns = [row for row, _, _ in examples], marks(live, record)
+        height = 2 if quotes and 2 * len(examples) <= room + 1 else 1
 
         def draw(position: int, width: int) -> list[Text]:
-            from tuitopic.analysis.documents import read_document
+            row, label, quote = examples[position]
+            lead = Text(f"{label:>6} ", NEGATIVE if label.startswith("-") else POSITIVE)
+            if not quote:
+                text = read_document(live.run.results, row, live.corpus.text_columns).text
+                return [lead + excerpt(text, patterns, width - lead.cell_len)]
+            lines = marked(one_line(quote), patterns).wrap(self.app.console, max(width - lead.cell_len, 1))
+            last = Text(" ").join(lines[height - 1 :])
+            first, *rest = [*lines[: height - 1], last]
+            return [lead + first, *(Text(" " * lead.cell_len) + line for line in rest)]
 
-            row, score = examples[position]
-            number = Text(f"{score:+5.1f} " if signed else f"{score:4.2f} ", POSITIVE if score > 0 else NEGATIVE)
-            return [
-                Text.assemble(
-                    number,
-                    excerpt(read_document(live.run.results, row, live.corpus.text_columns).text, patterns, width - 6),
-                )
-            ]
-
-        set_titles(self.examples, "Documents at each pole" if below else "Top documents")
-        self.examples.styles.height = len(examples) + 1
-        self.examples.show(len(examples), draw, cursor=0 if moved else None)
+        title = "Quotes · P pins, D drops" if quotes else "Top documents"
+        set_titles(self.examples, title + (" · the − pole" if negative else ""))
+        self.examples.styles.height = height * len(examples) + 1
+        self.examples.show(len(examples), draw, height, cursor=None if keep_cursor else 0)

@@ -1,7 +1,7 @@
 """Every document of a topic by score, or the results of a search, beside a reader."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from rich.text import Text
@@ -21,7 +21,7 @@ from tuitopic.execution.live import LiveRun
 from tuitopic.execution.tasks import Found
 from tuitopic.tui.feedback import EXPECTED_ERRORS
 from tuitopic.tui.panes.base import Selection, Tab
-from tuitopic.tui.panes.reader import Reader, ReaderDialog, copy_document
+from tuitopic.tui.panes.reader import Reader, ReaderDialog, choose_columns, copy_document
 from tuitopic.tui.panes.topic_lines import excerpt, marks
 from tuitopic.tui.panes.topic_picker import TopicPicker
 from tuitopic.tui.session import Session
@@ -40,7 +40,12 @@ class DocumentsTab(Tab):
         Binding("left,h", "turn(-1)", "topic", key_display="←/→"),
         Binding("right,l", "turn(1)", "Next topic", show=False),
         Binding("p", "next_side", "pole"),
+        Binding("space", "mark", "mark"),
+        Binding("A", "mark_above", "Mark all down to here", show=False),
         Binding("M", "move_document", "move"),
+        Binding("T", "topic_from_search", "topic down to here"),
+        Binding("P", "quote('pin')", "Pin as a quote", show=False),
+        Binding("C", "columns", "Choose columns", show=False),
         Binding("c", "copy", "copy"),
         Binding("ctrl+t", "toggle_search", "words/meaning"),
         Binding("escape", "end_search", "End the search", show=False),
@@ -54,6 +59,9 @@ class DocumentsTab(Tab):
         self._kind = choice_field(_SEARCHES, "words", "search-kind")
         self._query, self._start = "", 0
         self._rows: Sequence[int] = []
+        self._scores: Sequence[float] = []
+        self._marked: set[int] = set()
+        self._redraw: Callable[[], None] = lambda: None
 
     def compose(self) -> ComposeResult:
         yield HorizontalGroup(Label("Topic"), self._topic, self._side, classes="toolbar")
@@ -66,6 +74,8 @@ class DocumentsTab(Tab):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "toggle_search":
             return self.search.has_focus or bool(self._query)
+        if action == "topic_from_search":
+            return bool(self._query) and self._kind.value == "meaning"
         return action != "next_side" or not self._query
 
     def sync(self) -> None:
@@ -75,6 +85,8 @@ class DocumentsTab(Tab):
         if not self.outdated("list", live, live is None and self.session.running, *asked):
             return
         self.refresh_bindings()
+        if self.outdated("marks", live and (live.run.path, len(live.run.results.edits))):
+            self._marked.clear()
         # After an edit, the list is the same but for a row or two, so the cursor stays.
         self._start = 0 if self.outdated("cursor", live and live.run.path, *asked) else self.list.cursor
         if live is None:
@@ -124,7 +136,7 @@ class DocumentsTab(Tab):
         if not len(rows):
             self._show_message(title, Text("There are no such documents.", FAINT))
             return
-        self._rows = rows
+        self._rows, self._scores = rows, scores
         searching = bool(self._query)
         patterns = {word_pattern(self._query.split()): "bold underline"} if searching else None
         patterns = patterns or marks(live, live.run.results.topic_set.topics[self.selection.topic])
@@ -134,11 +146,19 @@ class DocumentsTab(Tab):
             lead = Text(
                 "    – " if math.isnan(score) else number.format(score) + " ", NEGATIVE if score < 0 else POSITIVE
             )
+            lead.append("✓ " if row in self._marked else "", "bold")
             text = read_document(live.run.results, row, live.corpus.text_columns).text
             return [Text.assemble(lead, excerpt(text, patterns, width - 6) if text else (f"row {row + 1:,}", FAINT))]
 
-        set_titles(self.list, title, counted(len(rows), "document") + (" · Esc ends the search" if searching else ""))
-        self.list.show(len(rows), draw, cursor=self._start)
+        def redraw(cursor: int | None = None) -> None:
+            remarks = [counted(len(rows), "document"), f"{len(self._marked):,} marked" if self._marked else ""]
+            set_titles(
+                self.list, title, " · ".join(filter(None, [*remarks, "Esc ends the search" if searching else ""]))
+            )
+            self.list.show(len(rows), draw, cursor=cursor)
+
+        self._redraw = redraw
+        redraw(self._start)
         self._preview()
 
     def _reading(self) -> tuple[LiveRun, int, int, list[str]] | None:
@@ -194,4 +214,30 @@ class DocumentsTab(Tab):
 
     def action_move_document(self) -> None:
         if reading := self._reading():
-            self.action_edit("move", reading[1])
+            self.action_edit("move", sorted(self._marked) or [reading[1]])
+
+    def action_mark(self) -> None:
+        """Marks last through other topics and searches, until the next edit."""
+        if reading := self._reading():
+            self._marked ^= {reading[1]}
+            self._redraw()
+            self.list.action_move(1)
+
+    def action_mark_above(self) -> None:
+        if self._reading():
+            above = set(map(int, self._rows[: self.list.cursor + 1]))
+            self._marked = self._marked - above if above <= self._marked else self._marked | above
+            self._redraw()
+
+    def action_topic_from_search(self) -> None:
+        """The cursor is the threshold: the texts that it takes are in view above it, and the others below."""
+        if self._reading():
+            self.action_edit("topic_from_search", self._query, float(self._scores[self.list.cursor]))
+
+    def action_quote(self, action: str) -> None:
+        if reading := self._reading():
+            self.action_edit(action, reading[1])
+
+    def action_columns(self) -> None:
+        if self.stored:
+            choose_columns(self, self.stored, self._preview)

@@ -11,6 +11,7 @@ from textual.widget import Widget
 
 from tuitopic.analysis.summaries import summary_lines, topic_set_remarks
 from tuitopic.common.printable import printable
+from tuitopic.core.tree import Node, topic_tree
 from tuitopic.tui.feedback import reporting, tell
 from tuitopic.tui.panes.base import Selection, Tab
 from tuitopic.tui.panes.detail import DetailPane
@@ -28,7 +29,13 @@ class Overview(Tab):
     BINDINGS = [
         Binding("r", "annotate('name')", "rename"),
         Binding("n", "annotate('note')", "note"),
+        Binding("S", "edit('split')", "split"),
         Binding("E", "edit('menu')", "edit"),
+        Binding("space", "fold", "Fold or unfold", show=False),
+        Binding("U", "edit('group')", "Put under a heading", show=False),
+        Binding("N", "edit('name_again')", "Name again", show=False),
+        Binding("P", "quote('pin')", "Pin the quote", show=False),
+        Binding("D", "quote('drop')", "Drop the quote", show=False),
         Binding("c", "copy", "copy"),
         Binding("M", "edit('merge')", "Merge", show=False),
         Binding("H", "edit('hide')", "Hide or unhide", show=False),
@@ -42,7 +49,8 @@ class Overview(Tab):
     def __init__(self, session: Session, selection: Selection, id: str) -> None:
         super().__init__(session, selection, id)
         self.problem = ""
-        self._listed: list[int] = []
+        self._listed: list[Node] = []
+        self._folded: set[int] = set()
         self.topics = LineList(id="topic-list", classes="pane -shown")
         self._detail, self._fit = DetailPane("detail"), FitPane("fit")
         self._metrics = MetricsPane("metrics")
@@ -65,14 +73,48 @@ class Overview(Tab):
         live = self.session.current
         topic_set, notes = (live.topic_set, live.notes) if live else (None, None)
         state = live and live.run.status
-        scored, astray = live and len(live.metrics), self._listed[self.topics.cursor :][:1] != [self.selection.topic]
+        scored = live and len(live.metrics)
+        if self.outdated("folds", live and live.run.path):
+            self._folded, self._listed = set(), []
+        astray = self._node is None or self.selection.topic not in [leaf.id for leaf in self._node.leaves]
         if self.outdated("list", live, topic_set, notes, state, scored, self.problem, live and live.corpus) or astray:
             self._draw_list()
-        if self.outdated("detail", live, topic_set, notes, scored, self.selection.topic):
-            self._detail.show(live, self.selection.topic)
+        if self.outdated("detail", live, topic_set, notes, scored, self.selection.topic, self._node, self.stored):
+            self._detail.show(live, self.selection.topic, self._node)
         self._fit.show(live, self.problem)
         if self.outdated("metrics", live, state, scored):
             self._metrics.show(live)
+
+    @property
+    def _node(self) -> Node | None:
+        """Under the cursor. On a heading, the other tabs are about a topic under it."""
+        return self._listed[self.topics.cursor] if self.topics.cursor < len(self._listed) else None
+
+    def _place_of_selection(self, earlier: Node | None) -> int:
+        holding = [at for at, node in enumerate(self._listed) if self.selection.topic in [t.id for t in node.leaves]]
+        same = [
+            at
+            for at in holding
+            if earlier and earlier.topic.is_heading and self._listed[at].topic.id == earlier.topic.id
+        ]
+        return (same or holding or [0])[-1]
+
+    def action_fold(self) -> None:
+        if node := self._node:
+            heading = node.topic.id if node.topic.is_heading else node.above
+            self._folded ^= set() if heading is None else {heading}
+            self._draw_list()
+            self.sync()
+
+    def action_quote(self, action: str) -> None:
+        if self._detail.has_focus_within and self._detail.row is not None:
+            self.action_edit(action, self._detail.row)
+        else:
+            tell(self, "Press Enter to go to the topic's quotes, and choose one first.", "warning")
+
+    @property
+    def topic_to_edit(self) -> int:
+        return self._node.topic.id if self._node else self.selection.topic
 
     def _draw_list(self) -> None:
         live = self.session.current
@@ -81,16 +123,23 @@ class Overview(Tab):
             remarks = [live.basis] if live.provisional else topic_set_remarks(topics, len(live.run.results.edits))
             title = "Provisional topics" if live.provisional else "Topics"
             set_titles(self.topics, title, " · ".join(remarks + (["! weak"] if weak else [])))
-            listed = self._listed = [topic.id for topic in (*topics.shown, *(t for t in topics.topics if t.hidden))]
-            position = listed.index(self.selection.topic)
+            hidden = [Node(topic, None, 0, [topic]) for topic in topics.topics if topic.hidden]
+            earlier, listed = self._node, topic_tree(topics, self._folded) + hidden
+            self._listed = listed
+            position = self._place_of_selection(earlier)
+
+            def draw(index: int, width: int) -> list[Text]:
+                topic = listed[index].topic.id
+                return list_lines(topics, live.notes, listed[index], topic in weak, topic in self._folded, width)
+
             self.topics.show(
                 len(listed),
-                lambda index, width: list_lines(topics, live.notes, listed[index], listed[index] in weak, width),
+                draw,
                 2 if topics.signed else 1,
                 None if position == self.topics.cursor else position,
             )
             return
-        self._listed = [0]
+        self._listed = []
         set_titles(self.topics, "Topics")
         if error := self.problem or (live and live.run.error):
             advice = "\n\nPress f to fit again, or m to change the project."
@@ -107,7 +156,8 @@ class Overview(Tab):
 
     @on(LineList.Moved, "#topic-list")
     def _select_topic(self) -> None:
-        self.selection.topic = self._listed[self.topics.cursor]
+        if self._node:
+            self.selection.topic = self._node.leaves[0].id
         self.sync()
 
     @on(LineList.Chosen, "#topic-list")
@@ -143,7 +193,7 @@ class Overview(Tab):
     def action_annotate(self, field: str) -> None:
         from tuitopic.tui.dialogs.questions import Prompt
 
-        live, index = self.session.current, self.selection.topic
+        live, index = self.session.current, self.topic_to_edit
         if not (live and live.final):
             tell(self, "Only final topics can be named, and these are provisional.", "warning")
             return

@@ -1,6 +1,6 @@
-"""One document: its columns, its mix of topics, and its text with a topic's terms marked."""
+"""One document: its text with a topic's terms and key sentence marked, its mix of topics, and its columns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -10,10 +10,11 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from tuitopic.analysis.documents import read_document, topic_mix, why_no_topic
+from tuitopic.analysis.quotes import TermWeights
 from tuitopic.common.printable import one_line, printable
 from tuitopic.core.text.word_patterns import word_pattern
 from tuitopic.execution.live import LiveRun
-from tuitopic.tui.dialogs.questions import Dialog
+from tuitopic.tui.dialogs.questions import Dialog, PickMany
 from tuitopic.tui.feedback import reporting, tell
 from tuitopic.tui.panes.topic_lines import marked, marks
 from tuitopic.tui.widgets.canvas import Canvas
@@ -31,6 +32,30 @@ def copy_document(widget: Widget, live: LiveRun, row: int) -> None:
     tell(widget, f"Copied the text of row {row + 1:,}.")
 
 
+def _mark_key_sentence(text: Text, live: LiveRun, topic: int) -> None:
+    """In a text of several sentences, the one that earned its topic stands out, and the others are faint."""
+    results = live.run.results
+    if span := TermWeights(results, results.topic_set.topics[topic]).key_sentence(text.plain):
+        text.stylize_before(FAINT, 0, span[0])
+        text.stylize_before(FAINT, span[1])
+
+
+def choose_columns(widget: Widget, live: LiveRun, then: Callable[[], None]) -> None:
+    names = [name for name in live.corpus.columns if name not in live.corpus.text_columns]
+    shown = [place for place, name in enumerate(names) if live.notes.columns is None or name in live.notes.columns]
+
+    def store(places: list[int] | None) -> None:
+        if places is not None:
+            with reporting(widget):
+                live.show_columns([names[place] for place in places])
+            then()
+
+    if names:
+        widget.app.push_screen(PickMany("Columns to show under a text", names, shown), store)
+    else:
+        tell(widget, "This corpus has no other columns.", "warning")
+
+
 class Reader(VerticalScroll):
     def __init__(self, id: str, limit: int | None = None) -> None:
         """`limit` cuts the text, for a reader that must keep up with a cursor."""
@@ -39,7 +64,7 @@ class Reader(VerticalScroll):
         self._columns, self._mix, self._text = Static(classes="columns"), Canvas(classes="mix"), Static()
 
     def compose(self) -> ComposeResult:
-        yield from (self._columns, self._mix, self._text)
+        yield from (self._text, self._mix, self._columns)
 
     def clear(self) -> None:
         set_titles(self, "Document")
@@ -64,7 +89,7 @@ class Reader(VerticalScroll):
         cells = [
             Text.assemble((f"{one_line(name)} ", FAINT), one_line(str(value)[:_LONGEST_CELL]))
             for name, value in document.columns.items()
-            if value not in (None, "")
+            if value not in (None, "") and (live.notes.columns is None or name in live.notes.columns)
         ]
         self._columns.display, self._mix.display = bool(cells), bool(mix)
         self._columns.update(Text("   ").join(cells))
@@ -73,6 +98,9 @@ class Reader(VerticalScroll):
         self._mix.show(lambda width, _: diverging_bars(items, min(width - 1, 80), right=False))
         patterns = marks(live, live.topic_set.topics[topic]) if live.topic_set else {}
         text = marked(printable(document.text[: self._limit]), patterns | {word_pattern(searched): "reverse"})
+        if live.run.has_results and not reason:
+            with reporting(self):
+                _mark_key_sentence(text, live, int(live.run.results.assignments[row]))
         if self._limit and len(document.text) > self._limit:
             text.append(f"…\n\nPress Enter to read all {len(document.text):,} characters.", FAINT)
         self._text.update(text)
@@ -80,7 +108,11 @@ class Reader(VerticalScroll):
 
 
 class ReaderDialog(Dialog[None]):
-    BINDINGS = [Binding("c", "copy", "copy"), Binding("q,enter", "dismiss(None)", "Close", show=False)]
+    BINDINGS = [
+        Binding("c", "copy", "copy"),
+        Binding("C", "columns", "columns"),
+        Binding("q,enter", "dismiss(None)", "Close", show=False),
+    ]
 
     def __init__(self, live: LiveRun, row: int, topic: int, searched: Sequence[str] = ()) -> None:
         super().__init__()
@@ -91,6 +123,9 @@ class ReaderDialog(Dialog[None]):
 
     def on_mount(self) -> None:
         self.query_one(Reader).show(self._live, self._row, self._topic, self._searched)
+
+    def action_columns(self) -> None:
+        choose_columns(self, self._live, self.on_mount)
 
     def action_copy(self) -> None:
         copy_document(self, self._live, self._row)

@@ -9,7 +9,9 @@ from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted, share_text
 from tuitopic.core.negative_terms import NegativeSide, negative_label, negative_side, supported_negative_terms
 from tuitopic.core.records import Notes, TopicNote, TopicRecord, TopicSet
+from tuitopic.core.results import Topic
 from tuitopic.core.text.word_patterns import word_pattern
+from tuitopic.core.tree import Node
 from tuitopic.execution.live import LiveRun
 from tuitopic.views.bars import bar, diverging_bars
 from tuitopic.views.styles import FAINT, NEGATIVE, POSITIVE, WARNING
@@ -29,24 +31,29 @@ def _terms_that_fit(terms: list[str], width: int) -> str:
     return line.plain
 
 
-def list_lines(topics: TopicSet, notes: Notes, index: int, weak: bool, width: int) -> list[Text]:
-    topic, own = topics.topics[index], notes.topics.get(index, TopicNote())
+def list_lines(topics: TopicSet, notes: Notes, node: Node, weak: bool, folded: bool, width: int) -> list[Text]:
+    topic, own, named = node.topic, notes.topics.get(node.topic.id, TopicNote()), Topic.from_record(node.topic, notes)
     largest = max(1, *(other.size for other in topics.topics))
     lead = Text.assemble(
         f"{topic.id:>{len(str(len(topics.topics) - 1))}}",
         ("!" if weak else " ", f"bold {WARNING}"),
-        (bar(topic.size / largest, _SHARE_BAR), POSITIVE),
-        f"{share_text(topic.size, topics.documents):>4} ",
+        (bar(0 if topic.is_heading else topic.size / largest, _SHARE_BAR), POSITIVE),
+        f"{share_text(node.size, topics.documents):>4} ",
     )
-    indent = " " * lead.cell_len
+    name = one_line(named.name if own.name or named.has_own_name else "")
     if topic.hidden:
-        about = one_line(own.name or ", ".join(topic.positive.terms))
-        return [Text(f"{lead.plain.split()[0].rstrip('!'):>{len(indent) - 10}} hidden   {about}", FAINT)]
+        about = name or one_line(", ".join(topic.positive.terms))
+        return [Text(f"{lead.plain.split()[0].rstrip('!'):>{lead.cell_len - 10}} hidden   {about}", FAINT)]
+    lead.append("  " * node.depth)
+    if topic.is_heading:
+        count = (f" · {counted(len(node.leaves), 'topic')}", FAINT)
+        return [Text.assemble(lead, "▹ " if folded else "▾ ", (one_line(named.name), "bold"), count)]
+    indent = " " * lead.cell_len
     first = lead + Text("+ " if topics.signed else "", POSITIVE)
-    if own.name or own.note:
-        first.append(f"{one_line(own.name)}{' ¶' if own.note else ''} ".lstrip(), "bold")
+    if name or own.note:
+        first.append(f"{name}{' ¶' if own.note else ''} ".lstrip(), "bold")
         first.append("(carried) · " if own.carried_from else "· ", FAINT)
-    first.append(_terms_that_fit(topic.positive.terms, width - first.cell_len - 1))
+    first.append(_terms_that_fit(topic.positive.terms, width - first.cell_len - 1), FAINT if name else "")
     if not topic.positive.terms:
         first.append("no term is strong enough", FAINT)
     if not topics.signed:

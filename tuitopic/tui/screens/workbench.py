@@ -6,6 +6,7 @@ import os
 import shlex
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from textual import on, work
@@ -15,7 +16,9 @@ from textual.containers import Container
 from textual.screen import Screen
 
 from tuitopic.common.errors import explain
+from tuitopic.core.edits import edits_hash
 from tuitopic.core.records import TopicSet
+from tuitopic.execution import tasks
 from tuitopic.execution.live import LiveRun
 from tuitopic.tui.commands import COMMANDS
 from tuitopic.tui.feedback import EXPECTED_ERRORS, reporting, tell
@@ -46,6 +49,18 @@ _LATER_TABS = {
 }
 _TABS = ["topics", *_LATER_TABS]
 _STEPPING_SECONDS, _FITTING_SECONDS, _IDLE_SECONDS = 0.01, 0.1, 0.5
+_QUIET_SECONDS = 1.5
+
+
+def _after_edit(selected: int, earlier: TopicSet, topics: TopicSet) -> int:
+    """The cursor goes to a topic that the edit made, or to where its own topic went."""
+    if new := [topic.id for topic in topics.shown if topic.id >= len(earlier.topics)]:
+        return new[0]
+    if selected >= len(topics.topics):
+        parent = earlier.topics[selected].parent
+        return parent if parent is not None and parent < len(topics.topics) else 0
+    merged_into = topics.topics[selected].merged_into
+    return selected if merged_into is None else merged_into
 
 
 class Workbench(Screen[None]):
@@ -78,6 +93,7 @@ class Workbench(Screen[None]):
         self._body = Container(self._overview, id="body")
         self._seen: tuple[LiveRun | None, TopicSet | None] = None, None
         self._was_running, self._can_refine = session.running, False
+        self._is_ready_to_split = False
 
     def compose(self) -> ComposeResult:
         yield from (self._header, self._bar, self._body, KeyBar())
@@ -100,6 +116,19 @@ class Workbench(Screen[None]):
         with contextlib.suppress(*EXPECTED_ERRORS):
             self.session.warm_up()
 
+    @work(thread=True)
+    def _load_reshaping(self) -> None:
+        with contextlib.suppress(*EXPECTED_ERRORS):
+            self.session.helper.call(tasks.load_reshaping)
+
+    @work(thread=True)
+    def _rescore(self, folder: Path) -> None:
+        try:
+            self.session.metrics_helper.call(tasks.rescore, folder, self.session.project_file)
+        except EXPECTED_ERRORS as error:
+            if self.is_running and folder.exists():
+                self.session.notices.append(f"The metrics are still those of the fit. {explain(error)}")
+
     def _poll(self) -> None:
         self._timer.stop()
         changed = True
@@ -116,6 +145,9 @@ class Workbench(Screen[None]):
         while session.notices:
             tell(self, session.notices.pop(0), "warning")
         self._keep_cursor_on_its_topic(live)
+        if live and live.run.status == "done" and not self._is_ready_to_split:
+            self._is_ready_to_split = True
+            self.set_timer(_QUIET_SECONDS, self._load_reshaping)
         self._header.show(lambda width, _: [header_line(session, width)])
         self._tabs[self._bar.active].sync()
         running = session.running and not (live and live.run.is_draft and live.final)
@@ -131,17 +163,23 @@ class Workbench(Screen[None]):
         if not (live and topics and earlier):
             self.selection.topic = 0
         elif live is not earlier_run and earlier_run and live.run.path == earlier_run.run.path and earlier_run.final:
-            merged_into = topics.topics[self.selection.topic].merged_into
-            self.selection.topic = self.selection.topic if merged_into is None else merged_into
+            self.selection.topic = _after_edit(self.selection.topic, earlier, topics)
         elif live is not earlier_run:
             self.selection.topic = topics.most_like(earlier.topics[self.selection.topic])
         elif topics is not earlier:
             topic = live.successors.get(self.selection.topic, self.selection.topic)
             self.selection.topic = min(topic, len(topics.topics) - 1)
-        if live and topics and topics.topics[self.selection.topic].merged_into is not None:
+        selected = topics.topics[self.selection.topic] if topics else None
+        if live and selected and (selected.merged_into is not None or selected.is_heading):
             self.selection.topic = live.next_topic(self.selection.topic, 0)
 
     @on(Tab.Edited)
+    def _show_edit(self) -> None:
+        self._act()
+        live = self.session.current
+        if live and live.run.manifest.metrics and edits_hash(live.run.results.edits):
+            self._rescore(live.run.path)
+
     def _act(self) -> None:
         """Show at once what an action has changed."""
         self._poll()

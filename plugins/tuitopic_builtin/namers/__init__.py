@@ -1,0 +1,37 @@
+"""The built-in namers and their options."""
+
+from tuitopic.api import NamerPlugin, hookimpl, option
+from tuitopic_builtin.server_options import ServerOptions
+
+
+class ChatOptions(ServerOptions):
+    url: str = option(..., 'The API\'s base, such as "http://localhost:11434/v1". Some of your texts are sent there.')
+    model: str = option(..., "The model, as that server names it.")
+    key_variable: str = option("", "The name of the environment variable that holds the key. Left out: none is sent.")
+    texts: int = option(8, "The texts to show for each topic, of up to 400 characters each.", minimum=0, maximum=50)
+    timeout: float = option(60.0, "The seconds to wait for a reply.", minimum=0.1)
+
+
+@hookimpl
+def tuitopic_namers() -> list[NamerPlugin]:
+    return [
+        NamerPlugin(
+            name="phrases",
+            summary="A short phrase from the topic's documents, with typical sentences as its summary.",
+            implementation="tuitopic_builtin.namers.phrases:Phrases",
+            for_new_projects=True,
+        ),
+        NamerPlugin(
+            name="terms",
+            summary="The topic's first three terms.",
+            implementation="tuitopic_builtin.namers.terms:Terms",
+            default=True,
+        ),
+        NamerPlugin(
+            name="chat",
+            summary="Asks any server with OpenAI's chat API, such as Ollama. Some of your texts are sent to it.",
+            implementation="tuitopic_builtin.namers.chat:Chat",
+            options=ChatOptions,
+            builds_on="phrases",
+        ),
+    ]

@@ -1,0 +1,28 @@
+"""Checks for the options of a plugin that calls a server."""
+
+from urllib.parse import urlsplit
+
+from pydantic import field_validator
+
+from tuitopic.api import Options
+
+
+class ServerOptions(Options):
+    """A subclass declares `url` and `key_variable`."""
+
+    @field_validator("url", check_fields=False)
+    @classmethod
+    def _plain_address(cls, url: str) -> str:
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname:
+            raise ValueError("give an address that starts with https:// or http://.")
+        if parts.username or parts.password or parts.query:
+            raise ValueError("settings are stored, so this takes no password or query. Put a key in key_variable.")
+        return url
+
+    @field_validator("key_variable", check_fields=False)
+    @classmethod
+    def _a_name_and_not_a_key(cls, name: str) -> str:
+        if name and not name.isidentifier():
+            raise ValueError('give the name of an environment variable, such as "OPENAI_API_KEY", and not the key.')
+        return name

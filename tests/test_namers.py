@@ -1,0 +1,199 @@
+"""The namers: phrases on planted wording and with the real encoder, and chat against a local stand-in."""
+
+import json
+import random
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+import tuitopic
+from helpers import Listener
+from tuitopic import TopicModel
+from tuitopic.api import NamingTask, Options, TopicSample
+from tuitopic.core.text.stop_words import stop_words
+from tuitopic.testing import check_plugin
+from tuitopic_builtin.namers import tuitopic_namers
+from tuitopic_builtin.namers.phrases import Phrases
+
+FRAMES = ["Honestly, {}.", "{} again.", "I think {}, sadly.", "Last week {}.", "{}!", "As usual, {}.", "Well, {}."]
+
+
+def answers(*clauses, frames=FRAMES):
+    return [frame.format(clause) for frame in frames for clause in clauses]
+
+
+def named(topics, language="en"):
+    samples = [TopicSample(terms.split(), texts, len(texts)) for terms, texts in topics.items()]
+    task = NamingTask(samples, language=language, stop_words=stop_words("function_words", language))
+    return Phrases(Options()).name(task, Listener())
+
+
+def test_a_name_is_a_phrase_of_the_texts_and_the_summary_quotes_them():
+    slow = answers("the slow delivery annoyed me", "we had slow delivery", "slow delivery is the norm")
+    rude = answers("the rude staff ignored us", "you have rude staff", "rude staff at the till")
+    names = named({"delivery slow": slow, "staff rude": rude})
+    assert [name.name for name in names] == ["slow delivery", "rude staff"]
+    assert names[0].summary.split("”")[0].removeprefix("“") in slow
+
+
+@pytest.mark.parametrize(
+    ("language", "frames", "negated", "plain", "negation"),
+    [
+        ("en", FRAMES, ["it was not good", "really not very good", "not good"], ["the parking is easy"], "not"),
+        ("en", FRAMES, ["the app doesn't work", "it doesn't work"], ["the parking is easy"], "doesn't"),
+        ("de", ["Also, {}.", "{}!", "Leider: {}"], ["die App funktioniert nicht"], ["das Essen schmeckt"], "nicht"),
+        ("zh", ["我觉得，{}。", "{}！", "说实话，{}"], ["顾客不满意", "很不满意"], ["送货速度很快"], "不"),
+    ],
+)
+def test_a_negation_survives(language, frames, negated, plain, negation):
+    terms = "good work funktioniert 满意"
+    names = named({terms: answers(*negated, frames=frames), "parking": answers(*plain, frames=frames)}, language)
+    assert negation in names[0].name
+
+
+def test_twin_topics_get_different_names_and_german_nouns_keep_their_capitals():
+    texts = answers("die lange Wartezeit stört", "eine lange Wartezeit beim Arzt", frames=["Also, {}.", "Nun, {}!"])
+    first, second = named({"wartezeit lange": texts, "lange wartezeit": texts}, "de")
+    assert "Wartezeit" in first.name
+    assert second.name not in ("", first.name)
+
+
+def test_the_default_model_names_complaints_by_their_subject():
+    generator = random.Random(0)
+    subjects = {
+        "card": ["my card has not arrived", "still waiting for my new card", "the card has not arrived yet"],
+        "exchange rate": ["the exchange rate was wrong", "you used a bad exchange rate", "wrong exchange rate applied"],
+        "password": ["I forgot my password", "how do I reset my password", "I need to reset my password"],
+    }
+    texts = [
+        f"{text} {generator.choice(['Help', 'Thanks', 'Why'])}" for own in subjects.values() for text in answers(*own)
+    ]
+    topics = TopicModel(topics=3).fit(texts).topics_
+    assert sorted(subject for subject in subjects for topic in topics if subject in topic.name) == sorted(subjects)
+    assert all(topic.summary.startswith("“") and "," not in topic.name for topic in topics)
+
+
+def test_an_old_project_keeps_its_term_names_until_it_is_named_again(bench):
+    bench.corpus()
+    bench.project()
+    run = bench.fit()
+    assert all(topic.name == ", ".join(topic.terms[:3]) and not topic.summary for topic in run.topics)
+    bench.command("edit", run.path, "rename", 0, "Mine")
+    (printed,) = json.loads(bench.command("name", run.path, "--json").stdout)["runs"]
+    assert printed["topics"][0]["name"] == "Mine"
+    assert all("," not in topic["name"] and topic["summary"] for topic in printed["topics"])
+    assert [topic.name for topic in tuitopic.load(run.path).topics] == [topic["name"] for topic in printed["topics"]]
+    bench.command("name", run.path, "--set", "naming.name=terms")
+    assert [topic.name for topic in tuitopic.load(run.path).topics] == ["Mine", *(t.name for t in run.topics[1:])]
+    assert 'Did you mean "chat"' in bench.command("name", run.path, "--set", "naming.name=chatt").stderr
+
+
+def test_a_broken_namer_costs_only_the_names(bench):
+    bench.corpus()
+    broken = """
+class Broken(Namer):
+    def name(self, task, context): return [TopicName("one")]
+@hookimpl
+def tuitopic_namers(): return [NamerPlugin(name="broken", summary="", implementation=Broken)]
+"""
+    bench.project(plugin=broken, more='[naming]\nname = "broken"')
+    run = bench.fit()
+    assert 'namer "broken" (from extra.py) named 1 topics, of 4' in run.warnings[0]
+    assert run.topics[0].name == ", ".join(run.topics[0].terms[:3])
+
+
+@pytest.fixture
+def server():
+    """`server.replies` has what to do for each request in turn. After those, it names a topic by its first term."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            running.requests.append((self.path, dict(self.headers), body))
+            first_term = (json.loads(body["messages"][-1]["content"])["terms"] or ["nothing"])[0]
+            reply = (
+                running.replies.pop(0) if running.replies else json.dumps({"name": f"On {first_term}", "summary": "S."})
+            )
+            if reply == "slow":
+                time.sleep(2)
+            content = json.dumps(
+                {"choices": [{"index": 0, "message": {"role": "assistant", "content": reply}}]}
+            ).encode()
+            self.send_response(reply if isinstance(reply, int) else 200)
+            self.send_header("Content-Length", str(len(content)))
+            self.end_headers()
+            self.wfile.write(content)
+
+        def log_message(self, *_):
+            pass
+
+    running = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    running.requests, running.replies, running.url = [], [], f"http://127.0.0.1:{running.server_port}/v1"
+    running.handle_error = lambda *_: None  # a client that has given up
+    threading.Thread(target=running.serve_forever, daemon=True).start()
+    yield running
+    running.shutdown()
+    running.server_close()
+
+
+def chat_project(bench, server, more=""):
+    bench.corpus()
+    bench.project(more=f'[naming]\nname = "chat"\nurl = "{server.url}"\nmodel = "small"\n{more}')
+
+
+def test_every_built_in_namer_keeps_the_contract(server):
+    for plugin in tuitopic_namers():
+        check_plugin(plugin, {"url": server.url, "model": "small"} if plugin.name == "chat" else {})
+    assert len(server.requests) == 11
+
+
+def test_chat_says_what_it_sends_shows_the_siblings_and_caches_its_replies(bench, server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "a key that the project does not name")
+    chat_project(bench, server, "texts = 3")
+    run = bench.fit()
+    assert [(topic.name, topic.summary) for topic in run.topics] == [(f"On {t.terms[0]}", "S.") for t in run.topics]
+    assert any(f"up to 4 requests to {server.url}" in remark for remark in run.remarks)
+    path, headers, body = server.requests[-1]
+    question = json.loads(body["messages"][-1]["content"])
+    assert (path, "Authorization" in headers, len(question["texts"])) == ("/v1/chat/completions", False, 3)
+    assert question["other_topics"] == [topic.name for topic in run.topics[:3]]
+    bench.fit()
+    bench.command("edit", run.path, "split", 0)
+    assert len(server.requests) == 4
+
+
+@pytest.mark.parametrize(
+    ("reply", "problem"),
+    [
+        (500, "answered 500"),
+        ("slow", "longer than"),
+        ("Sure! Cooking.", "not JSON"),
+        ('{"name": 5}', "not JSON"),
+        (None, "not JSON"),
+    ],
+)
+def test_a_bad_reply_leaves_that_topic_its_phrase_and_is_asked_for_again(bench, server, reply, problem):
+    chat_project(bench, server, "timeout = 1")
+    phrases = bench.fit("naming.name=phrases").topics
+    server.replies = [reply, '```json\n{"name": "[/bold] \\u001b[2J =1+1"}\n```']
+    run = bench.fit()
+    assert [topic.name for topic in run.topics[:3]] == [
+        phrases[0].name,
+        "[/bold] \ufffd[2J =1+1",
+        f"On {run.topics[2].terms[0]}",
+    ]
+    assert any("1 of 4 topics keep their phrase names" in warning and problem in warning for warning in run.warnings)
+    assert "[/bold]" in bench.command("show", run.path).stdout
+    assert bench.fit().topics[0].name.startswith("On ")
+
+
+def test_a_server_that_only_the_run_names_is_not_called(bench, server):
+    chat_project(bench, server)
+    run = bench.fit()
+    bench.project()
+    server.requests.clear()
+    assert bench.command("name", run.path).returncode == 0
+    assert TopicModel.load(run.path).naming is None
+    assert server.requests == []

@@ -1,0 +1,111 @@
+"""A topic's quotes, and the sentence that earned a document its topic."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+
+from tuitopic.analysis.documents import read_document
+from tuitopic.core.records import TopicRecord
+from tuitopic.core.results import Results
+from tuitopic.core.text.passages import word_count
+from tuitopic.core.text.word_patterns import word_pattern
+
+_TYPICAL = 3
+_READ_FOR_TYPICAL, _READ_FOR_EDGE = 30, 10
+_TYPICAL_SHARE, _EDGE = 0.3, (0.85, 0.95)  # places in the topic's ranking
+_ENOUGH_WORDS, _LONGEST = 8, 300  # words, and characters
+_MOST_SHARED = 0.5
+_READ_CHARACTERS = 20_000
+_SENTENCE = re.compile(
+    r"\S.*?(?:(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?]+[\"”’)]?(?=\s|$)|[。！？]|(?=\n\s*\n)|$)", re.DOTALL
+)
+_WORD = re.compile(r"[\u4e00-\u9fff]|\w+")
+
+
+class QuoteKind(Enum):
+    PINNED = "pinned"
+    TYPICAL = "typical"
+    EDGE = "edge"
+
+
+@dataclass(frozen=True)
+class Quote:
+    row: int
+    kind: QuoteKind
+    text: str
+    """All of a short document, and of a long one the part that has most of the topic's terms."""
+
+
+class TermWeights:
+    """Finds a topic's terms in a text."""
+
+    def __init__(self, results: Results, topic: TopicRecord) -> None:
+        self._weights = dict(zip(topic.positive.terms, topic.positive.weights, strict=True))
+        changed = results.fitted.changed_words
+        self._weights |= {word: self._weights[term] for word, term in changed.items() if term in self._weights}
+        self._pattern, self._least = word_pattern(self._weights), min(self._weights.values(), default=0)
+
+    def mass(self, text: str) -> float:
+        return sum(self._weights.get(found, self._least) for found in sorted(set(self._pattern.findall(text.lower()))))
+
+    def key_sentence(self, text: str) -> tuple[int, int] | None:
+        """Where the sentence lies that has most of them for its length. None if no sentence has any."""
+        sentences = _SENTENCE.finditer(text[:_READ_CHARACTERS])
+        merits = {found.span(): self.mass(found[0]) / (len(found[0]) + 150) for found in sentences}
+        return max(merits, key=merits.__getitem__) if any(merits.values()) else None
+
+
+def topic_quotes(results: Results, topic: int) -> list[Quote]:
+    """The pinned ones, typical ones that differ from those and from each other, and one from the topic's edge."""
+    terms, marks = TermWeights(results, results.topic_set.topics[topic]), results.edit_summary.quotes
+    rows = np.flatnonzero(results.members == topic)
+    pinned = [row for row, is_pinned in marks.items() if is_pinned and results.members[row] == topic]
+    rows = rows[np.argsort(-results.theta[rows, topic], kind="stable")]
+
+    def quotes(kind: QuoteKind, some: Iterable[int]) -> list[Quote]:
+        texts = {row: read_document(results, row, results.record.corpus.text_columns).text for row in some}
+        return [Quote(row, kind, _excerpt(text, terms)) for row, text in texts.items()]
+
+    def spread(start: float, stop: float, count: int) -> list[int]:
+        """Evenly over that part of the ranking, so that a heap of copies at its top cannot fill the choice."""
+        first = int(start * len(rows))
+        places = np.linspace(first, max(stop * len(rows), min(first + count, len(rows))), count, endpoint=False)
+        return [row for row in rows[np.unique(places.astype(int))].tolist() if row not in marks] if len(rows) else []
+
+    chosen = quotes(QuoteKind.PINNED, pinned)
+    typical = quotes(QuoteKind.TYPICAL, spread(0, _TYPICAL_SHARE, _READ_FOR_TYPICAL))
+    typical.sort(key=lambda quote: (-_fullness(quote), -terms.mass(quote.text) / (len(quote.text) + 300)))
+    edge = sorted(quotes(QuoteKind.EDGE, spread(*_EDGE, _READ_FOR_EDGE)), key=lambda quote: -_fullness(quote))
+    # The edge chooses first, as in a small topic both have the same documents to choose from.
+    last = _differing(edge, chosen, 1) if len(rows) > 1 else []
+    return chosen + _differing(typical, chosen + last, max(1, _TYPICAL - len(chosen))) + last
+
+
+def _fullness(quote: Quote) -> int:
+    return min(word_count(quote.text), _ENOUGH_WORDS)
+
+
+def _differing(candidates: list[Quote], others: list[Quote], count: int) -> list[Quote]:
+    seen, chosen = [set(_WORD.findall(quote.text.lower())) for quote in others], list[Quote]()
+    for quote in candidates:
+        words = set(_WORD.findall(quote.text.lower()))
+        if len(chosen) < count and all(len(words & other) < _MOST_SHARED * len(words | other) for other in seen):
+            chosen.append(quote)
+            seen.append(words)
+    return chosen
+
+
+def _excerpt(text: str, terms: TermWeights) -> str:
+    if len(whole := " ".join(text.split())) <= _LONGEST:
+        return whole
+    start, stop = terms.key_sentence(text) or (0, 0)
+    # Whole sentences from there on, as many as fit.
+    ends = [found.end() for found in _SENTENCE.finditer(text, start, start + 2 * _LONGEST)]
+    stop = max((end for end in ends if end - start <= _LONGEST), default=start + _LONGEST)
+    part = " ".join(text[start:stop].split())
+    if stop not in ends:
+        part = part.rpartition(" ")[0] or part
+    return ("… " if text[:start].strip() else "") + part + (" …" if text[stop:].strip() else "")

@@ -1,0 +1,65 @@
+"""Works out the edits that make new topics, and names them. Nothing here is stored: see `store.run.add_edit`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tuitopic.api import InputError
+from tuitopic.core.passage_scores import PassageScores
+from tuitopic.core.records import Edit, NewTopic, TopicRecord
+from tuitopic.core.results import Results
+from tuitopic.core.splitting import Features, split_documents, unit
+from tuitopic.core.wording_vectors import idf_of
+from tuitopic.execution.renaming import quick_names
+from tuitopic.execution.scorer import Scorer
+from tuitopic.execution.search import meaning_cosines
+from tuitopic.store.run import StoredRun
+
+
+def plan_split(run: StoredRun, topic: int, into: int | None) -> Edit:
+    """By wording, and by embeddings too where the model used them and the project's cache still has them."""
+    results, fitted = run.results, run.results.fitted
+    results.edit_summary.require_editable(topic)
+    if into is not None and into < 2:
+        raise InputError(f"A topic cannot be split into {into}. Ask for 2 parts or more.")
+    rows = np.flatnonzero(results.members == topic)
+    texts = np.flatnonzero(np.isin(fitted.text_rows, rows))
+    vectors = Scorer.of(run).cached_embeddings(fitted.text_hashes[texts]) if len(rows) else None
+    features = Features.of(rows, fitted.text_rows, fitted.counts, idf_of(fitted.counts), vectors)
+    distinct = np.unique(PassageScores(fitted.text_rows[texts]).total(fitted.text_hashes[texts]), return_index=True)[1]
+    parts = split_documents(rows, features, np.sort(distinct), into, run.manifest.settings.seed)
+    return Edit(action="split", topics=[topic], new=parts)
+
+
+def plan_topic_from_search(run: StoredRun, query: str, threshold: float) -> Edit:
+    """Of every document whose cosine to the query is at least `threshold`."""
+    direction, cosines = meaning_cosines(run, query)
+    rows = np.unique(run.results.fitted.text_rows[cosines >= threshold])
+    if not len(rows):
+        raise InputError(
+            f"No document reaches {threshold:g}: the nearest has {cosines.max():.3f}. Lower the threshold."
+        )
+    part = NewTopic(rows=rows.tolist(), direction=unit(direction).tolist(), offset=-threshold)
+    return Edit(action="create", new=[part], text=query)
+
+
+def plan_topic_from_rows(rows: Sequence[int]) -> Edit:
+    return Edit(action="create", new=[NewTopic(rows=sorted(set(rows)))])
+
+
+def preview(run: StoredRun, edit: Edit) -> list[TopicRecord]:
+    """The topics that the edit would make."""
+    return _after(run, edit).topic_set.topics[-len(edit.new) :]
+
+
+def with_names(run: StoredRun, edit: Edit) -> Edit:
+    after = _after(run, edit)
+    count = len(after.edit_summary.successor)
+    names = quick_names(run, after, range(count - len(edit.new), count))
+    parts = [part.model_copy(update=given.model_dump()) for part, given in zip(edit.new, names, strict=True)]
+    return edit.model_copy(update={"new": parts})
+
+
+def _after(run: StoredRun, edit: Edit) -> Results:
+    results = run.results
+    return Results(results.fitted, [*results.edits, results.checked(edit)], results.notes)
