@@ -85,7 +85,7 @@ def quality(corpus: Corpus) -> None:
 
 
 def wait(corpus: Corpus, peer_python: str) -> None:
-    """The peer's time is that for a part of the texts, scaled up. Float32 is slower than any processor's 8 bits."""
+    """The peer's time is that for a part of the texts, scaled up. Float32 stands in for a processor without VNNI."""
     rate = measure(peer_python, PEERS, "encode", corpus.path, TIMED_TEXTS, corpus.project.with_name("peer.npy"))
     theirs = len(corpus.labels()) / rate.output["rate"]
     for backend in ("onnx-float32", "auto"):
@@ -101,7 +101,7 @@ def another_level(corpus: Corpus, peer_python: str) -> None:
     corpus.clear("runs")
     fit(corpus.project, "model.topics=20")
     with Terminal([TUITOPIC, corpus.project], corpus.project.parent) as terminal:
-        terminal.wait_for("Top documents")
+        terminal.wait_for("Quotes")
         terminal.settle(3)
         ours = stepping(terminal)
     theirs = statistics.median(measure(peer_python, PEERS, "turftopic", corpus.path, embeddings).output["refits"])

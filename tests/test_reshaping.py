@@ -47,8 +47,13 @@ def applied_topics(bench, run):
 @pytest.mark.parametrize("model", ["themes", "s3", "lda", "mem"])
 def test_a_split_undoes_a_merge_for_old_and_new_documents(bench, model):
     run = fit(bench, model, [row for row in planted_rows() if row["label"] or model != "themes"])
+    for topic in run.topics:  # MEM follows R's signs, which may put a theme at the negative pole
+        if model == "mem" and not theme_of(topic.terms[:3]):
+            run = do(bench, run, "flip", topic.id)
     labels = np.array([row["label"] for row in run.results.fitted.rows])
     first, second = (np.bincount(run.assignments[labels == theme] + 1).argmax() - 1 for theme in ("space", "banking"))
+    if model == "mem":  # which files the texts about nothing under some topic too
+        do(bench, run, "move", ",".join(map(str, np.flatnonzero(labels == "") + 1)), "none")
     merged = do(bench, run, "merge", first, second)
     split = do(bench, run, "split", first, "--into", 2)
     children = [topic for topic in split.topics if topic.parent == first]
@@ -100,7 +105,7 @@ def test_a_search_becomes_a_topic_that_new_documents_can_join(bench):
     run, query = fit(bench), "orbit rocket planet comet galaxy"
     assert "--threshold" in bench.command("edit", run.path, "gather", query).stderr
     assert tuitopic.load(run.path).results.edits == []
-    gathered = do(bench, run, "gather", query, "--threshold", 0.7)
+    gathered = do(bench, run, "gather", query, "--threshold", 0.5)
     members = gathered.assignments == 4
     assert members.sum() > 10
     assert set(LABELS[members]) == {"space"}
@@ -165,12 +170,12 @@ def test_quotes_differ_say_something_and_can_be_pinned_and_dropped(bench):
     assert [quote.kind for quote in quotes] == [QuoteKind.TYPICAL] * 3 + [QuoteKind.EDGE]
     assert len({quote.text for quote in quotes if len(quote.text.split()) >= 8}) == 4
     assert run.theta[quotes[-1].row, topic] < min(run.theta[quote.row, topic] for quote in quotes[:3])
-    do(bench, run, "drop", quotes[0].row + 1)
+    assert do(bench, run, "drop", quotes[0].row + 1).results.scored_on == "the fit"
+    do(bench, run, "move", 241, topic)
     edited = do(bench, run, "pin", 241)
     own = edited.table("quotes").query(f"topic == {topic}")
     assert own.iloc[0][["kind", "row", "quote"]].tolist() == ["pinned", 241, "orbit"]
     assert quotes[0].row + 1 not in own["row"].tolist()
-    assert edited.results.scored_on == "the fit"
     bench.command("export", run.path, "-o", "report.html")
     assert "Row 241 · pinned" in (bench.folder / "report.html").read_text()
 

@@ -19,7 +19,7 @@ from tuitopic.core.text.preprocess import Preprocessor
 from tuitopic.core.text.stop_words import has_stop_list
 from tuitopic.settings.registry import ConfiguredPlugin
 
-_SAMPLE = 120
+_SAMPLE = 100
 _LONGEST_NAME, _LONGEST_SUMMARY = 200, 1000
 
 

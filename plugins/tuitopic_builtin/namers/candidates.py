@@ -2,20 +2,25 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 import regex
 
 from tuitopic.api import State
 
-_READ_CHARACTERS = 1200
+_READ_CHARACTERS = 1000
 _LONGEST = 5  # words
-_KEPT_PHRASES, _KEPT_SENTENCES = 400, 150
+_KEPT_PHRASES, _KEPT_SENTENCES = 400, 60
+_JUDGED_SENTENCES = 300
+_FEW_SENTENCES = 3  # a text as short as this tends to say one thing, which its terse form can name
+_LONGEST_TERSE_CLAUSE = 14  # words; a longer one does not read well without its verbs
 _NEGATION_REACH = 3  # words
 
 _SENTENCE_END = regex.compile(r"(?<!\b\p{Lu}\p{Ll}{0,2}\.)(?<=[.!?…][\"”’)]?)\s+|(?<=[。！？])|\n\s*\n")
 _WORD = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['’-][\p{L}\p{N}][\p{L}\p{N}\p{M}]*)*"
-# An address is one mark, so that no part of it is taken for a word.
-_WORD_OR_MARK = regex.compile(rf"(\S*(?:@|://)\S+|[A-Za-z0-9_-]+(?:\.[A-Za-z0-9_-]+)+)|({_WORD})|\S")
+# An address is one mark, so that no part of it is taken for a word. So is a label such as "Subject:".
+_NO_WORD = r"(?<![!-~])(?:[!-~]*(?:@|://)[!-~]+|[A-Za-z0-9_-]+(?:\.[A-Za-z0-9_-]+)+)|(?m:^)[A-Za-z-]+:"
+_WORD_OR_MARK = regex.compile(rf"({_NO_WORD})|({_WORD})|\S|\n")
 _HAN = regex.compile(r"\p{Han}")
 
 _NEGATIONS = {
@@ -30,18 +35,9 @@ _NEGATIONS = {
 }
 _NEGATION_FOLLOWS_VERB = ("de", "fr", "nl")
 _PARTICLES = frozenset(["up", "out", "off", "down"])
-# What follows one of these in English is seldom a noun.
-_BEFORE_NO_NOUN = frozenset(
+_SUBJECTS = frozenset(["i", "we", "you", "he", "she", "it", "they", "who"])
+_AUXILIARIES = frozenset(
     [
-        "i",
-        "we",
-        "you",
-        "he",
-        "she",
-        "it",
-        "they",
-        "who",
-        "to",
         "will",
         "would",
         "can",
@@ -60,14 +56,35 @@ _BEFORE_NO_NOUN = frozenset(
         "has",
         "had",
         "do",
+        "does",
         "did",
-        "so",
-        "very",
-        "too",
-        "also",
-        "please",
-        "just",
-        "really",
+    ]
+)
+_LEFT_OUT = frozenset(["is", "are", "was", "were", "be", "been", "being", "has", "have", "had", "still", "yet"])
+_NEGATED_FORMS = frozenset(["isn't", "aren't", "wasn't", "weren't", "hasn't", "haven't", "hadn't"])
+_BEFORE_NO_NOUN = _SUBJECTS | _AUXILIARIES | frozenset(["to", "so", "very", "too", "also", "please", "just", "really"])
+_AFTER_VERB = frozenset(["me", "us", "him", "them", "the", "a", "an", "my", "our", "your", "their"])
+_BEFORE_NOUN = frozenset(
+    [
+        "the",
+        "a",
+        "an",
+        "my",
+        "our",
+        "your",
+        "their",
+        "its",
+        "his",
+        "her",
+        "this",
+        "of",
+        "for",
+        "in",
+        "on",
+        "with",
+        "from",
+        "about",
+        "by",
     ]
 )
 
@@ -81,15 +98,15 @@ def joined(words: list[str]) -> str:
 
 
 def find_candidates(texts: list[str], language: str, stop_words: list[str]) -> State:
-    """`phrases` has for each its spelling, its texts, and the shares of its uses that stand alone and as a noun."""
+    """`phrases` has for each its spelling, its texts, how often it stands alone, and its sign of a noun."""
     reader = _Reader(language, frozenset(stop_words))
     sentences = [[part.strip() for part in _SENTENCE_END.split(text[:_READ_CHARACTERS])] for text in texts]
     found: Counter[tuple[str, ...]] = Counter()
-    uses: dict[tuple[str, ...], list[int]] = defaultdict(lambda: [0, 0, 0])
+    uses: dict[tuple[str, ...], list[float]] = defaultdict(lambda: [0, 0, 0])
     for own in sentences:
         in_text = set()
         for sentence in own:
-            for phrase, stands_alone, as_noun in reader.phrases(sentence):
+            for phrase, stands_alone, as_noun in reader.phrases(sentence, terse_too=len(own) <= _FEW_SENTENCES):
                 in_text.add(phrase)
                 counts = uses[phrase]
                 counts[0], counts[1], counts[2] = counts[0] + 1, counts[1] + stands_alone, counts[2] + as_noun
@@ -115,7 +132,8 @@ def _quotable(sentences: list[str], found: Counter[tuple[str, ...]]) -> list[str
         reads_well = is_prose and 5 <= len(words) <= 35 and not sentence[0].islower()
         return reads_well, sum(common.get(word, 0) for word in set(words)) / (len(words) + 8)
 
-    merits = {sentence: merit(sentence) for sentence in sentences if 0 < len(sentence) <= 300}
+    sentences = [sentence for sentence in sentences if 0 < len(sentence) <= 300]
+    merits = {sentence: merit(sentence) for sentence in sentences[:: 1 + len(sentences) // _JUDGED_SENTENCES]}
     best = sorted(merits, key=merits.__getitem__, reverse=True)[:_KEPT_SENTENCES]
     well_read = [sentence for sentence in best if merits[sentence][0]]
     return well_read if len(well_read) >= 5 else best
@@ -123,6 +141,13 @@ def _quotable(sentences: list[str], found: Counter[tuple[str, ...]]) -> list[str
 
 def words_of(sentence: str) -> list[str]:
     return [_plain(word) for clause in _clauses(sentence) for word in clause]
+
+
+def _terse(words: list[str]) -> list[str]:
+    """As in a heading: "card has not been delivered" becomes "card not delivered"."""
+    if len(words) > _LONGEST_TERSE_CLAUSE:
+        return words
+    return ["not" if word in _NEGATED_FORMS else word for word in words if word not in _LEFT_OUT]
 
 
 def _plain(word: str) -> str:
@@ -149,33 +174,68 @@ class _Reader:
     def __init__(self, language: str, stop_words: frozenset[str]) -> None:
         self._language, self._stop_words = language, stop_words
         self._negations = frozenset(_NEGATIONS.get(language, _NEGATIONS["en"]).split())
+        self._is_content = cache(self._judge_content)
         self._spellings: dict[str, Counter[str]] = defaultdict(Counter)
 
     def spelt(self, phrase: tuple[str, ...]) -> str:
         """As the texts have each word in mid-sentence, so that names and German nouns keep their capitals."""
-        words = [max(self._spellings[word] or [word], key=self._spellings[word].__getitem__) for word in phrase]
-        return joined([word.lower() if word.isupper() and len(word) > 5 else word for word in words])
+        return joined(list(map(self._spelling, phrase)))
 
-    def _is_content(self, word: str) -> bool:
+    def _spelling(self, word: str) -> str:
+        spellings = self._spellings[word]
+        usual = max(spellings or [word], key=spellings.__getitem__)
+        is_shouted = usual.isupper() and len(usual) > 1 and (len(usual) > 5 or spellings[usual] < 3)
+        return word if is_shouted or 3 * spellings[word] > spellings[usual] else usual
+
+    def _judge_content(self, word: str) -> bool:
         stopped = word in self._stop_words or word.partition("'")[0] in self._stop_words
         return not stopped and len(word) > 1 and any(map(str.isalpha, word))
 
-    def phrases(self, sentence: str) -> Iterator[tuple[tuple[str, ...], bool, bool]]:
-        """Each phrase, whether it stands alone here, and whether it may be a noun. A negation is never cut off."""
+    def phrases(self, sentence: str, terse_too: bool) -> Iterator[tuple[tuple[str, ...], bool, float]]:
+        """Each phrase, whether it stands alone here, and the sign of a noun. A negation is never cut off."""
         for number, written in enumerate(_clauses(sentence)):
+            if not written:
+                continue
             words = list(map(_plain, written))
             for word, spelling in list(zip(words, written, strict=True))[0 if number else 1 :]:
                 self._spellings[word][spelling] += 1
-            negates = [word in self._negations or word.endswith("n't") for word in words]
-            content = [self._is_content(word) and not negation for word, negation in zip(words, negates, strict=True)]
-            for start in range(len(words)):
-                if not (content[start] or negates[start]) or any(negates[max(0, start - _NEGATION_REACH) : start]):
-                    continue
-                may_be_noun = content[start] and not (start and words[start - 1] in _BEFORE_NO_NOUN)
-                for end in range(start + 1, min(start + _LONGEST, len(words)) + 1):
-                    if self._may_end(words, content, negates, start, end):
-                        stands_alone = end == len(words) or not content[end]
-                        yield tuple(words[start:end]), stands_alone, may_be_noun and stands_alone
+            yield from (as_written := list(self._runs(words, written)))
+            if terse_too and self._language == "en" and (terse := _terse(words)) != words:
+                seen = {phrase for phrase, _, _ in as_written}
+                yield from ((phrase, alone, -1) for phrase, alone, _ in self._runs(terse, terse) if phrase not in seen)
+
+    def _runs(self, words: list[str], written: list[str]) -> Iterator[tuple[tuple[str, ...], bool, float]]:
+        negates = [word in self._negations or word.endswith("n't") for word in words]
+        content = [self._is_content(word) and not negation for word, negation in zip(words, negates, strict=True)]
+        for start in range(len(words)):
+            if not (content[start] or negates[start]) or any(negates[max(0, start - _NEGATION_REACH) : start]):
+                continue
+            before = words[start - 1] if start else ""
+            for end in range(start + 1, min(start + _LONGEST, len(words)) + 1):
+                if words[end - 1] in _SUBJECTS and (words[end - 2] in _AUXILIARIES or negates[end - 2]):
+                    break  # the middle of a question, as in "cards can I use"
+                if self._may_end(words, content, negates, start, end):
+                    after = words[end] if end < len(words) else ""
+                    stands_alone = end == len(words) or not content[end]
+                    yield (
+                        tuple(words[start:end]),
+                        stands_alone,
+                        self._as_noun(before, written[end - 1], after, stands_alone),
+                    )
+
+    def _as_noun(self, before: str, last: str, after: str, stands_alone: bool) -> float:
+        """From -1 to 1: how much this use of a phrase speaks for its being a noun."""
+        if self._language == "de":
+            return 1 if last[0].isupper() else -1
+        if is_chinese(last):
+            import rjieba
+
+            return 1 if "n" in rjieba.tag(last)[-1][1] else -1
+        if self._language != "en":
+            return 0.5 * stands_alone
+        if before in _BEFORE_NO_NOUN or after in _AFTER_VERB or last.endswith(("ed", "ly", "said")):
+            return -1
+        return stands_alone * (1 if before in _BEFORE_NOUN else 0.3)
 
     def _may_end(self, words: list[str], content: list[bool], negates: list[bool], start: int, end: int) -> bool:
         follows_content = end - start > 1 and content[end - 2]

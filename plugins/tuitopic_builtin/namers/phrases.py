@@ -17,13 +17,16 @@ from tuitopic_builtin.namers.candidates import find_candidates, is_chinese, word
 from tuitopic_builtin.vectors import unit
 
 _PHRASES, _WORDS, _NOUNS, _SENTENCES = 50, 6, 7, 8  # for the encoder to choose from
+_NOUN_SIGN = 0.15
+_BEST_LENGTH = 2.5  # words
 _AND = {"en": "and", "de": "und", "es": "y", "fr": "et", "it": "e", "nl": "en", "pt": "e"}
 
 # Beside a name's cosine to its topic:
 _SIBLING_WEIGHT = 0.25  # against its cosine to the nearest sibling
-_COUNT_WEIGHT = 0.03  # for each factor of e in its lexical merit
+_COUNT_WEIGHT = 0.045  # for each factor of e in its lexical merit
+_TERM_WEIGHT = 0.1  # for having all of the topic's terms
 _WORD_COST = 0.015
-_PAIR_COST = 0.03
+_PAIR_COST = 0.015
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ class Phrases(Namer[Options]):
             overall.update({phrase: about[1] for phrase, about in own["phrases"].items()})
         total = sum(len(topic.texts) for topic in task.topics)
         merits = [_merits(topic, own, overall, total) for topic, own in zip(task.topics, found, strict=True)]
-        candidates = [_candidates(own, merit, task) for own, merit in zip(found, merits, strict=True)]
+        candidates = [_candidates(*own, task) for own in zip(task.topics, found, merits, strict=True)]
         sentences = [_likely_sentences(own["sentences"], merit) for own, merit in zip(found, merits, strict=True)]
         if task.embed and any(candidates):
             candidates, sentences = _ranked_by_meaning(task, task.embed, candidates, sentences)
@@ -70,18 +73,25 @@ def _content(words: Sequence[str], task: NamingTask) -> frozenset[str]:
     return frozenset(word.removesuffix("s")[:6] for word in words if word not in task.stop_words or word[:2] == "no")
 
 
-def _candidates(found: State, merits: dict[str, float], task: NamingTask) -> list[_Candidate]:
+def _candidates(topic: TopicSample, found: State, merits: dict[str, float], task: NamingTask) -> list[_Candidate]:
     """Best first, by counts alone."""
 
     def candidate(phrase: str) -> _Candidate:
         words = phrase.split()
         # A phrase is far rarer than its words, and worth more.
         merit = merits[phrase] * (4 if len(words) > 1 else 1)
-        return _Candidate(found["phrases"][phrase][0], merit, _content(words, task), _WORD_COST * abs(len(words) - 2.5))
+        return _Candidate(
+            found["phrases"][phrase][0], merit, _content(words, task), _WORD_COST * abs(len(words) - _BEST_LENGTH)
+        )
 
     def is_noun(phrase: str) -> bool:
-        return bool(found["phrases"][phrase][3] >= 0.4 and phrase.count(" ") < 2)
+        """One that the model holds to be of this topic, so no writer's name from a few of its texts."""
+        return bool(
+            found["phrases"][phrase][3] >= _NOUN_SIGN and phrase.count(" ") < 2 and terms.issuperset(phrase.split())
+        )
 
+    terms = {word for term in topic.terms for word in term.split()}
+    terms |= {f"{term}s" for term in terms} | {term.removesuffix("s") for term in terms}
     phrases = [candidate(phrase) for phrase in islice((p for p in merits if " " in p), _PHRASES)]
     words = [candidate(word) for word in islice((p for p in merits if " " not in p), _WORDS)]
     nouns = sorted(map(candidate, filter(is_noun, merits)), key=lambda noun: -noun.merit)[:_NOUNS]
@@ -96,7 +106,7 @@ def _pair(first: _Candidate, second: _Candidate, task: NamingTask) -> _Candidate
     joint = "与" if is_chinese(first.text) else f" {_AND.get(task.language, '&')} "
     text = first.text + joint + second.text
     cost = _PAIR_COST + _WORD_COST * max(text.count(" ") - 2, 0)
-    return _Candidate(text, 0.6 * (first.merit + second.merit), first.content | second.content, cost)
+    return _Candidate(text, 1.5 * math.sqrt(first.merit * second.merit), first.content | second.content, cost)
 
 
 def _likely_sentences(sentences: list[str], merits: dict[str, float]) -> list[str]:
@@ -104,7 +114,7 @@ def _likely_sentences(sentences: list[str], merits: dict[str, float]) -> list[st
         words = words_of(sentence)
         return sum(merits.get(word, 0) for word in sorted(set(words))) / (len(words) + 8)
 
-    return sorted(sentences[:60], key=merit, reverse=True)[:_SENTENCES]
+    return sorted(sentences, key=merit, reverse=True)[:_SENTENCES]
 
 
 def _ranked_by_meaning(
@@ -125,10 +135,19 @@ def _ranked_by_meaning(
         cosines = name_vectors[topic] @ centres.T
         scores = cosines[:, topic] - _SIBLING_WEIGHT * np.delete(cosines, topic, axis=1).max(axis=1, initial=0)
         scores += [_COUNT_WEIGHT * math.log(each.merit) - each.cost for each in own]
+        scores += [_TERM_WEIGHT * _share_of_terms(each, task.topics[topic], task) for each in own]
         ranked_names.append([own[index] for index in np.argsort(-scores, kind="stable")])
         closeness = sentence_vectors[topic] @ centres[topic] if quotable else np.zeros(0)
         ranked_sentences.append([quotable[index] for index in np.argsort(-closeness, kind="stable")])
     return ranked_names, ranked_sentences
+
+
+def _share_of_terms(candidate: _Candidate, topic: TopicSample, task: NamingTask) -> float:
+    """How much of the topic's terms the name has, the first ones counting most."""
+    weights: dict[str, float] = {}
+    for rank, term in enumerate(topic.terms[:10]):
+        weights = dict.fromkeys(sorted(_content(term.split(), task)), 1 / (rank + 2)) | weights
+    return sum(weights.get(word, 0) for word in sorted(candidate.content)) / max(sum(weights.values()), 1e-9)
 
 
 def _distinct_names(task: NamingTask, candidates: list[list[_Candidate]]) -> list[str]:
