@@ -10,6 +10,7 @@ from tuitopic.api import Array, InputError, Row
 from tuitopic.core.results import Results
 from tuitopic.core.text.cells import row_text
 
+_LEAST_SHOWN_SHARE = 0.005  # of a document's highest score
 Selection = Literal["members", "negative", "unassigned"]
 
 
@@ -49,8 +50,9 @@ def topic_mix(results: Results, row: int, count: int) -> list[tuple[int, float]]
     """The topics on which a document scores furthest from zero, highest first."""
     scores = np.nan_to_num(results.theta[row])
     scores[list(results.edit_summary.hidden)] = 0
+    least = _LEAST_SHOWN_SHARE * max(np.abs(scores).max(), 1e-30)
     furthest = np.argsort(-np.abs(scores), kind="stable")[:count]
-    return sorted(((int(t), float(scores[t])) for t in furthest if scores[t]), key=lambda pair: -pair[1])
+    return sorted(((int(t), float(scores[t])) for t in furthest if abs(scores[t]) >= least), key=lambda pair: -pair[1])
 
 
 def why_no_topic(results: Results, row: int) -> str:

@@ -15,10 +15,10 @@ from tuitopic.core.fitted import FittedModel
 from tuitopic.core.matrices import BLOCK_ROWS
 from tuitopic.core.outliers import outlier_terms
 from tuitopic.core.passage_scores import PassageScores
-from tuitopic.core.records import Edit, Pole, TopicRecord, TopicSet
+from tuitopic.core.records import TOP_TERMS, Edit, Pole, TopicRecord, TopicSet
 from tuitopic.core.replay import UNKNOWN, Replay, Replayed
 from tuitopic.core.splitting import Features, unit
-from tuitopic.core.topics import describe_topics
+from tuitopic.core.topics import describe_topics, strongest
 from tuitopic.core.wording_vectors import distinctive_terms, idf_of, judge_topics
 
 if TYPE_CHECKING:
@@ -145,7 +145,12 @@ class EditedScores:
         siblings = [other for other in parents if other != topic and parents[other] == parents.get(topic)]
         rivals = [mask for other in siblings if (mask := members == other).any()]
         scale = max(float(np.median(self._model.phi.max(axis=1))), 3 * self._fitted.min_weight, 1e-6)
-        return scale * distinctive_terms(self._model.counts, members == topic, rivals)
+        weights, terms = distinctive_terms(self._model.counts, members == topic, rivals), self._model.terms
+        best = {terms[term]: term for term in strongest(weights, 4 * TOP_TERMS).tolist()}
+        for singular, plural in ((word, word + ending) for word in best for ending in ("s", "es")):
+            if plural in best:  # one of the two is enough
+                weights[min(best[singular], best[plural], key=weights.__getitem__)] /= 4
+        return scale * weights
 
     def _is_banned(self, term: str) -> bool:
         return self._summary.is_banned(term, self._model.record.settings.preprocess.phrases)

@@ -70,7 +70,11 @@ def _merits(topic: TopicSample, found: State, overall: Counter[str], total: int)
 
 
 def _content(words: Sequence[str], task: NamingTask) -> frozenset[str]:
-    return frozenset(word.removesuffix("s")[:6] for word in words if word not in task.stop_words or word[:2] == "no")
+    return frozenset(
+        word.removesuffix("s").removesuffix("e")[:6]
+        for word in words
+        if word not in task.stop_words or word[:2] == "no"
+    )
 
 
 def _candidates(topic: TopicSample, found: State, merits: dict[str, float], task: NamingTask) -> list[_Candidate]:

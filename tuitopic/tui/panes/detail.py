@@ -119,6 +119,8 @@ class DetailPane(Vertical):
                 text = read_document(live.run.results, row, live.corpus.text_columns).text
                 return [lead + excerpt(text, patterns, width - lead.cell_len)]
             lines = marked(one_line(quote), patterns).wrap(self.app.console, max(width - lead.cell_len, 1))
+            for line in lines:
+                line.rstrip()
             last = Text(" ").join(lines[height - 1 :])
             first, *rest = [*lines[: height - 1], last]
             return [lead + first, *(Text(" " * lead.cell_len) + line for line in rest)]
