@@ -86,6 +86,7 @@ class Pipeline:
     def complete(self, fitted: FittedModel, edits: Sequence[Edit] = ()) -> None:
         """Announce the topics, with any edits that were carried over. Then do what they need not wait for."""
         last, inputs = self._last, self._last.inputs
+        self._workspace.cache.free_memory()
         unnamed = Results(fitted, edits).topic_set
         self._log.emit(TopicsEvent(topics=unnamed, provisional=False, successors=last.successors))
         with self._log.stage("name"):
@@ -132,6 +133,7 @@ class Pipeline:
         training = training[np.unique(corpus.text_rows, return_inverse=True)[1]]  # a document's passages stay together
         vocabulary = self._select_vocabulary(corpus, training)
         record.vocabulary, record.tokens = len(vocabulary.terms), vocabulary.tokens_hash
+        self._workspace.cache.free_memory()
         inputs = self._inputs(corpus, vocabulary, training)
         record.skipped = corpus.record.rows - len(inputs.passages.rows)
         if len(inputs.non_answers):
@@ -206,6 +208,12 @@ class Pipeline:
         edited = results.edited.replay.run(theta, skips == 0, new)
         reasons = self._model.why_no_topic(inputs, edited.members[inputs.passages.rows], fitted.model_state)
         return RowScores(edited.theta, edited.members, skips, *reasons)
+
+    def load_encoder(self) -> None:
+        """Ahead of naming, which otherwise waits for it."""
+        # A model of the user's own, such as one on a server, is not called unasked.
+        if self._encoder and self._settings.naming and self._encoder.plugin.plugin.default:
+            self._encoder.encode(["topic"])
 
     def needs_encoder(self, embeddings_are_given: bool) -> bool:
         return "term_embeddings" in self._needs or ("embeddings" in self._needs and not embeddings_are_given)

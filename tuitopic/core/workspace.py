@@ -45,6 +45,9 @@ class Cache(Protocol):
 
     def embeddings(self, key: str) -> EmbeddingCache: ...
 
+    def free_memory(self) -> None:
+        """Between stages: give back what can be read again."""
+
 
 class MemoryEmbeddings:
     def __init__(self) -> None:
@@ -85,6 +88,9 @@ class MemoryCache:
 
     def embeddings(self, key: str) -> EmbeddingCache:
         return self._embeddings.setdefault(key, MemoryEmbeddings())
+
+    def free_memory(self) -> None:
+        pass
 
 
 def _read_only(value: Any) -> Any:

@@ -62,4 +62,6 @@ def load_cached_inputs(settings: Settings, workspace: Workspace) -> None:
         record, registry = FitRecord(settings=settings), workspace.registry(settings.plugins)
         log = FitLog(record, stop_at_real_work)
         corpus = read_corpus(settings.corpus, settings.seed, registry, workspace, log)
-        Pipeline(settings, registry, workspace, log).prepare(corpus, record)
+        pipeline = Pipeline(settings, registry, workspace, log)
+        pipeline.prepare(corpus, record)
+        pipeline.load_encoder()

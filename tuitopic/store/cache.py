@@ -13,11 +13,13 @@ from typing import overload
 import numpy as np
 
 from tuitopic.api import Array, State
+from tuitopic.api.large import release_pages
 from tuitopic.common.files import SCRATCH_PREFIX, write_json
 from tuitopic.store.arrays import load_state, save_state
 from tuitopic.store.embedding_cache import EmbeddingFile
 from tuitopic.store.locks import locked
 
+_LARGE_ARRAY_BYTES = 32_000_000
 SIZES_FILE, _TEXTS_FILE = "sizes.json", "texts.utf8"
 
 
@@ -45,6 +47,12 @@ class DiskCache:
         file = self._embedding_file(self.folder("embeddings", key))
         file.refresh()
         return file
+
+    def free_memory(self) -> None:
+        for _, state in self._loaded.values():
+            for value in state.values():
+                if isinstance(value, np.ndarray) and value.nbytes > _LARGE_ARRAY_BYTES:
+                    release_pages(value)
 
     def get(self, stage: str, key: str, compute: Callable[[], State]) -> State:
         folder = self.folder(stage, key)

@@ -11,6 +11,7 @@ from tuitopic.api import Array, Embeddings
 from tuitopic.core.matrices import BLOCK_ROWS, stacked
 from tuitopic.store.locks import locked
 
+_LARGE_FILE_RECORDS, _SCATTERED_ROWS = 100_000, 32
 _SPOT_CHECKS = 64
 
 
@@ -79,12 +80,15 @@ class EmbeddingFile:
         positions = np.fromiter(map(self._positions.__getitem__, keys.tolist()), dtype=np.int64)
 
         cut = np.zeros(len(keys), dtype=bool)
+        # Reading one record can map megabytes around it, so a few from all over a large file are read in small blocks.
+        is_scattered = self._count > max(_LARGE_FILE_RECORDS, 2 * len(keys))
+        step = _SCATTERED_ROWS if is_scattered else BLOCK_ROWS
 
         def blocks() -> Iterator[Array]:
-            for start in range(0, len(keys), BLOCK_ROWS):
+            for start in range(0, len(keys), step):
                 # Mapped anew for each block, so that the pages read do not add up.
-                records, some = np.asarray(self._records()), positions[start : start + BLOCK_ROWS]
-                cut[start : start + BLOCK_ROWS] = records["cut"][some]
+                records, some = np.asarray(self._records()), positions[start : start + step]
+                cut[start : start + step] = records["cut"][some]
                 yield records["vector"][some]
 
         vectors = stacked(blocks(), (len(keys), self.dimensions or 0), self.folder)  # which fills in `cut`

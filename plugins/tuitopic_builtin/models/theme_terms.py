@@ -75,10 +75,15 @@ def _choose_leading_terms(weights: Array, terms: list[str], present: sparse.csc_
     count = min(_CANDIDATES, len(terms))
     best = np.sort(np.argpartition(-weights, count - 1)[:count])
     best = best[np.argsort(-weights[best], kind="stable")]
-    columns = present[:, best].toarray(order="F")
+    # Only the texts that have one of them.
+    columns = present[:, best]
+    has_any = np.zeros(len(nearness), dtype=bool)
+    has_any[columns.indices] = True
+    places = (np.cumsum(has_any) - 1).astype(columns.indices.dtype)[columns.indices]
+    columns = sparse.csc_array((columns.data, places, columns.indptr), (has_any.sum(), count)).toarray(order="F")
     shared = columns.T @ columns
     is_new = _add_something([terms[term] for term in best], shared) & (weights[best] > 0)
-    columns *= np.sqrt(nearness)[:, None]
+    columns *= np.sqrt(nearness[has_any])[:, None]
     near, candidates = (columns.T @ columns)[np.ix_(is_new, is_new)], best[is_new]
     company = _company(near, np.diag(shared)[is_new], float(np.sum(1 / nearness)))
 
