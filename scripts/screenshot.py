@@ -38,7 +38,7 @@ async def screenshot(project: Path) -> str:
     app.theme = TERMINAL.name
     async with app.run_test(size=(132, 34)) as pilot:
         await pilot.pause(1)
-        await pilot.press("down", "down", "down")
+        await pilot.press("down")
         await pilot.pause(0.3)
         console = Console(width=132, height=34, file=io.StringIO(), force_terminal=True, record=True)
         console.print(app.screen._compositor.render_update(full=True, screen_stack=[], simplify=True))

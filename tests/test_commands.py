@@ -98,9 +98,10 @@ def test_markup_and_escapes_stay_text(bench):
     assert "[/bold] \ufffd[2J :smile:" in bench.command("show", "project.toml").stdout
 
 
-def test_plugins_lists_all_six_kinds_and_options(bench):
+def test_plugins_lists_all_kinds_and_options(bench):
     listed = json.loads(bench.command("plugins", "--json").stdout)["plugins"]
     assert {plugin["kind"] for plugin in listed} == {
+        "namer",
         "model",
         "encoder",
         "selector",

@@ -12,12 +12,12 @@ from tuitopic.settings.registry import KINDS, Registry
 from tuitopic.testing import check_plugin
 from tuitopic.testing.trial import THEMES
 
-# The endpoint is checked beside its server, and 20 Newsgroups needs a download.
+# Those that call a server are checked beside one, and 20 Newsgroups needs a download.
 BUILT_IN = [
     entry.plugin
     for kind in KINDS
     for entry in Registry().all(kind)
-    if entry.provider.name == "tuitopic" and entry.plugin.name not in ("openai", "20newsgroups")
+    if entry.provider.name == "tuitopic" and entry.plugin.name not in ("openai", "chat", "20newsgroups")
 ]
 
 

@@ -95,7 +95,8 @@ async def test_a_run_says_what_was_estimated_and_one_key_refines_it_keeping_name
         assert tui.live.stages["encode"].summary == f"{240 - sample} documents encoded, {sample} from the cache"
         assert "R encode all" not in tui.text
         refined = tuitopic.load(tui.live.run.path)
-    assert all(topic.name == subject(topic) for topic in refined.topics)
+    labels = np.array([row["label"] for row in ROWS])
+    assert all(set(labels[refined.assignments == topic.id]) == {topic.name} for topic in refined.topics)
     assert "estimated" not in Methods(refined.results).paragraph
 
 

@@ -13,6 +13,7 @@ from rich.text import Text
 
 from driving import driving
 from helpers import THEMES, planted_rows, read_csv, topic_about
+from tuitopic.analysis.quotes import topic_quotes
 from tuitopic.python.runs import Run
 from tuitopic.tui.widgets.line_list import LineList
 from tuitopic.views.scatter import Point, place, scatter
@@ -88,7 +89,7 @@ async def test_terms_and_documents_can_be_copied(bench, run):
         await tui.press("c")
         assert tui.app.clipboard.startswith("+ " + ", ".join(run.topics[0].terms) + "\n− ")
         await tui.press("enter", "c")
-        assert tui.app.clipboard == planted_rows()[run.results.topic_set.topics[0].positive.rows[0]]["text"]
+        assert tui.app.clipboard == planted_rows()[topic_quotes(run.results, 0)[0].row]["text"]
 
 
 async def test_a_topic_lists_all_its_documents_by_score(bench, run):

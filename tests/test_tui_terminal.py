@@ -76,7 +76,7 @@ def test_the_first_screen_needs_no_heavy_library(fitted):
         "print('loaded', {'torch', 'sklearn', 'pandas', 'scipy'} & set(sys.modules), 'and no more')"
     )
     with Terminal([sys.executable, "-c", script], fitted[0].folder) as terminal:
-        terminal.wait_for("Top documents")
+        terminal.wait_for("Quotes")
         terminal.send("q")
         terminal.wait_for("and no more")
         assert "loaded set()" in terminal.text

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
+from itertools import product
 
 import numpy as np
 
@@ -17,7 +18,7 @@ _TYPICAL = 3
 _READ_FOR_TYPICAL, _READ_FOR_EDGE = 30, 10
 _TYPICAL_SHARE, _EDGE = 0.3, (0.85, 0.95)  # places in the topic's ranking
 _ENOUGH_WORDS, _LONGEST = 8, 300  # words, and characters
-_MOST_SHARED = 0.5
+_MOST_SHARED = (0.5, 0.8)  # of two quotes' words
 _READ_CHARACTERS = 20_000
 _SENTENCE = re.compile(
     r"\S.*?(?:(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?]+[\"”’)]?(?=\s|$)|[。！？]|(?=\n\s*\n)|$)", re.DOTALL
@@ -90,9 +91,15 @@ def _fullness(quote: Quote) -> int:
 
 def _differing(candidates: list[Quote], others: list[Quote], count: int) -> list[Quote]:
     seen, chosen = [set(_WORD.findall(quote.text.lower())) for quote in others], list[Quote]()
-    for quote in candidates:
+    # Where texts have much in common, such as a greeting, a smaller difference has to do.
+    for most_shared, quote in product(_MOST_SHARED, candidates):
         words = set(_WORD.findall(quote.text.lower()))
-        if len(chosen) < count and all(len(words & other) < _MOST_SHARED * len(words | other) for other in seen):
+        is_short = _fullness(quote) < _fullness(candidates[0]) and most_shared < _MOST_SHARED[-1]
+        if (
+            len(chosen) < count
+            and not is_short
+            and all(len(words & other) < most_shared * len(words | other) for other in seen)
+        ):
             chosen.append(quote)
             seen.append(words)
     return chosen

@@ -57,7 +57,7 @@ def tightness_line(topic: TopicRecord, brief: bool = False) -> str:
         return ""
     verdict = next(word for least, word in _TIGHTNESS.items() if topic.tightness >= least)
     if brief:
-        return f"{verdict}: {topic.tightness:.0%} of its texts are closest to it in wording."
+        return f"{verdict}: {topic.tightness:.0%} of its texts fit it best in wording."
     return f"{verdict}: {topic.tightness:.0%} of its texts are closer in wording to it than to any other topic."
 
 

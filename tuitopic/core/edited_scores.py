@@ -188,7 +188,8 @@ class EditedScores:
         record.merged_into = None if summary.successor[topic] == topic else summary.successor[topic]
         record.parent, record.group = summary.parents.get(topic), summary.groups.get(topic)
         named = summary.names.get(topic) or self._fitted.topics[topic]
-        if topic not in summary.flipped:
+        is_by_terms = isinstance(named, TopicRecord) and named.name == named.name_from_terms
+        if not (topic in summary.flipped or is_by_terms):
             record.name, record.summary = named.name, named.summary
         if record.is_heading and not record.name and topic < summary.fitted_count:
             record.name = self._fitted.topics[topic].name_from_terms

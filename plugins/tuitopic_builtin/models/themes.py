@@ -393,7 +393,13 @@ def _best_level(tree: State, resolution: float, most: int | None = None) -> int:
 
 
 def _is_clear_cut(tree: State, level: int) -> bool:
-    return bool(1 - tree["links_inside"][level - 1] <= _CLEAR_CUT * (1 - tree["links_by_chance"][level - 1]))
+    """Stock answers alone have no links at all, and are clear-cut too."""
+    all_links, inside, by_chance = (
+        tree["links_inside"][0],
+        tree["links_inside"][level - 1],
+        tree["links_by_chance"][level - 1],
+    )
+    return bool(all_links - inside <= _CLEAR_CUT * (1 - by_chance))
 
 
 def _auto_level(tree: State) -> int:

@@ -23,10 +23,10 @@ _AND = {"en": "and", "de": "und", "es": "y", "fr": "et", "it": "e", "nl": "en", 
 
 # Beside a name's cosine to its topic:
 _SIBLING_WEIGHT = 0.25  # against its cosine to the nearest sibling
-_COUNT_WEIGHT = 0.045  # for each factor of e in its lexical merit
+_COUNT_WEIGHT = 0.03  # for each factor of e in its lexical merit
 _TERM_WEIGHT = 0.1  # for having all of the topic's terms
 _WORD_COST = 0.015
-_PAIR_COST = 0.015
+_PAIR_COST = 0.01
 
 
 @dataclass(frozen=True)
