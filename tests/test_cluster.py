@@ -141,6 +141,17 @@ def test_the_real_encoder_gives_the_same_on_a_cluster(cluster, bench, tmp_path_f
     assert_equal(fit(bench, cluster.setting), fit(local))
 
 
+def test_themes_within_a_budget_are_the_same_on_a_cluster(cluster, bench, tmp_path_factory):
+    local = Bench(tmp_path_factory.mktemp("local"))
+    for each in (bench, local):
+        each.corpus(planted_rows(300))
+        each.project('name = "themes"', encoder="token_budget = 2000", more="[sweep]\nseed = [0]")
+    (remote,), (own,) = fit(bench, cluster.setting), fit(local)
+    assert remote.manifest.encoded_sample
+    assert (remote.topics, remote.remarks) == (own.topics, own.remarks)
+    np.testing.assert_allclose(remote.theta, own.theta, atol=1e-4)
+
+
 def test_a_worker_that_is_killed_changes_no_result(cluster, bench):
     slow_project(bench, [0, 1, 2, 3])
     process = bench.start("fit", "project.toml", "--json", cluster.setting)
