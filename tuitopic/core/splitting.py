@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from tuitopic.api import Array, InputError
 from tuitopic.common.wording import counted
@@ -62,7 +63,11 @@ def split_documents(rows: Array, features: Features, distinct: Array, into: int 
     wording, embeddings = features.wording[sample], None if features.embeddings is None else features.embeddings[sample]
     terms = float(np.median(np.diff(wording.indptr)))
     weight = 1.0 if embeddings is None else terms / (terms + _HALF_WEIGHT_TERMS)
-    clusters = _clusters(_points(wording, embeddings, weight), into, seed)
+    import sklearn.cluster  # noqa: F401 (its threads can be limited only once it is loaded)
+
+    # On matrices this small, threads only get in each other's way.
+    with threadpool_limits(1):
+        clusters = _clusters(_points(wording, embeddings, weight), into, seed)
     parts = [_centre(wording[clusters == part], embeddings, clusters == part, weight) for part in np.unique(clusters)]
     # The stored scores decide, so that `apply` gives these documents the same parts.
     chosen = features.scores(parts).argmax(axis=1)
