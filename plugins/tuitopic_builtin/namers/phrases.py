@@ -25,6 +25,7 @@ _AND = {"en": "and", "de": "und", "es": "y", "fr": "et", "it": "e", "nl": "en", 
 _SIBLING_WEIGHT = 0.25  # against its cosine to the nearest sibling
 _COUNT_WEIGHT = 0.03  # for each factor of e in its lexical merit
 _TERM_WEIGHT = 0.1  # for having all of the topic's terms
+_NO_TERM_COST = 0.08  # for having none
 _WORD_COST = 0.015
 _PAIR_COST = 0.01
 
@@ -139,7 +140,8 @@ def _ranked_by_meaning(
         cosines = name_vectors[topic] @ centres.T
         scores = cosines[:, topic] - _SIBLING_WEIGHT * np.delete(cosines, topic, axis=1).max(axis=1, initial=0)
         scores += [_COUNT_WEIGHT * math.log(each.merit) - each.cost for each in own]
-        scores += [_TERM_WEIGHT * _share_of_terms(each, task.topics[topic], task) for each in own]
+        shares = np.array([_share_of_terms(each, task.topics[topic], task) for each in own])
+        scores += _TERM_WEIGHT * shares - _NO_TERM_COST * (shares == 0)
         ranked_names.append([own[index] for index in np.argsort(-scores, kind="stable")])
         closeness = sentence_vectors[topic] @ centres[topic] if quotable else np.zeros(0)
         ranked_sentences.append([quotable[index] for index in np.argsort(-closeness, kind="stable")])
