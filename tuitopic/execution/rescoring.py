@@ -21,8 +21,8 @@ from tuitopic.store.annotations import write_edited_metrics
 from tuitopic.store.run import StoredRun
 
 
-def rescore(run: StoredRun, log: FitLog | None = None) -> None:
-    results, fitted, log = run.results, run.results.fitted, log or FitLog()
+def rescore(run: StoredRun) -> None:
+    results, fitted, log = run.results, run.results.fitted, FitLog()
     if results.is_rescored or not (edits_hash(results.edits) and run.manifest.metrics):
         return
     scorer, settings = Scorer.of(run), run.manifest.settings

@@ -4,7 +4,8 @@ import numpy as np
 
 from tuitopic.api import Array, Documents
 from tuitopic_builtin.models import BertopicOptions
-from tuitopic_builtin.models.clustering import ClusteringModel, membership
+from tuitopic_builtin.models.clustering import ClusteringModel
+from tuitopic_builtin.models.matrices import membership
 from tuitopic_builtin.vectors import unit
 
 

@@ -5,23 +5,16 @@ from itertools import count
 from typing import TypeVar
 
 import numpy as np
-from scipy import sparse
 
 from tuitopic.api import Array, Context, Cost, Documents, Fit, InputError, Model, Size, State, in_blocks
 from tuitopic_builtin.models import ClusterOptions
 from tuitopic_builtin.models.clusterers import density_clusters, kmeans_clusters
+from tuitopic_builtin.models.matrices import membership
 from tuitopic_builtin.vectors import cosines
 
 _BLOCK = 8192
 
 OptionsT = TypeVar("OptionsT", bound=ClusterOptions)
-
-
-def membership(groups: Array) -> sparse.csr_array:
-    """Groups × documents, with 1 for a member. A document of group -1 is in none."""
-    members = np.flatnonzero(groups >= 0)
-    ones = np.ones(len(members), dtype=np.float32)
-    return sparse.csr_array((ones, (groups[members], members)), shape=(groups.max() + 1, len(groups)))
 
 
 def _sizes(groups: Array) -> Array:

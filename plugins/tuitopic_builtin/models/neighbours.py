@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from tuitopic.api import Array
+from tuitopic_builtin.models.matrices import membership
 
 MANY_COPIES = 5
 
@@ -13,15 +14,8 @@ _COPY_DISTANCE = 0.05
 _VARIANT_DISTANCE = 0.25
 
 
-def membership(groups: Array, count: int) -> sparse.csr_array:
-    """Groups × rows, with 1 for a member. A row of group -1 is in none."""
-    members = np.flatnonzero(groups >= 0)
-    ones = np.ones(len(members), dtype=np.float32)
-    return sparse.csr_array((ones, (groups[members], members)), shape=(count, len(groups)))
-
-
 def group_sums(groups: Array, rows: Array) -> Array:
-    return np.asarray(membership(groups, groups.max() + 1) @ rows)
+    return np.asarray(membership(groups) @ rows)
 
 
 def renumbered(groups: Array) -> Array:

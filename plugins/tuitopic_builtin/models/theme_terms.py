@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from tuitopic.api import Array, State
-from tuitopic_builtin.models.neighbours import membership
+from tuitopic_builtin.models.matrices import membership
 
 _CANDIDATES, _LEADING_TERMS = 40, 10
 _NEARBY_TERMS = 25  # two terms of a text with up to so many are taken to stand near each other

@@ -18,11 +18,11 @@ from scipy import sparse
 
 from tuitopic.api import Array, Context, Cost, Documents, Fit, Model, Size, State, Table, in_blocks
 from tuitopic_builtin.models import ThemesOptions
+from tuitopic_builtin.models.matrices import membership
 from tuitopic_builtin.models.neighbours import (
     MANY_COPIES,
     find_originals,
     group_sums,
-    membership,
     neighbour_graph,
     renumbered,
     small_clusters,

@@ -140,7 +140,7 @@ def _ranked_by_meaning(
         cosines = name_vectors[topic] @ centres.T
         scores = cosines[:, topic] - _SIBLING_WEIGHT * np.delete(cosines, topic, axis=1).max(axis=1, initial=0)
         scores += [_COUNT_WEIGHT * math.log(each.merit) - each.cost for each in own]
-        shares = np.array([_share_of_terms(each, task.topics[topic], task) for each in own])
+        shares = _shares_of_terms(own, task.topics[topic], task)
         scores += _TERM_WEIGHT * shares - _NO_TERM_COST * (shares == 0)
         ranked_names.append([own[index] for index in np.argsort(-scores, kind="stable")])
         closeness = sentence_vectors[topic] @ centres[topic] if quotable else np.zeros(0)
@@ -148,12 +148,13 @@ def _ranked_by_meaning(
     return ranked_names, ranked_sentences
 
 
-def _share_of_terms(candidate: _Candidate, topic: TopicSample, task: NamingTask) -> float:
-    """How much of the topic's terms the name has, the first ones counting most."""
+def _shares_of_terms(candidates: list[_Candidate], topic: TopicSample, task: NamingTask) -> Array:
+    """How much of the topic's terms each name has, the first ones counting most."""
     weights: dict[str, float] = {}
     for rank, term in enumerate(topic.terms[:10]):
         weights = dict.fromkeys(sorted(_content(term.split(), task)), 1 / (rank + 2)) | weights
-    return sum(weights.get(word, 0) for word in sorted(candidate.content)) / max(sum(weights.values()), 1e-9)
+    total = max(sum(weights.values()), 1e-9)
+    return np.array([sum(weights.get(word, 0) for word in sorted(each.content)) / total for each in candidates])
 
 
 def _distinct_names(task: NamingTask, candidates: list[list[_Candidate]]) -> list[str]:
