@@ -17,7 +17,7 @@ from tuitopic.core.text.non_answers import NonAnswers
 from tuitopic.core.topics import best_topics
 from tuitopic.settings.project import load_project
 from tuitopic.settings.project_file import project_text
-from tuitopic_builtin.models import ThemesOptions, neighbours, themes
+from tuitopic_builtin.models import ThemesOptions, neighbours, theme_tree, themes
 
 DIMENSIONS = 96
 WORDS_EACH = 8
@@ -206,7 +206,7 @@ def test_words_separate_texts_that_the_encoder_cannot():
 
 
 def test_a_large_corpus_is_learned_from_a_sample(monkeypatch):
-    monkeypatch.setattr(themes, "_SAMPLE", 200)
+    monkeypatch.setattr(theme_tree, "SAMPLE", 200)
     documents, labels = planted(4, 1200)
     for seed in (0, 1):
         context = Notebook(seed)
@@ -249,7 +249,7 @@ def test_the_graph_is_that_of_scikit_learn():
 def test_with_no_links_the_tree_is_scipys_ward():
     points = np.random.default_rng(0).normal(size=(40, 5))
     no_links, no_islands = sparse.csr_array((40, 40)), np.zeros(40, dtype=bool)
-    merges = themes._merge_leaves(np.arange(40), points, no_links, no_islands, np.ones(40))["merges"]
+    merges = theme_tree._merge_leaves(np.arange(40), points, no_links, no_islands, np.ones(40))["merges"]
     expected, groups = hierarchy.linkage(points, "ward"), np.arange(40)
     for done, (stays, goes) in enumerate(merges, start=1):
         groups[groups == goes] = stays
