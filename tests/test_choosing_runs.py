@@ -3,6 +3,7 @@
 import pytest
 
 import tuitopic
+from coding_helpers import coding_project
 from driving import driving
 from helpers import planted_rows
 from tuitopic.api import InputError
@@ -106,3 +107,15 @@ def test_the_runs_of_other_projects_do_not_crowd_out_carried_names(bench):
         change_note(bench.fit().path, 0, name="theirs")
     bench.path = own
     assert bench.fit().topics[0].name == "mine"
+
+
+def test_a_codebook_warns_only_of_names_that_were_given_since_its_fit(bench):
+    bench.corpus()
+    bench.project(NMF, metrics=[])
+    topics = bench.fit().path
+    change_note(topics, 0, name="before")
+    coding_project(bench)
+    bench.fit()
+    assert "Using the latest run" not in bench.command("export", "project.toml", "-o", "topics.csv").stderr
+    change_note(topics, 0, name="since")
+    assert "Using the latest run" in bench.command("export", "project.toml", "-o", "topics.csv").stderr

@@ -250,4 +250,6 @@ def test_the_summary_counts_before_any_fit(bench):
     assert found["Words"] == "16 in the shortest text, 16 in the median, 32 in the longest"
     assert found["Cut"].startswith("about 20%")
     assert found["Classes"] == "cooking 13, space 13, football 13, banking 13"
+    wide = inspect_corpus(load_project(bench.project(encoder='name = "toy"\nwindow = 40'))).lines
+    assert wide["Cut"].startswith("few or none")
     assert not (bench.folder / ".tuitopic").exists()

@@ -45,7 +45,8 @@ def summary_lines(corpus: CorpusRecord, cut: float | None = None) -> dict[str, s
         lines["Passages"] = f"{summary.passages:,}"
     if cut is not None:
         advice = "; corpus.passage_words splits them" if cut >= 0.1 else ""
-        lines["Cut"] = f"about {cut:.0%} are longer than the encoder's window{advice}"
+        how_many = f"about {cut:.0%}" if cut > 0.005 else "few or none"  # it is judged from a sample
+        lines["Cut"] = f"{how_many} are longer than the encoder's window{advice}"
     if summary.classes:
         largest = [f"{one_line(name)[:40]} {count:,}" for name, count in summary.classes.items()][:_LISTED_CLASSES]
         more = summary.class_count - len(largest)

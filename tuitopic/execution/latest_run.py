@@ -1,6 +1,7 @@
 """The run that a project file stands for, and what the user should know about that choice."""
 
 import os
+from datetime import datetime
 from pathlib import Path
 
 from tuitopic.analysis.comparison.differences import run_labels
@@ -34,12 +35,22 @@ def only_latest_run(catalog: Catalog, project_file: Path) -> StoredRun:
 def passed_over_warning(taken: StoredRun, catalog: Catalog, project_file: Path) -> str:
     """Empty, unless the user last worked on another run and `taken` lacks some of that work."""
     edited = max(catalog.runs, key=lambda run: (run.has_results and run.edited_at, run is taken))
-    if edited is taken or not _lacks_work_of(taken, edited):
+    if edited is taken or _replaced_by_codebook(edited, taken) or not _lacks_work_of(taken, edited):
         return ""
     return (
         "Using the latest run, but it lacks some of the names or edits in the run that you last worked on. To use "
         f"that one, give its path instead of {project_file}: {os.path.relpath(edited.path)}"
     )
+
+
+def _replaced_by_codebook(edited: StoredRun, taken: StoredRun) -> bool:
+    """The usual order of work: edit the themes, and then leave them for a codebook with names of its own."""
+
+    def has_codebook(run: StoredRun) -> bool:
+        return run.manifest.settings.model.name == "codebook"
+
+    started = datetime.fromisoformat(taken.manifest.created).timestamp()
+    return has_codebook(taken) and not has_codebook(edited) and edited.edited_at / 1e9 < started
 
 
 def _lacks_work_of(taken: StoredRun, edited: StoredRun) -> bool:
