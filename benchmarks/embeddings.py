@@ -13,6 +13,12 @@ from tuitopic.core.workspace import Workspace
 from tuitopic.settings.project import load_project
 from tuitopic.store import layout
 from tuitopic.store.cache import DiskCache
+from tuitopic_builtin.encoders.sentence.graph import signed_products_saturate
+
+
+def target_here(with_vnni: float, without_vnni: float) -> float:
+    """The 8-bit encoder gains less on x86 processors that lack the VNNI instructions."""
+    return without_vnni if signed_products_saturate() else with_vnni
 
 
 def _encoder(project_file: Path, store_beside: Path) -> CachedEncoder:

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 
 from common import PEERS, measure, parser, report, write_project
-from embeddings import encode_cold
+from embeddings import encode_cold, target_here
 from peers import MODEL, read_texts
 from tuitopic.core.text.counting import count_terms
 from tuitopic.core.text.tokenizer import Tokenizer
@@ -50,7 +50,7 @@ def main() -> None:
     arguments = options.parse_args()
     texts = read_texts(arguments.corpus)
     terms = counting(texts)
-    encoding(arguments, "Documents", texts[:400], MODEL, 6)
+    encoding(arguments, "Documents", texts[:400], MODEL, target_here(6, 2.2))
     encoding(arguments, "Short texts", read_texts(arguments.short)[::5], MODEL, 3)
     encoding(arguments, "Terms", terms[::3], MODEL, 3)
     encoding(arguments, "all-mpnet-base-v2", texts[:32], MPNET, 2.5)

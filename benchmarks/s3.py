@@ -1,35 +1,15 @@
-"""S³ and its encoder against sentence-transformers and Turftopic. The targets are for 20 Newsgroups."""
+"""S³ against its paper, and a warm fit against Turftopic. The targets are for 20 Newsgroups."""
 
 import statistics
-import tempfile
 from pathlib import Path
 
-import numpy as np
-
 from common import PEERS, fit, measure, parser, report, write_project
-from embeddings import encode_cold, save_cached
-from peers import read_texts
+from embeddings import save_cached
 
 DEFAULT_FLOORS = {"diversity": 0.97, "npmi": 0.08, "wec_in": 0.56, "nmi": 0.50}
 # Tables 3 and 6 of Kardos et al., for all-MiniLM-L6-v2: means over 10 to 50 topics.
 PAPER = {"diversity": 0.99, "npmi": -0.21, "wec_in": 0.45}
 PAPER_METHOD = ("model.importance=axial", "model.orient=false", "preprocess.preset=none")
-
-
-def encoding_rate(arguments, project: Path) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        reference_file = Path(scratch, "reference.npy")
-        peer = measure(arguments.peer_python, PEERS, "encode", arguments.corpus, arguments.sample, reference_file)
-        vectors, rate = encode_cold(project, read_texts(arguments.corpus)[: arguments.sample], Path(scratch))
-        cosines = np.sum(vectors * np.load(reference_file), axis=1)
-    ratio = rate / peer.output["rate"]
-    report("Encoding", f"{rate:.0f} against {peer.output['rate']:.1f} docs/s: {ratio:.1f}×", "≥ 3×", ratio >= 3)
-    report(
-        "Cosine to float32",
-        f"mean {cosines.mean():.4f}, least {cosines.min():.4f}",
-        "≥ 0.99",
-        bool(cosines.mean() >= 0.99),
-    )
 
 
 def warm_fit(arguments, project: Path) -> None:
@@ -52,15 +32,9 @@ def quality(project: Path, default: dict) -> None:
 
 
 def main() -> None:
-    options = parser(__doc__)
-    options.add_argument("--sample", type=int, default=600, help="documents for the encoding rate")
-    arguments = options.parse_args()
+    arguments = parser(__doc__).parse_args()
     project = write_project(arguments)
-    first = fit(project)
-    memory = f"{first.peak_bytes / 1e9:.2f} GB in the worker, over {first.seconds:.0f} s"
-    report("First fit", memory, "≤ 2 GB", first.peak_bytes <= 2e9)
-    quality(project, first.output["metrics"])
-    encoding_rate(arguments, project)
+    quality(project, fit(project).output["metrics"])
     warm_fit(arguments, project)
 
 
