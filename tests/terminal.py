@@ -4,6 +4,7 @@ import fcntl
 import os
 import pty
 import select
+import signal
 import struct
 import subprocess
 import termios
@@ -13,6 +14,11 @@ import pyte
 
 DOWN, UP, ENTER = "\x1b[B", "\x1b[A", "\r"
 _PATIENCE = 180  # seconds
+
+
+def _take_terminal():
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # under nohup, the command would otherwise outlive its terminal
+    fcntl.ioctl(0, termios.TIOCSCTTY, 0)
 
 
 class Terminal:
@@ -33,7 +39,7 @@ class Terminal:
             stderr=slave,
             env=inherited | {"TERM": "xterm-256color"} | dict(environment),
             start_new_session=True,
-            preexec_fn=(lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0)) if controlling else None,
+            preexec_fn=_take_terminal if controlling else None,
         )
         os.close(slave)
 
