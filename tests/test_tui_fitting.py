@@ -14,12 +14,23 @@ from tuitopic.store.annotations import change_note
 
 pytestmark = pytest.mark.anyio
 SLOW = 'name = "toy"\ndelay = 0.01'
+WAITING_NAMER = """
+import time
+class Waiting(Namer):
+    def name(self, task, context):
+        deadline = time.monotonic() + 300
+        while not (context.folder / "name-now").exists() and time.monotonic() < deadline:
+            time.sleep(0.02)
+        return [TopicName(f"name {number}") for number in range(4)]
+@hookimpl
+def tuitopic_namers(): return [NamerPlugin(name="waiting", summary="", implementation=Waiting)]
+"""
 
 
 @pytest.mark.slow
 async def test_provisional_topics_turn_final_under_the_cursor(bench):
     bench.corpus(planted_rows(500))
-    bench.project(encoder=SLOW)
+    bench.project(encoder=SLOW, plugin=WAITING_NAMER, more='[naming]\nname = "waiting"')
     bench.hold_encoding(after=100)
     async with driving(bench.path) as tui:
         await tui.until("Provisional topics, from")
@@ -28,8 +39,11 @@ async def test_provisional_topics_turn_final_under_the_cursor(bench):
         assert "Only final topics" in tui.messages
         theme = theme_of(tui.live.topics[2].terms[:2])
         bench.release_encoding()
+        await tui.until(lambda: tui.live.final)
+        (bench.folder / "name-now").touch()  # names come later than the topics, and must not move the cursor again
         await tui.finished()
         assert "Provisional" not in tui.text
+        assert "name 2" in tui.text
         assert theme
         assert theme_of(tui.live.topics[tui.app.screen.selection.topic].terms[:2]) == theme
         assert f"{tui.live.run.manifest.metric_values['npmi']:.3f} ↑" in tui.text

@@ -102,6 +102,7 @@ class Workbench(Screen[None]):
             bar.display = False
         self._body = Container(self._overview, id="body")
         self._seen: tuple[LiveRun | None, TopicSet | None] = None, None
+        self._saw_preview = False
         self._was_running, self._can_refine = session.running, False
         self._is_ready_to_split = self._is_reviewing = False
 
@@ -170,18 +171,19 @@ class Workbench(Screen[None]):
             self.refresh_bindings()
 
     def _keep_cursor_on_its_topic(self, live: LiveRun | None) -> None:
-        """Ids hold from one preview to the next, but not into the final topics or another run."""
+        """Ids hold between previews of one size, and once the topics are final. Otherwise the cursor has to move."""
         (earlier_run, earlier), topics = self._seen, live.topic_set if live else None
         self._seen = live, topics
+        saw_preview, self._saw_preview = self._saw_preview, bool(live and live.provisional)
         if not (live and topics and earlier):
             self.selection.topic = 0
         elif live is not earlier_run and earlier_run and live.run.path == earlier_run.run.path and earlier_run.final:
             self.selection.topic = _after_edit(self.selection.topic, earlier, topics)
         elif live is not earlier_run:
             self.selection.topic = topics.most_like(earlier.topics[self.selection.topic])
-        elif topics is not earlier:
-            topic = live.successors.get(self.selection.topic, self.selection.topic)
-            self.selection.topic = min(topic, len(topics.topics) - 1)
+        elif saw_preview and (live.final or len(topics.topics) != len(earlier.topics)):
+            most_like = topics.most_like(earlier.topics[self.selection.topic])
+            self.selection.topic = live.successors.get(self.selection.topic, most_like)
         selected = topics.topics[self.selection.topic] if topics else None
         if live and selected and (selected.merged_into is not None or selected.is_heading):
             self.selection.topic = live.next_topic(self.selection.topic, 0)
