@@ -1,6 +1,7 @@
 """`update`, and `poor_fit`."""
 
 import json
+from unittest import mock
 
 import numpy as np
 import pandas
@@ -11,6 +12,7 @@ from helpers import THEMES, read_csv, theme_of, topic_about, write_csv
 from tuitopic import TopicModel
 from tuitopic.api import InputError
 from tuitopic.core.records import Edit
+from tuitopic.execution import earlier_work
 from tuitopic.execution.apply import apply_run
 from tuitopic.execution.reshaping import plan_split
 from tuitopic.execution.update import update_run
@@ -134,6 +136,14 @@ def test_repeated_ids_an_empty_wave_and_a_refit_that_lacks_the_waves_are_each_na
     with pytest.raises(InputError, match="no wave was added"):
         updated(bench, old, [{"id": "x", "text": "no comment"}, {"id": "y", "text": "nothing"}])
     assert any("the waves that you added with update (wave.csv)" in warning for warning in bench.fit("seed=1").warnings)
+
+
+def test_each_run_of_a_sweep_names_the_waves_that_it_lacks_and_they_are_looked_up_once(bench):
+    updated(bench, first_wave(bench), rows_about(OLD, 30, seed=1))
+    with mock.patch.object(earlier_work, "project_runs", wraps=earlier_work.project_runs) as look_up:
+        runs = bench.fit_all("sweep.seed=[1, 2, 3]")
+    assert [any("the waves that you added" in warning for warning in run.warnings) for run in runs] == [True] * 3
+    assert look_up.call_count == 1
 
 
 def test_a_wave_with_dates_that_can_be_read_in_two_ways_takes_the_setting_that_its_error_names(bench):

@@ -23,6 +23,8 @@ from tuitopic.store.worker_files import worker_is_alive
 from tuitopic.views.status import progress_text, sweep_text
 
 _POLL_SECONDS, _LOG_SECONDS = 0.2, 30
+# Each look visits every waiting run, so a large sweep is looked at less often.
+_SECONDS_PER_WAITING_RUN = 0.0005
 _RUNS_IN_VIEW = 8
 
 
@@ -55,7 +57,7 @@ def follow_sweep(folders: Sequence[Path]) -> None:
             elif lines and time.monotonic() > next_line:
                 next_line = time.monotonic() + _LOG_SECONDS
                 say("\n".join(lines))
-            time.sleep(_POLL_SECONDS)
+            time.sleep(max(_POLL_SECONDS, _SECONDS_PER_WAITING_RUN * len(waiting)))
 
 
 def _doing(live: LiveRun) -> str:

@@ -3,6 +3,8 @@
 import contextlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
 
 from tuitopic.api import InputError
 from tuitopic.common.errors import explain
@@ -54,13 +56,20 @@ def carry_over(recorder: Recorder, fitted: FittedModel) -> list[Edit]:
 
 def _warn_of_waves_left_out(recorder: Recorder, fitted: FittedModel) -> None:
     project_file = folder_above_store(recorder.folder) / recorder.manifest.project
-    last = next((run for run in reversed(project_runs(project_file).runs) if run.has_results), None)
+    last = _last_run_before(project_file, recorder.manifest.fit)
     if last and last.manifest.waves and last.manifest.corpus.rows > fitted.record.corpus.rows:
         files = ", ".join(wave.source for wave in last.manifest.waves)
         recorder.log.warn(
             f"This fit does not include the waves that you added with update ({files}). They are still in the run "
             f"{last.id}. To add one again, run: tuitopic update RUN FILE"
         )
+
+
+@lru_cache(maxsize=1)
+def _last_run_before(project_file: Path, fit: str) -> StoredRun | None:
+    """Remembered, or else each run of a large sweep would open all the others."""
+    runs = reversed(project_runs(project_file).runs)
+    return next((run for run in runs if run.has_results and run.manifest.fit != fit), None)
 
 
 def _carry_corrections(
