@@ -245,6 +245,7 @@ def test_a_cleaned_corpus_can_be_swept_beside_the_raw_one(bench):
         ("s3-cleaning", 1),
         ("s3-compass", 2),
         ("mem-lda-grid", 13 * 2 * 6 * 5 * (4 + 2 + 1)),
+        ("mem-lda-small-grid", 9 * 2 * 5 * 5 * (4 + 2 + 1)),
         ("mem-lda-factors", 3 * (1 + 4 + 1 + 4 + 12) + 2 + 1),
     ],
 )
