@@ -91,6 +91,8 @@ async def test_the_report_is_written_and_new_documents_are_scored(bench, run):
         await tui.until(lambda: "Wrote the report" in tui.messages and tui.app.screen is tui.app.workbench)
         await tui.press("a", *"new.tx", "enter")
         await tui.until('"new.txt"?')  # one word, as the line wraps where the folder's name makes it
+        dialog = " ".join(line.split("┃")[1].strip() for line in tui.text.splitlines() if "┃" in line)
+        assert "does not exist" in dialog
         await tui.press("tab", "t", "enter")
         await tui.until(lambda: "Scored 1 of 1 row" in tui.messages)
     assert read_csv(bench.folder / "project-applied.csv")[0]["topic"] == str(topic_about(run, "space"))
