@@ -62,6 +62,7 @@ def splits(corpus: Corpus, model: str) -> None:
 
 
 def costs(corpus: Corpus, peer_python: str) -> None:
+    embeddings = save_cached(corpus.project, corpus.path)  # before the cache that may hold them is cleared
     corpus.clear()
     first = fit(corpus.project)
     share = first.output["seconds"]["name"] / first.seconds
@@ -85,7 +86,7 @@ def costs(corpus: Corpus, peer_python: str) -> None:
             times.append(terminal.last_output - sent)
             time.sleep(3)
             terminal.send("\x1b")
-    peer = measure(peer_python, PEERS, "turftopic", corpus.path, save_cached(corpus.project, corpus.path))
+    peer = measure(peer_python, PEERS, "turftopic", corpus.path, embeddings)
     ours, theirs = statistics.median(times), statistics.median(peer.output["refits"])
     result = f"{ours:.2f} s against {theirs:.2f} s: {ours / theirs:.2f}"
     report(f"Splitting {topic['size']:,} documents", result, "≤ 1", ours <= theirs)

@@ -115,7 +115,10 @@ def peers(corpus: Corpus, peer_python: str) -> None:
     assignments = np.array(tuitopic.load(ours.output["path"]).assignments)
     report(f"{corpus.name}: themes", f"{corpus.described(assignments)}, {ours.seconds:.0f} s")
     for name in ("BERTopic", "Topeax", "EVoC"):
-        peer = measure(peer_python, PEERS, "clusters", name, corpus.path, embeddings).output
+        command = peer_python, PEERS, "clusters", name, corpus.path, embeddings
+        if name != "Topeax":
+            measure(*command)  # The others compile on their first use, which is not timed.
+        peer = measure(*command).output
         report(f"{corpus.name}: {name}", f"{corpus.described(np.array(peer['assignments']))}, {peer['fit']:.0f} s")
 
 

@@ -25,6 +25,30 @@ class Waiting(Namer):
 @hookimpl
 def tuitopic_namers(): return [NamerPlugin(name="waiting", summary="", implementation=Waiting)]
 """
+# Its first preview has three topics and the later ones four, in another order. It waits for the test in between.
+GROWING_MODEL = """
+import time
+from tuitopic.core.stages import previews
+previews._SHORTEST_GAP = previews._REST = 0
+class Growing(Model):
+    def choose_topics(self, documents, context):
+        return 4 if (context.folder / "previewed").exists() else 3
+    def fit(self, documents, topics, context):
+        (context.folder / "previewed").touch()
+        go_on, deadline = context.folder / ("finish" if len(documents.embeddings) == 500 else "grow"), time.time() + 300
+        while topics == 4 and not go_on.exists() and time.time() < deadline:
+            time.sleep(0.02)
+        anchors = ["flour", "orbit", "goal"] if topics == 3 else ["goal", "loan", "flour", "orbit"]
+        state = {"anchors": np.array([documents.terms.index(term) for term in anchors])}
+        theta = self.transform(documents, state)
+        return Fit(theta, (documents.counts.T @ theta).T, state)
+    def transform(self, documents, state):
+        return documents.counts[:, state["anchors"]].toarray()
+@hookimpl
+def tuitopic_models():
+    needs = ("counts", "embeddings")
+    return [ModelPlugin(name="grows", summary="", implementation=Growing, needs=needs, previews=True, auto_topics=True)]
+"""
 
 
 @pytest.mark.slow
@@ -48,6 +72,28 @@ async def test_provisional_topics_turn_final_under_the_cursor(bench):
         assert theme_of(tui.live.topics[tui.app.screen.selection.topic].terms[:2]) == theme
         assert f"{tui.live.run.manifest.metric_values['npmi']:.3f} ↑" in tui.text
     wait_until(lambda: not bench.worker_pids())
+
+
+@pytest.mark.slow
+async def test_the_cursor_follows_its_topic_into_a_preview_with_more_topics(bench):
+    def selected_theme():
+        return theme_of(tui.live.topics[tui.app.screen.selection.topic].terms[:2])
+
+    bench.corpus(planted_rows(500))
+    bench.project(model='name = "grows"\ntopics = "auto"', encoder=SLOW, plugin=GROWING_MODEL)
+    async with driving(bench.path) as tui:
+        await tui.until("Provisional topics, from")
+        await tui.until("documents · ")
+        await tui.press("down")
+        row, theme = tui.app.screen.selection.topic, selected_theme()
+        (bench.folder / "grow").touch()
+        await tui.until("4 topics")
+        assert tui.live.provisional
+        assert tui.app.screen.selection.topic != row
+        assert selected_theme() == theme is not None
+        (bench.folder / "finish").touch()
+        await tui.finished()
+        assert selected_theme() == theme
 
 
 async def test_cancel_stops_the_work_and_keeps_the_cache(bench):
