@@ -42,7 +42,7 @@ class Measured:
     output: dict
     seconds: float
     peak_bytes: int
-    """Of the largest single process, children included."""
+    """Of the largest single process, children included. On Linux it is never less than the benchmark's own."""
 
 
 def measure(*command: object) -> Measured:
