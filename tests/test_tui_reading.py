@@ -16,6 +16,7 @@ from driving import driving
 from helpers import THEMES, planted_rows, read_csv, topic_about
 from tuitopic.analysis.quotes import topic_quotes
 from tuitopic.python.runs import Run
+from tuitopic.store.annotations import change_note
 from tuitopic.tui.widgets.line_list import LineList
 from tuitopic.views.scatter import Point, place, scatter
 
@@ -53,6 +54,18 @@ async def test_screens_look_as_they_did(bench, name, size, keys, model):
         with contextlib.suppress(AssertionError):  # the assertion below shows the difference
             await tui.until(lambda: tui.text == snapshot.read_text(), seconds=20)
         assert tui.text == snapshot.read_text()
+
+
+@pytest.mark.parametrize("words", [60, 75, 200])
+async def test_remarks_that_do_not_fit_are_never_cut_without_a_sign(bench, run, words):
+    change_note(run.path, 0, note="word " * words + "end")
+    async with driving(bench.path, (120, 36)) as tui:
+        await tui.until("¶ word")
+        shown = tui.app.screen.query_one("#note")
+        text = " ".join(str(shown.content).split())
+        assert shown.size.height == len(str(shown.content).splitlines()) <= 7
+        assert ("end" in text) != text.endswith("…")
+        assert ("of its texts" in text) == ("in wording." in text)
 
 
 async def test_names_and_notes_are_stored_at_once_and_stay_text(bench, run):

@@ -25,6 +25,7 @@ from tuitopic.views.bars import diverging_bars
 from tuitopic.views.styles import FAINT, NEGATIVE, POSITIVE, WARNING
 
 _SUMMARY_CHARACTERS = 150
+_REMARK_LINES = 7
 _QUOTE_MARKS = {"pinned": "pinned", "typical": "quote", "edge": "edge"}
 
 
@@ -103,8 +104,21 @@ class DetailPane(Vertical):
         if about_negative_terms := negative_remark(record, topics):
             remarks.append(Text(about_negative_terms, FAINT))
         self._note.display = bool(remarks)
-        self._note.update(Text("\n").join(remarks))
+        self._note.update(Text("\n").join(self._lines_that_fit(remarks)))
         self._weights.show(lambda width, height: weight_lines(record, topics, width, height))
+
+    def _lines_that_fit(self, remarks: list[Text]) -> list[Text]:
+        """A remark is shown whole or not at all. Only the first may be cut short, and then it ends with "…"."""
+        width, lines = max(self.size.width - self._note.styles.padding.width, 1), list[Text]()
+        for remark in remarks:
+            wrapped = remark.wrap(self.app.console, width)
+            if len(lines) + len(wrapped) <= _REMARK_LINES:
+                lines += wrapped
+            elif not lines:
+                rest = Text(" ").join(wrapped[_REMARK_LINES - 1 :])
+                rest.truncate(width, overflow="ellipsis")
+                return [*wrapped[: _REMARK_LINES - 1], rest]
+        return lines
 
     def _show_examples(self, live: LiveRun, topics: TopicSet, record: TopicRecord, keep_cursor: bool) -> None:
         """Quotes once the run is stored, and until then the top documents. Then those of the negative pole."""
