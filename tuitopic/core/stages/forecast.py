@@ -53,7 +53,8 @@ def _slowness() -> float:
     columns = np.random.default_rng(0).integers(rows, size=entries)
     counts = sparse.csr_array((np.ones(entries, np.float32), columns, np.arange(0, entries + 1, entries // rows)))
     topics = np.ones((counts.shape[1], 20), np.float32)
-    return timeit.timeit(lambda: counts @ topics, number=30) / _ORDINARY_SECONDS
+    # The median, so that one busy moment does not count.
+    return statistics.median(timeit.repeat(lambda: counts @ topics, number=30, repeat=5)) / _ORDINARY_SECONDS
 
 
 class PaceForecast:
