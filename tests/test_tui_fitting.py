@@ -14,20 +14,23 @@ from tuitopic.store.annotations import change_note
 
 pytestmark = pytest.mark.anyio
 SLOW = 'name = "toy"\ndelay = 0.01'
-WAITING_NAMER = """
+WAIT_FOR = """
 import time
+def wait_for(path):
+    deadline = time.monotonic() + 300
+    while not path.exists() and time.monotonic() < deadline:
+        time.sleep(0.02)
+"""
+WAITING_NAMER = """
 class Waiting(Namer):
     def name(self, task, context):
-        deadline = time.monotonic() + 300
-        while not (context.folder / "name-now").exists() and time.monotonic() < deadline:
-            time.sleep(0.02)
+        wait_for(context.folder / "name-now")
         return [TopicName(f"name {number}") for number in range(4)]
 @hookimpl
 def tuitopic_namers(): return [NamerPlugin(name="waiting", summary="", implementation=Waiting)]
 """
 # Its first preview has three topics and the later ones four, in another order. It waits for the test in between.
 GROWING_MODEL = """
-import time
 from tuitopic.core.stages import previews
 previews._SHORTEST_GAP = previews._REST = 0
 class Growing(Model):
@@ -35,9 +38,8 @@ class Growing(Model):
         return 4 if (context.folder / "previewed").exists() else 3
     def fit(self, documents, topics, context):
         (context.folder / "previewed").touch()
-        go_on, deadline = context.folder / ("finish" if len(documents.embeddings) == 500 else "grow"), time.time() + 300
-        while topics == 4 and not go_on.exists() and time.time() < deadline:
-            time.sleep(0.02)
+        if topics == 4:
+            wait_for(context.folder / ("finish" if len(documents.embeddings) == 500 else "grow"))
         anchors = ["flour", "orbit", "goal"] if topics == 3 else ["goal", "loan", "flour", "orbit"]
         state = {"anchors": np.array([documents.terms.index(term) for term in anchors])}
         theta = self.transform(documents, state)
@@ -51,10 +53,14 @@ def tuitopic_models():
 """
 
 
+def selected_theme(tui):
+    return theme_of(tui.live.topics[tui.app.screen.selection.topic].terms[:2])
+
+
 @pytest.mark.slow
 async def test_provisional_topics_turn_final_under_the_cursor(bench):
     bench.corpus(planted_rows(500))
-    bench.project(encoder=SLOW, plugin=WAITING_NAMER, more='[naming]\nname = "waiting"')
+    bench.project(encoder=SLOW, plugin=WAIT_FOR + WAITING_NAMER, more='[naming]\nname = "waiting"')
     bench.hold_encoding(after=100)
     async with driving(bench.path) as tui:
         await tui.until("Provisional topics, from")
@@ -69,31 +75,28 @@ async def test_provisional_topics_turn_final_under_the_cursor(bench):
         assert "Provisional" not in tui.text
         assert "name 2" in tui.text
         assert theme
-        assert theme_of(tui.live.topics[tui.app.screen.selection.topic].terms[:2]) == theme
+        assert selected_theme(tui) == theme
         assert f"{tui.live.run.manifest.metric_values['npmi']:.3f} ↑" in tui.text
     wait_until(lambda: not bench.worker_pids())
 
 
 @pytest.mark.slow
 async def test_the_cursor_follows_its_topic_into_a_preview_with_more_topics(bench):
-    def selected_theme():
-        return theme_of(tui.live.topics[tui.app.screen.selection.topic].terms[:2])
-
     bench.corpus(planted_rows(500))
-    bench.project(model='name = "grows"\ntopics = "auto"', encoder=SLOW, plugin=GROWING_MODEL)
+    bench.project(model='name = "grows"\ntopics = "auto"', encoder=SLOW, plugin=WAIT_FOR + GROWING_MODEL)
     async with driving(bench.path) as tui:
         await tui.until("Provisional topics, from")
         await tui.until("documents · ")
         await tui.press("down")
-        row, theme = tui.app.screen.selection.topic, selected_theme()
+        row, theme = tui.app.screen.selection.topic, selected_theme(tui)
         (bench.folder / "grow").touch()
         await tui.until("4 topics")
         assert tui.live.provisional
         assert tui.app.screen.selection.topic != row
-        assert selected_theme() == theme is not None
+        assert selected_theme(tui) == theme is not None
         (bench.folder / "finish").touch()
         await tui.finished()
-        assert selected_theme() == theme
+        assert selected_theme(tui) == theme
 
 
 async def test_cancel_stops_the_work_and_keeps_the_cache(bench):

@@ -1,6 +1,7 @@
 """The selected topic: its terms' weights, its note, and the documents at each pole."""
 
 import textwrap
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from rich.text import Text
@@ -54,6 +55,14 @@ def _remarks(live: LiveRun, topic: Topic, record: TopicRecord) -> list[Text]:
         score = f"{one_line(name)} {metric_text(value)}"
         cells.append(Text(f"! {score}", WARNING) if name in weak else Text(score, FAINT))
     return lines + ([Text("  ").join(cells)] if cells else [])
+
+
+def _with_rest_on_last_line(wrapped: Iterable[Text], height: int) -> list[Text]:
+    """The last line may be too long, and is left for the caller to cut."""
+    lines = list(wrapped)
+    for line in lines:
+        line.rstrip()
+    return [*lines[: height - 1], Text(" ").join(lines[height - 1 :])]
 
 
 class DetailPane(Vertical):
@@ -115,9 +124,9 @@ class DetailPane(Vertical):
             if len(lines) + len(wrapped) <= _REMARK_LINES:
                 lines += wrapped
             elif not lines:
-                rest = Text(" ").join(wrapped[_REMARK_LINES - 1 :])
-                rest.truncate(width, overflow="ellipsis")
-                return [*wrapped[: _REMARK_LINES - 1], rest]
+                lines = _with_rest_on_last_line(wrapped, _REMARK_LINES)
+                lines[-1].truncate(width, overflow="ellipsis")
+                break
         return lines
 
     def _show_examples(self, live: LiveRun, topics: TopicSet, record: TopicRecord, keep_cursor: bool) -> None:
@@ -145,10 +154,7 @@ class DetailPane(Vertical):
                 text = read_document(live.run.results, row, live.corpus.text_columns).cleaned
                 return [lead + excerpt(text, patterns, width - lead.cell_len)]
             lines = marked(one_line(quote), patterns).wrap(self.app.console, max(width - lead.cell_len, 1))
-            for line in lines:
-                line.rstrip()
-            last = Text(" ").join(lines[height - 1 :])
-            first, *rest = [*lines[: height - 1], last]
+            first, *rest = _with_rest_on_last_line(lines, height)
             return [lead + first, *(Text(" " * lead.cell_len) + line for line in rest)]
 
         title = "Quotes · P pins, D drops" if quotes else "Top documents"
