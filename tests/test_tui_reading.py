@@ -68,6 +68,16 @@ async def test_remarks_that_do_not_fit_are_never_cut_without_a_sign(bench, run, 
         assert ("of its texts" in text) == ("in wording." in text)
 
 
+async def test_a_refresh_does_not_undo_a_move_that_is_not_yet_reported(bench, run):
+    async with driving(bench.path) as tui:
+        await tui.until("Quotes")
+        overview = tui.app.screen.query_one("#topics")
+        overview.topics.move_to(1)
+        overview.sync()
+        await tui.settle()
+        assert (overview.topics.cursor, tui.app.screen.selection.topic) == (1, 1)
+
+
 async def test_names_and_notes_are_stored_at_once_and_stay_text(bench, run):
     async with driving(bench.path) as tui:
         await tui.press("down", "r")

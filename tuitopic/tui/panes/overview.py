@@ -52,7 +52,7 @@ class Overview(Tab):
         self.problem = ""
         self._listed: list[Node] = []
         self._folded: set[int] = set()
-        self.topics = LineList(id="topic-list", classes="pane -shown")
+        self.topics = LineList(id="topic-list", classes="pane -shown", at_each_move=self._select_topic)
         self._detail, self._fit = DetailPane("detail"), FitPane("fit")
         self._metrics = MetricsPane("metrics")
         self._panes: dict[str, Widget] = {
@@ -155,10 +155,12 @@ class Overview(Tab):
             waiting = Text("The first topics are on their way.\n" if live else "Press f to fit.", FAINT)
             self.topics.show_message(Text("\n").join([waiting, *lines]))
 
-    @on(LineList.Moved, "#topic-list")
     def _select_topic(self) -> None:
         if self._node:
             self.selection.topic = self._node.leaves[0].id
+
+    @on(LineList.Moved, "#topic-list")
+    def _show_selection(self) -> None:
         self.sync()
 
     @on(LineList.Chosen, "#topic-list")

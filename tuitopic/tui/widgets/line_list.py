@@ -52,8 +52,12 @@ class LineList(ScrollView, can_focus=True):
         def control(self) -> "LineList":
             return self.list
 
-    def __init__(self, id: str | None = None, classes: str | None = None) -> None:
+    def __init__(
+        self, id: str | None = None, classes: str | None = None, at_each_move: Callable[[], None] = lambda: None
+    ) -> None:
+        """`at_each_move` is called at once, whereas a refresh may come before the message `Moved` does."""
         super().__init__(id=id, classes=classes)
+        self._at_each_move = at_each_move
         self.cursor = self.count = 0
         self._item_height = 1
         self._draw: Draw = lambda index, width: []
@@ -104,6 +108,7 @@ class LineList(ScrollView, can_focus=True):
             for changed in (self.cursor, index):
                 self.refresh_lines(changed * self._item_height, self._item_height)
             self.cursor = index
+            self._at_each_move()
             self._reveal()
             self.post_message(self.Moved(self))
 
