@@ -127,9 +127,3 @@ def test_limits_hold(tmp_path, monkeypatch):
         archive.writestr("padding", bytes(101_000_000))
     with pytest.raises(InputError, match="unpacks to over"):
         read("docx", tmp_path / "a.docx")
-
-
-def test_a_missing_library_gives_the_command(folder, monkeypatch):
-    monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"tuitopic\[documents\]"):
-        read("pdf", folder / "scan.pdf")

@@ -21,7 +21,7 @@ def left_out(system, processor, python):
     platform = {"sys_platform": system, "platform_machine": processor, "python_version": python}
     needs = [Requirement(line) for line in project["dependencies"]]
     kept = {need.name for need in needs if not need.marker or need.marker.evaluate(platform)}
-    return {need.name for need in needs} - kept - {"tomli", "numba"}
+    return {need.name for need in needs} - kept - {"tomli", "numba", "cryptography"}
 
 
 @pytest.mark.parametrize(

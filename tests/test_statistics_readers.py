@@ -1,9 +1,9 @@
-import importlib.util
 from collections import Counter
 from datetime import date, datetime
 from pathlib import Path
 
 import pandas
+import pyreadstat
 import pytest
 
 from helpers import Listener, planted_rows
@@ -16,8 +16,6 @@ from tuitopic.testing import check_plugin
 from tuitopic_builtin.readers import limits, statistics
 from tuitopic_builtin.readers.statistics import data_file
 from tuitopic_builtin.readers.statistics.dates import spss_converter, stata_converter
-
-pyreadstat = pytest.importorskip("pyreadstat")
 
 REGISTRY = Registry()
 every_kind = pytest.mark.parametrize("name", ["survey.sav", "survey.zsav", "survey.dta"])
@@ -158,11 +156,3 @@ def test_a_file_that_unpacks_too_far_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "unpacked_limit", lambda path: 1000)
     with pytest.raises(InputError, match="unpacks"):
         read(write(tmp_path / "survey.zsav", {"text": ["word " * 20] * 50}))
-
-
-def test_without_the_extra_the_message_gives_the_command(tmp_path, monkeypatch):
-    path = write(tmp_path / "survey.sav", {"text": ["word"]})
-    find_spec = importlib.util.find_spec
-    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None if name == "pyreadstat" else find_spec(name))
-    with pytest.raises(InputError, match=r"pip install 'tuitopic\[statistics\]'"):
-        read(path)

@@ -9,7 +9,6 @@ from typing import BinaryIO
 
 from tuitopic.api import InputError
 from tuitopic_builtin.readers import limits
-from tuitopic_builtin.readers.extras import require_extra
 
 _TAIL_BYTES = 4096
 
@@ -38,7 +37,6 @@ def _complaints() -> Iterator[_Complaints]:
 
 
 def pdf_pages(path: Path) -> list[str]:
-    require_extra("pypdf", "documents", "PDF files")
     from pypdf.errors import DependencyError, FileNotDecryptedError, LimitReachedError
 
     try:

@@ -7,7 +7,6 @@ from typing import Any
 
 from tuitopic.api import InputError
 from tuitopic_builtin.readers import limits
-from tuitopic_builtin.readers.extras import require_extra
 
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -17,7 +16,6 @@ _OLD_OR_ENCRYPTED = bytes.fromhex("d0cf11e0")
 
 
 def word_text(path: Path) -> str:
-    require_extra("docx", "documents", "Word files")
     import docx
 
     try:

@@ -10,7 +10,6 @@ import numpy as np
 
 from tuitopic.api import Context, InputError, Reader, Row, Source
 from tuitopic_builtin.readers import limits
-from tuitopic_builtin.readers.extras import require_extra
 from tuitopic_builtin.readers.statistics import StatisticsOptions
 from tuitopic_builtin.readers.statistics.dates import Converter, spss_converter, stata_converter
 from tuitopic_builtin.readers.statistics.value_labels import shown_as
@@ -36,7 +35,6 @@ class _DataFileReader(Reader[StatisticsOptions]):
         """For damage that pyreadstat does not notice."""
 
     def read(self, source: Source, context: Context) -> Iterator[Row]:
-        require_extra("pyreadstat", "statistics", f"{self.program} files")
         path = source.path
         _, metadata = self._parse(path, metadataonly=True)
         self.check_end(path)
