@@ -23,7 +23,7 @@ def test_an_export_to_a_link_writes_the_file_that_it_leads_to(bench, run):
     (shared / "old.csv").chmod(0o600)
     for link, target, table in [("a.csv", "old.csv", "topics"), ("a.html", "new.html", "report")]:
         (bench.folder / link).symlink_to(f"shared/{target}")
-        export_table(run, table, bench.folder / link)
+        export_table(run, table, bench.folder / link, force=True)
         assert (bench.folder / link).is_symlink()
     assert (len(read_csv(shared / "old.csv")), (shared / "old.csv").stat().st_mode & 0o777) == (4, 0o600)
     assert "<html" in (shared / "new.html").read_text()
@@ -45,7 +45,7 @@ def test_a_link_to_what_must_be_kept_is_refused(bench, run):
     }.items():
         link.symlink_to(target)
         with pytest.raises(InputError, match=message):
-            export_table(run, "topics", link)
+            export_table(run, "topics", link, force=True)
         link.unlink()
 
 

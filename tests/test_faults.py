@@ -61,7 +61,7 @@ def test_a_full_disk_is_named_loses_nothing_and_work_goes_on_once_there_is_room(
     (bench.folder / "coded.csv").write_text("earlier")
     script = f"""
         head -c 60000 /dev/zero > room; cat /dev/zero > filler 2>/dev/null
-        t edit {first.id} rename 0 Lost; t export {first.id} -o coded.csv; t fit project.toml
+        t edit {first.id} rename 0 Lost; t export {first.id} -o coded.csv --force; t fit project.toml
         rm room; t fit project.toml
         rm filler; t fit project.toml
     """

@@ -23,7 +23,7 @@ COMMANDS = {
     "learn": ["edit", "RUN", "learn"],
     "split": ["edit", "RUN", "split", "1", "--into", "2"],
     "name": ["name", "RUN", "--set", "naming.name=terms"],
-    "export": ["export", "RUN", "-o", "coded.csv"],
+    "export": ["export", "RUN", "-o", "coded.csv", "--force"],
 }
 
 
@@ -116,5 +116,5 @@ def test_an_export_that_is_killed_halfway_through_its_file_leaves_the_old_one(te
     )
     bench.path.write_text(bench.path.read_text().replace('["toy_plugins.py"]', '["toy_plugins.py", "dying.py"]'))
     (bench.folder / "coded.rec").write_text("my earlier work")
-    assert bench.command("export", "project.toml", "-o", "coded.rec").returncode == -signal.SIGKILL
+    assert bench.command("export", "project.toml", "-o", "coded.rec", "--force").returncode == -signal.SIGKILL
     assert (bench.folder / "coded.rec").read_text() == "my earlier work"

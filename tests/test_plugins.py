@@ -203,7 +203,7 @@ def test_an_exporter_that_writes_nothing_is_named_and_the_earlier_file_stays(ben
     bench.project(plugin=OTHER_KINDS.format(encoded=""))
     (output := bench.folder / "out.odd").write_text("earlier")
     with pytest.raises(Failure, match=r'exporter "odd" .* wrote no file'):
-        export_table(bench.fit(), "topics", output)
+        export_table(bench.fit(), "topics", output, force=True)
     assert output.read_text() == "earlier"
 
 

@@ -45,7 +45,8 @@ def test_code_that_a_run_holds_or_names_is_not_run(bench, foreign):
     before = set(bench.folder.rglob("*"))
     assert bench.command("apply", foreign, "corpus.jsonl", "-o", "new.csv").returncode == 0
     export_table(tuitopic.load(foreign), "report", bench.folder / "report.html")
-    assert {path.name for path in set(bench.folder.rglob("*")) - before} == {"new.csv", "report.html"}
+    made = set(bench.folder.rglob("*")) - before - set(bench.folder.glob(".state/**/*"))
+    assert {path.name for path in made} == {"new.csv", "report.html", ".state"}
 
 
 class Marker:

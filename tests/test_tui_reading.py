@@ -197,6 +197,8 @@ async def test_export_asks_before_it_replaces_a_file(bench, run, monkeypatch):
         await tui.press("enter")
         await tui.until(lambda: "Wrote" in tui.messages)
         assert len(read_csv(target)) == 240
+        await tui.press("e", "enter")  # its own output needs no second Enter
+        await tui.until(lambda: tui.messages.count("Wrote") == 2)
 
 
 async def test_a_run_opens_apart_from_its_project(run, tmp_path_factory):

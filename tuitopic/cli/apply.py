@@ -10,8 +10,8 @@ from tuitopic.execution.apply import apply_run
 from tuitopic.views.progress import showing_events
 
 
-def apply_to(target: Path, corpus: Path, output: Path, assignments: Sequence[str]) -> None:
+def apply_to(target: Path, corpus: Path, output: Path, assignments: Sequence[str], force: bool) -> None:
     run, replaced = one_run(target), replacing_text(output)
     with showing_events(messages) as show:
-        applied = apply_run(run, corpus, output, assignments, show)
+        applied = apply_run(run, corpus, output, assignments, show, force)
     say(f"{applied.message} Wrote {output}{replaced}")

@@ -26,7 +26,13 @@ _PLOT_HEIGHT = 18
 
 
 def compare_targets(
-    targets: Sequence[Path], by: Sequence[str], plot: str | None, latest: bool, output: Path | None, as_json: bool
+    targets: Sequence[Path],
+    by: Sequence[str],
+    plot: str | None,
+    latest: bool,
+    output: Path | None,
+    force: bool,
+    as_json: bool,
 ) -> None:
     keys = [key.strip() for text in by for key in text.split(",") if key.strip()]
     if len(targets) > 2:
@@ -35,7 +41,7 @@ def compare_targets(
             "check its stability."
         )
     if len(targets) == 1 and targets[0].is_file():
-        return _compare_project(open_runs(targets[0], latest), keys, plot, output, as_json)
+        return _compare_project(open_runs(targets[0], latest), keys, plot, output, force, as_json)
     if by or plot or latest:
         raise InputError("--by, --plot and --latest only work with a project. Give one project file.")
     runs = list(map(one_run, targets))
@@ -46,11 +52,11 @@ def compare_targets(
         project = owning_project(runs[0])
         topics = stability(runs[0], open_runs(project, latest=False) if project else [])
         name, table, view = "stability", stability_table(topics), views.stability_view(topics)
-    _put_out(runs, output, lambda typeset: table, {name: rows_as_dicts(table)} if as_json else None, view)
+    _put_out(runs, output, force, lambda typeset: table, {name: rows_as_dicts(table)} if as_json else None, view)
 
 
 def _compare_project(
-    runs: list[StoredRun], by: list[str], plot: str | None, output: Path | None, as_json: bool
+    runs: list[StoredRun], by: list[str], plot: str | None, output: Path | None, force: bool, as_json: bool
 ) -> None:
     run_set = RunSet(runs)
     if not (run_set.entries or as_json):
@@ -68,7 +74,9 @@ def _compare_project(
         if plot
         else views.groups_view(comparison, results.width)
     )
-    _put_out(runs, output, comparison.table, summary if as_json else None, [*view, *views.suggestions_view(run_set)])
+    _put_out(
+        runs, output, force, comparison.table, summary if as_json else None, [*view, *views.suggestions_view(run_set)]
+    )
     for note in comparison.notes if plot or output else ():
         say(note)
 
@@ -76,12 +84,13 @@ def _compare_project(
 def _put_out(
     runs: Sequence[StoredRun],
     output: Path | None,
+    force: bool,
     table: Callable[[bool], Table],
     summary: dict[str, Any] | None,
     view: Iterable[RenderableType],
 ) -> None:
     if output:
-        write, replaced = table_writer(runs, output), replacing_text(output)
+        write, replaced = table_writer(runs, output, force=force), replacing_text(output)
         write(table(write.entry.plugin.typesets))
         say(f"Wrote {output}{replaced}")
     if summary:

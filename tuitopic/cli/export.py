@@ -27,7 +27,7 @@ def _misplaced_flag(table: str, question: Question, period: str | None, quotes: 
 
 
 def export_run(
-    target: Path, table: str | None, output: Path, question: Question, period: str | None, quotes: bool
+    target: Path, table: str | None, output: Path, question: Question, period: str | None, quotes: bool, force: bool
 ) -> None:
     from tuitopic.analysis.trends import find_trend
     from tuitopic.execution.export import REPORT, InView, export_table, export_title, table_for
@@ -40,7 +40,7 @@ def export_run(
     needs_trend = table == "trends" or (table == REPORT and is_trend)
     trend = find_trend(run.results, question.by, period) if needs_trend else None
     in_view = InView(trend, question if question != Question() else None, quotes)
-    remarks = export_table(run, table, output, in_view)
+    remarks = export_table(run, table, output, in_view, force)
     say(f"Wrote the {export_title(table, output)} to {output}{replaced}")
     for remark in remarks:
         say(remark)

@@ -24,6 +24,9 @@ _period_option = click.option(
     type=click.Choice(["day", "week", "month", "quarter", "year", "decade"]),
     help="Show trends over time, counted by this period.",
 )
+_force_flag = click.option(
+    "--force", is_flag=True, help="Replace the output file even if tuitopic did not write it, or it has changed since."
+)
 _path = click.Path(path_type=Path, readable=False)
 
 
@@ -126,9 +129,16 @@ def fit(project: Path, assignments: tuple[str, ...], detach: bool, dry_run: bool
 )
 @click.option("--latest", is_flag=True, help="Compare only the runs of the latest fit.")
 @click.option("-o", "--output", type=_path, help="Write the table to this file. Its extension sets the format.")
+@_force_flag
 @_json_flag
 def compare(
-    targets: tuple[Path, ...], by: tuple[str, ...], plot: str | None, latest: bool, output: Path | None, as_json: bool
+    targets: tuple[Path, ...],
+    by: tuple[str, ...],
+    plot: str | None,
+    latest: bool,
+    output: Path | None,
+    force: bool,
+    as_json: bool,
 ) -> None:
     """Compare runs by their metrics or their topics.
 
@@ -137,7 +147,7 @@ def compare(
     """
     from tuitopic.cli.compare import compare_targets
 
-    compare_targets(targets, by, plot, latest, output, as_json)
+    compare_targets(targets, by, plot, latest, output, force, as_json)
 
 
 @commands.command()
@@ -229,7 +239,10 @@ def tone(
 @question_options
 @_period_option
 @click.option("--no-quotes", is_flag=True, help="Leave the texts out of the report, for confidential data.")
-def export(target: Path, output: Path, table: str | None, period: str | None, no_quotes: bool, **flags: Any) -> None:
+@_force_flag
+def export(
+    target: Path, output: Path, table: str | None, period: str | None, no_quotes: bool, force: bool, **flags: Any
+) -> None:
     """Export a table or a report.
 
     A table can be .csv, .xlsx, .parquet, .jsonl, .md or .tex. The report is .html. For NVivo, MAXQDA or ATLAS.ti,
@@ -239,7 +252,7 @@ def export(target: Path, output: Path, table: str | None, period: str | None, no
     """
     from tuitopic.cli.export import export_run
 
-    export_run(target, table, output, question_of(**flags), period, not no_quotes)
+    export_run(target, table, output, question_of(**flags), period, not no_quotes, force)
 
 
 @commands.command()
@@ -247,7 +260,8 @@ def export(target: Path, output: Path, table: str | None, period: str | None, no
 @click.argument("corpus", type=_path)
 @click.option("-o", "--output", required=True, type=_path, help="The file to write. Its extension sets the format.")
 @_set_option
-def apply(target: Path, corpus: Path, output: Path, assignments: tuple[str, ...]) -> None:
+@_force_flag
+def apply(target: Path, corpus: Path, output: Path, assignments: tuple[str, ...], force: bool) -> None:
     """Give new documents the topics of an existing run.
 
     CORPUS holds the new documents. Your names and edits apply to them, and the run does not change.
@@ -256,7 +270,7 @@ def apply(target: Path, corpus: Path, output: Path, assignments: tuple[str, ...]
     """
     from tuitopic.cli.apply import apply_to
 
-    apply_to(target, corpus, output, assignments)
+    apply_to(target, corpus, output, assignments, force)
 
 
 commands.add_command(edit)

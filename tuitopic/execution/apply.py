@@ -35,12 +35,13 @@ def apply_run(
     output: Path,
     assignments: Sequence[str] = (),
     listener: Listener = lambda event: None,
+    force: bool = False,
 ) -> Applied:
     """Write the document table for another corpus. `assignments` are those of `--set`."""
     command = only_tables(command_line_layer(assignments), "corpus", "encoder")
     reject_unknown_keys(command.table("encoder").values, ["embeddings"])
     new_corpus = {"path": str(source), "format": command.table("corpus").values.get("format")}
-    write = table_writer([run], output, {**command.values, "corpus": new_corpus})
+    write = table_writer([run], output, {**command.values, "corpus": new_corpus}, force)
     log, results = FitLog(listener=listener), run.results
     # The new rows are kept nowhere.
     with tempfile.TemporaryDirectory() as scratch:

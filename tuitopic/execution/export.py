@@ -1,7 +1,6 @@
 """Writes a table through an exporter, or a run's report."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,9 +10,9 @@ from tuitopic.analysis.coding.refi import CODEBOOK_SUFFIX, PROJECT_SUFFIX, RefiW
 from tuitopic.analysis.tables import table_named, trends_table
 from tuitopic.analysis.trends import Trend, find_trend
 from tuitopic.api import ExporterPlugin, InputError, Table
-from tuitopic.common.files import remove_leftovers, replacing
 from tuitopic.core.records import Asked, Question, Sentiment
 from tuitopic.execution.destinations import check_destination
+from tuitopic.execution.own_outputs import require_replaceable, writing_output
 from tuitopic.execution.trust import trusted_project
 from tuitopic.settings.project import project_registry
 from tuitopic.settings.registry import Registered, Registry
@@ -45,20 +44,26 @@ class InView:
     tone: Question | Sentiment | None = None
 
 
-def export_table(run: StoredRun, name: str, path: Path, in_view: InView | None = None) -> list[str]:
-    """`name` is a table's, or "report". Returns what the user should know of its content."""
+def export_table(
+    run: StoredRun, name: str, path: Path, in_view: InView | None = None, force: bool = False
+) -> list[str]:
+    """`name` is a table's, or "report". Returns what the user should know of its content.
+
+    Without `force`, the only file that it replaces is its own unchanged output.
+    """
     in_view, remarks = in_view or InView(), list[str]()
     run.require_results()
     if name == REPORT and table_for(path) != REPORT:
         raise InputError(f"A report is a web page. End its name with .html, as in {path.stem}.html.")
     if table_for(path) != name:
-        write = table_writer([run], path)
+        write = table_writer([run], path, force=force)
         table, remarks = _table(run, name, in_view)
         write(table)
         return remarks
     check_destination(path, [run])
+    require_replaceable(path, force)
     title = Path(run.manifest.project).stem
-    with _replacing_export(path) as scratch:
+    with writing_output(path, force) as scratch:
         if name == REPORT:
             from tuitopic.analysis.report.page import Report
 
@@ -102,28 +107,22 @@ def _table(run: StoredRun, name: str, in_view: InView) -> tuple[Table, list[str]
     return table_named(run.results, name, partial(_asked, run, in_view)), []
 
 
-@contextmanager
-def _replacing_export(path: Path) -> Iterator[Path]:
-    """A link stays, and the file that it leads to is replaced. `check_destination` has passed that file too."""
-    target = path.resolve() if path.is_symlink() else path
-    with replacing(target) as scratch:
-        yield scratch
-    remove_leftovers(target)
-
-
 @dataclass(frozen=True)
 class TableWriter:
     entry: Registered[ExporterPlugin]
     path: Path
+    force: bool
 
     def __call__(self, table: Table) -> None:
-        with _replacing_export(self.path) as scratch, self.entry.blamed():
+        with writing_output(self.path, self.force) as scratch, self.entry.blamed():
             self.entry.configured({}, self.path.parent).create().write(table, scratch)
             if not scratch.is_file():
                 raise self.entry.fault("wrote no file.")
 
 
-def table_writer(runs: Sequence[StoredRun], path: Path, new_inputs: Mapping[str, Any] | None = None) -> TableWriter:
+def table_writer(
+    runs: Sequence[StoredRun], path: Path, new_inputs: Mapping[str, Any] | None = None, force: bool = False
+) -> TableWriter:
     """Checks all that it can before the table is made."""
     check_destination(path, runs, new_inputs)
     registry = Registry()
@@ -138,4 +137,5 @@ def table_writer(runs: Sequence[StoredRun], path: Path, new_inputs: Mapping[str,
             f"Cannot export a table to {path.name}, because no exporter writes that format. End its name with one of: "
             f"{endings}."
         )
-    return TableWriter(entry, path)
+    require_replaceable(path, force)
+    return TableWriter(entry, path, force)

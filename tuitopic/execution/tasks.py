@@ -97,13 +97,19 @@ def rescore(folder: Path, project_file: Path | None) -> None:
 
 
 def apply_to_file(
-    folder: Path, project_file: Path | None, source: Path, output: Path, assignments: list[str], working_folder: Path
+    folder: Path,
+    project_file: Path | None,
+    source: Path,
+    output: Path,
+    assignments: list[str],
+    working_folder: Path,
+    force: bool,
 ) -> tuple[str, list[str]]:
     """A message, and any warnings."""
     from tuitopic.execution.apply import apply_run
 
     os.chdir(working_folder)
-    applied = apply_run(StoredRun(folder, project_file), source, output, assignments)
+    applied = apply_run(StoredRun(folder, project_file), source, output, assignments, force=force)
     return applied.message, applied.warnings
 
 

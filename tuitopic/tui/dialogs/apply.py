@@ -37,7 +37,15 @@ class ApplyDialog(FileDialog):
         assignments = [f"corpus.text={as_toml(column)}"] if column else []
 
         def apply(path: Path) -> str:
-            task = self._run.path, self._session.project_file, corpus, path, assignments, Path.cwd()
+            task = (
+                self._run.path,
+                self._session.project_file,
+                corpus,
+                path,
+                assignments,
+                Path.cwd(),
+                self.is_forced(path),
+            )
             message, warnings = self._session.helper.call(tasks.apply_to_file, *task)
             return "\n".join([f"{message} Wrote {path.absolute()}", *warnings])
 

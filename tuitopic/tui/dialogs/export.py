@@ -63,7 +63,8 @@ class ExportDialog(FileDialog):
 
         def export(path: Path) -> str:
             table = REPORT if chosen == _CONFIDENTIAL else table_for(path) or chosen
-            remarks = export_table(self._run, table, path, replace(self._in_view, quotes=chosen != _CONFIDENTIAL))
+            in_view = replace(self._in_view, quotes=chosen != _CONFIDENTIAL)
+            remarks = export_table(self._run, table, path, in_view, self.is_forced(path))
             about = remarks if table == REPORT else []
             return "\n".join([f"Wrote the {export_title(table, path)} to {path.absolute()}", *about])
 
@@ -84,7 +85,7 @@ class ComparisonExportDialog(FileDialog):
 
     def on_input_submitted(self) -> None:
         def export(path: Path) -> str:
-            write = table_writer(self._runs, path)
+            write = table_writer(self._runs, path, force=self.is_forced(path))
             write(self._table(write.entry.plugin.typesets))
             return f"Wrote {path.absolute()}"
 

@@ -1,6 +1,5 @@
-"""A dialog that writes a file in the background, and asks before it replaces one."""
+"""A dialog that writes a file in the background, and asks before it replaces one that may hold work."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from textual.widgets import Input, Static
 from tuitopic.common.errors import explain
 from tuitopic.common.files import user_path
 from tuitopic.common.printable import printable
+from tuitopic.execution.own_outputs import may_hold_work
 from tuitopic.tui.dialogs.questions import Dialog
 from tuitopic.tui.feedback import EXPECTED_ERRORS, tell
 from tuitopic.tui.widgets.fields import text_field
@@ -36,14 +36,18 @@ class FileDialog(Dialog[None]):
     def say(self, message: str) -> None:
         self.status.update(Text(printable(message)))
 
+    def is_forced(self, path: Path) -> bool:
+        """Whether the user has agreed to replace this file."""
+        return path == self._may_replace
+
     def write(self, task: Callable[[Path], str]) -> None:
         """`task` writes the file, and returns what to tell the user."""
         path = typed_path(self.file)
         if self.file.disabled:
             return
-        if os.path.isfile(path) and path != self._may_replace:
+        if not self.is_forced(path) and may_hold_work(path):
             self._may_replace = path
-            self.say(f"{path} exists. Press Enter again to replace it.")
+            self.say(f"{path} exists, and may hold someone's work. Press Enter again to replace it.")
         else:
             self.start("Writing…", task)
 
