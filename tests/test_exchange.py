@@ -9,7 +9,8 @@ import pytest
 from lxml import etree
 
 from coding_helpers import MULTIPLE, code, codes_for, coding_project, joined, rows_about
-from helpers import Bench
+from driving import driving
+from helpers import Bench, planted_rows
 
 ODD_NAME = 'cooking <&"> SOURCES'
 
@@ -22,8 +23,8 @@ def exported(tmp_path_factory):
     codes[0]["name"] = ODD_NAME
     coding_project(bench, [*rows_about(count=80), *odd], codes, more=MULTIPLE)
     code(bench.fit(), {1: [3], 2: []})
-    for name in ("book.qdc", "project.qdpx"):
-        assert "Wrote the REFI-QDA" in bench.command("export", "project.toml", "-o", name).stderr
+    for arguments in (["book.qdc"], ["project.qdpx", "--column=id", "--column=label"]):
+        assert "Wrote the REFI-QDA" in bench.command("export", "project.toml", "-o", *arguments).stderr
     archive = zipfile.ZipFile(bench.folder / "project.qdpx")
     return etree.parse(bench.folder / "book.qdc").getroot(), etree.fromstring(archive.read("project.qde")), archive
 
@@ -63,6 +64,41 @@ def test_the_project_has_each_text_with_its_codes_coder_and_columns(exported):
     assert (codings(sources[1]), codings(sources[2])) == ({"banking": ("Person", rows_about()[1]["text"])}, {})
     assert codings(sources[80]) == {ODD_NAME: ("tuitopic", f"😀 {first} ."), "space": ("tuitopic", second)}
     assert [value.text for value in sources[80].iter("{*}TextValue")] == ["cooking+space", "a\ufffd<b>"]
+
+
+@pytest.fixture
+def survey(bench):
+    personal = {"Contact": "ann@example.org", "IPAddress": "192.0.2.7", "clinic": "Northside"}
+    bench.corpus([row | personal for row in planted_rows()])
+    bench.project('name = "nmf"\ntopics = 4', 'path = "corpus.jsonl"\ntext = "text"\nlabel = "label"', metrics=[])
+    return bench.fit()
+
+
+def variables_of(path):
+    content = zipfile.ZipFile(path).read("project.qde")
+    assert (b"ann@example.org" in content, b"192.0.2.7" in content) == (False, False)
+    return [each.get("name") for each in etree.fromstring(content).iter("{*}Variable")]
+
+
+def test_only_columns_that_are_named_or_have_a_role_go_along(bench, survey):
+    said = bench.command("export", "project.toml", "-o", "a.qdpx").stderr
+    assert variables_of(bench.folder / "a.qdpx") == ["label"]
+    assert "left out: id, Contact, IPAddress, clinic" in said
+    bench.command("export", "project.toml", "-o", "a.qdpx", "--column", "clinic")
+    assert variables_of(bench.folder / "a.qdpx") == ["label", "clinic"]
+    assert 'Did you mean "clinic"' in bench.command("export", "project.toml", "-o", "a.qdpx", "--column=clinc").stderr
+    assert "only works with a .qdpx" in bench.command("export", "project.toml", "-o", "a.csv", "--column=id").stderr
+
+
+@pytest.mark.anyio
+async def test_the_workbench_asks_which_columns_go_along(bench, survey, monkeypatch):
+    monkeypatch.chdir(bench.folder)
+    async with driving(bench.path) as tui:
+        await tui.press("e", "ctrl+u", *"a.qdpx")
+        await tui.until("any others to take along")
+        await tui.press("tab", *"clinic", "enter")
+        await tui.until(lambda: "left out: id, Contact, IPAddress." in tui.messages)
+    assert variables_of(bench.folder / "a.qdpx") == ["label", "clinic"]
 
 
 @pytest.mark.skipif("REFI_SCHEMAS" not in os.environ, reason="the schemas are the standard's, and not part of tuitopic")

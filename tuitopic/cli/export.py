@@ -1,5 +1,6 @@
 """The `export` command."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from tuitopic.api import InputError
@@ -27,7 +28,14 @@ def _misplaced_flag(table: str, question: Question, period: str | None, quotes: 
 
 
 def export_run(
-    target: Path, table: str | None, output: Path, question: Question, period: str | None, quotes: bool, force: bool
+    target: Path,
+    table: str | None,
+    output: Path,
+    question: Question,
+    period: str | None,
+    quotes: bool,
+    columns: Sequence[str],
+    force: bool,
 ) -> None:
     from tuitopic.analysis.trends import find_trend
     from tuitopic.execution.export import REPORT, InView, export_table, export_title, table_for
@@ -39,7 +47,7 @@ def export_run(
         raise InputError(f"{mistake} You are exporting the {table} table.")
     needs_trend = table == "trends" or (table == REPORT and is_trend)
     trend = find_trend(run.results, question.by, period) if needs_trend else None
-    in_view = InView(trend, question if question != Question() else None, quotes)
+    in_view = InView(trend, question if question != Question() else None, quotes, columns=columns)
     remarks = export_table(run, table, output, in_view, force)
     say(f"Wrote the {export_title(table, output)} to {output}{replaced}")
     for remark in remarks:

@@ -239,9 +239,23 @@ def tone(
 @question_options
 @_period_option
 @click.option("--no-quotes", is_flag=True, help="Leave the texts out of the report, for confidential data.")
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="COLUMN",
+    help="Take this column along in a .qdpx, besides the id, label and date. Can be repeated.",
+)
 @_force_flag
 def export(
-    target: Path, output: Path, table: str | None, period: str | None, no_quotes: bool, force: bool, **flags: Any
+    target: Path,
+    output: Path,
+    table: str | None,
+    period: str | None,
+    no_quotes: bool,
+    columns: tuple[str, ...],
+    force: bool,
+    **flags: Any,
 ) -> None:
     """Export a table or a report.
 
@@ -252,7 +266,7 @@ def export(
     """
     from tuitopic.cli.export import export_run
 
-    export_run(target, table, output, question_of(**flags), period, not no_quotes, force)
+    export_run(target, table, output, question_of(**flags), period, not no_quotes, columns, force)
 
 
 @commands.command()

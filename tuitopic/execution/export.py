@@ -42,6 +42,8 @@ class InView:
     question: Question | None = None
     quotes: bool = True
     tone: Question | Sentiment | None = None
+    columns: Sequence[str] = ()
+    """Those that a .qdpx takes along, besides the id, label and date."""
 
 
 def export_table(
@@ -55,6 +57,8 @@ def export_table(
     run.require_results()
     if name == REPORT and table_for(path) != REPORT:
         raise InputError(f"A report is a web page. End its name with .html, as in {path.stem}.html.")
+    if in_view.columns and not name == table_for(path) == "coding":
+        raise InputError("--column only works with a .qdpx file.")
     if table_for(path) != name:
         write = table_writer([run], path, force=force)
         table, remarks = _table(run, name, in_view)
@@ -75,7 +79,9 @@ def export_table(
         elif name == "codebook":
             RefiWriter(run.results, title).write_codebook(scratch)
         else:
-            RefiWriter(run.results, title).write_project(scratch)
+            writer = RefiWriter(run.results, title, in_view.columns)
+            writer.write_project(scratch)
+            remarks = writer.column_remarks()
     return remarks
 
 

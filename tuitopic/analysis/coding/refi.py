@@ -3,27 +3,45 @@
 import re
 import uuid
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from tuitopic.analysis.coding.tables import codebook_of
 from tuitopic.analysis.documents import Document
 from tuitopic.api import Row
+from tuitopic.common.printable import one_line
 from tuitopic.core.results import Results
+from tuitopic.core.stages.columns import find_column
 from tuitopic.core.text.cells import CLEANED, cell_text, row_text
 
 CODEBOOK_SUFFIX, PROJECT_SUFFIX = ".qdc", ".qdpx"
 _DECLARATION = b'<?xml version="1.0" encoding="utf-8"?>\n'
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _CODERS = {"model": "tuitopic", "person": "Person"}
+_LISTED_COLUMNS = 20
 
 
 class RefiWriter:
-    def __init__(self, results: Results, title: str) -> None:
+    def __init__(self, results: Results, title: str, columns: Sequence[str] = ()) -> None:
+        """Any column may identify a person, so a project takes only `columns` and those that have a role."""
         self._results, self._title, self._codes = results, title, codebook_of(results)
         corpus = results.record.corpus
-        self._variables = [name for name in corpus.columns if name not in corpus.text_columns]
+        wanted = {*corpus.roles.values(), *(find_column(name, corpus.columns, "--column") for name in columns)}
+        others = [name for name in corpus.columns if name not in corpus.text_columns]
+        self._variables = [name for name in others if name in wanted]
+        self._left_out = [name for name in others if name not in wanted]
+
+    def column_remarks(self) -> list[str]:
+        """Which columns a project takes along, and which it does not."""
+        remarks = []
+        if self._variables:
+            remarks.append(f"Columns that go with the texts: {one_line(', '.join(self._variables))}.")
+        if self._left_out:
+            more = ", …" if len(self._left_out) > _LISTED_COLUMNS else ""
+            names = one_line(", ".join(self._left_out[:_LISTED_COLUMNS]))
+            remarks.append(f"Columns that were left out: {names}{more}. To take one along, add --column NAME.")
+        return remarks
 
     def write_codebook(self, path: Path) -> None:
         book = Element("CodeBook", xmlns="urn:QDA-XML:codebook:1.0", origin="tuitopic")
@@ -31,7 +49,7 @@ class RefiWriter:
         path.write_bytes(_DECLARATION + _xml(book))
 
     def write_project(self, path: Path) -> None:
-        """Each row with text is a source, and its other columns are variables."""
+        """Each row with text is a source, and the chosen columns are variables."""
         with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
             for number, _, text in self._texts():
                 archive.writestr(f"sources/{self._guid('source', number)}.txt", text.encode())

@@ -7,8 +7,10 @@ from pathlib import Path
 from textual.app import ComposeResult
 from textual.widgets import Select
 
+from tuitopic.analysis.coding.refi import PROJECT_SUFFIX
 from tuitopic.analysis.tables import TONE, table_names
 from tuitopic.api import ExporterPlugin, Table
+from tuitopic.core.text.cells import comma_separated
 from tuitopic.execution.export import (
     REPORT,
     REPORT_SUFFIXES,
@@ -20,9 +22,9 @@ from tuitopic.execution.export import (
 )
 from tuitopic.settings.registry import Registry
 from tuitopic.store.run import StoredRun
-from tuitopic.tui.dialogs.file_dialog import FileDialog
+from tuitopic.tui.dialogs.file_dialog import FileDialog, typed_path
 from tuitopic.tui.dialogs.questions import dialog_box
-from tuitopic.tui.widgets.fields import choice_field
+from tuitopic.tui.widgets.fields import choice_field, text_field
 from tuitopic.tui.widgets.options_form import form_row
 
 _CONFIDENTIAL = "report without quotes"
@@ -43,13 +45,16 @@ class ExportDialog(FileDialog):
             f"A table can end in: {endings}\nThe report ends in .html. For NVivo, MAXQDA or ATLAS.ti: .qdpx or .qdc",
         )
         self._table = choice_field([(name, name) for name in names], names[0])
+        self._columns = text_field(placeholder="any others to take along, with commas between")
+        self._columns_row = form_row("columns", self._columns, "")
+        self._columns_row.display = False
 
     def _name_for(self, table: object) -> str:
         ending = REPORT_SUFFIXES[0] if table in (REPORT, _CONFIDENTIAL) else ".csv"
         return f"{Path(self._run.manifest.project).stem}-{str(table).replace(' ', '-')}{ending}"
 
     def compose(self) -> ComposeResult:
-        rows = form_row("table", self._table, ""), form_row("file", self.file, "")
+        rows = form_row("table", self._table, ""), form_row("file", self.file, ""), self._columns_row
         yield dialog_box("Export", "Tab: table or file · Enter writes · Esc cancels", *rows, self.status)
 
     def on_select_changed(self, event: Select.Changed) -> None:
@@ -58,14 +63,18 @@ class ExportDialog(FileDialog):
             self.file.cursor_position = len(self._suggested)
         self.file.focus()
 
+    def on_input_changed(self) -> None:
+        self._columns_row.display = typed_path(self.file).suffix.lower() == PROJECT_SUFFIX
+
     def on_input_submitted(self) -> None:
         chosen = str(self._table.value)
+        columns = comma_separated(self._columns.value) if self._columns_row.display else []
 
         def export(path: Path) -> str:
             table = REPORT if chosen == _CONFIDENTIAL else table_for(path) or chosen
-            in_view = replace(self._in_view, quotes=chosen != _CONFIDENTIAL)
+            in_view = replace(self._in_view, quotes=chosen != _CONFIDENTIAL, columns=columns)
             remarks = export_table(self._run, table, path, in_view, self.is_forced(path))
-            about = remarks if table == REPORT else []
+            about = remarks if table_for(path) else []
             return "\n".join([f"Wrote the {export_title(table, path)} to {path.absolute()}", *about])
 
         self.write(export)
