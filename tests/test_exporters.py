@@ -91,7 +91,7 @@ def test_the_report_stands_alone_and_shows_texts_as_text(bench):
     assert len(page("script")) == 3
     assert not page.select("[src], link, a:not([href^='#'])")
     assert json.loads(page.find(id="compass-data").text)["topics"][0]["name"] == f"0 · {attack}"
-    assert json.loads(page.find(id="map-data").text)["texts"][0].startswith(attack)
+    assert max(json.loads(page.find(id="map-data").text)["texts"]).startswith(attack)
     assert [section["id"] for section in page("details")] == [
         "findings",
         "map",

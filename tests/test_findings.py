@@ -230,7 +230,7 @@ def test_the_first_page_keeps_to_600_words(tmp_path, topics):
 @pytest.mark.slow
 def test_a_report_without_quotes_has_no_text_and_no_rows_values(bench, run):
     change_note(run.path, 0, note="As Ann told us")
-    whole, confidential = str(report(bench)), str(report(bench, "--no-quotes"))
+    whole, confidential = str(report(bench, "--map-texts")), str(report(bench, "--no-quotes"))
     starts = [" ".join(row["text"].split()[:4]) for row in reviews()]
     assert all(start in whole for start in starts)
     assert [text for text in [*starts, "As Ann told us"] if text in confidential] == []

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
-from itertools import chain, product
+from itertools import chain, filterfalse, product
 
 import numpy as np
 
@@ -24,6 +24,9 @@ _SENTENCE = re.compile(
     r"\S.*?(?:(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?]+[\"”’)]?(?=\s|$)|[。！？]|(?=\n\s*\n)|$)", re.DOTALL
 )
 _WORD = re.compile(r"[\u4e00-\u9fff]|\w+")
+_QUOTATION_MARK = re.compile('[“”"]')
+# About three English words, or five Chinese characters. Less than that turns up in other texts by chance.
+_TELLING_BYTES = 15
 
 
 class QuoteKind(Enum):
@@ -38,6 +41,37 @@ class Quote:
     kind: QuoteKind
     text: str
     """All of a short document, and of a long one the part that has most of the topic's terms."""
+
+
+class Dropped:
+    """The texts that the user has dropped as quotes. They are known by their words, which other rows may repeat."""
+
+    def __init__(self, results: Results) -> None:
+        self._results = results
+        rows = [row for row, is_pinned in results.edit_summary.quotes.items() if not is_pinned]
+        documents = [read_document(results, row, results.record.corpus.text_columns) for row in rows]
+        self._texts = {_letters(text) for document in documents for text in (document.text, document.cleaned)}
+
+    def repeats(self, text: str) -> bool:
+        """Whether the text is a dropped one, a part of one, or has one in it."""
+        own = _letters(text) if self._texts else b""
+        pairs = (sorted((own, dropped), key=len) for dropped in self._texts)
+        return any(short == long or (len(short) >= _TELLING_BYTES and short in long) for short, long in pairs)
+
+    def bars(self, row: int) -> bool:
+        results = self._results
+        return bool(self._texts) and self.repeats(
+            read_document(results, row, results.record.corpus.text_columns).cleaned
+        )
+
+    def is_quoted_in(self, line: str) -> bool:
+        """For a line of prose, such as a topic's summary."""
+        return any(map(self.repeats, [line, *_QUOTATION_MARK.split(line)]))
+
+
+def _letters(text: str) -> bytes:
+    """Without letter case, spacing or punctuation, unless there is nothing else."""
+    return ("".join(_WORD.findall(text.casefold())) or text.strip()).encode(errors="replace")
 
 
 class TermWeights:
@@ -62,13 +96,14 @@ class TermWeights:
 def topic_quotes(results: Results, topic: int) -> list[Quote]:
     """The pinned ones, typical ones that differ from those and from each other, and one from the topic's edge."""
     terms, marks = TermWeights(results, results.topic_set.topics[topic]), results.edit_summary.quotes
-    rows = results.rows_with(topic)
+    rows, dropped = results.rows_with(topic), Dropped(results)
     pinned = [row for row, is_pinned in marks.items() if is_pinned and row in rows]
     rows = rows[np.argsort(-results.theta[rows, topic], kind="stable")]
 
     def quotes(kind: QuoteKind, some: Iterable[int]) -> list[Quote]:
         texts = {row: read_document(results, row, results.record.corpus.text_columns).cleaned for row in some}
-        return [Quote(row, kind, excerpt(text, terms)) for row, text in texts.items()]
+        found = [Quote(row, kind, excerpt(text, terms)) for row, text in texts.items() if not dropped.repeats(text)]
+        return [quote for quote in found if not dropped.repeats(quote.text)]
 
     def spread(start: float, stop: float, count: int) -> list[int]:
         """Evenly over that part of the ranking, so that a heap of copies at its top cannot fill the choice."""
@@ -94,7 +129,9 @@ class ShortQuotes:
         ranked = rows[np.argsort(-results.theta[rows, topic], kind="stable")]
         top = ranked[: max(_READ_FOR_TYPICAL, int(_TYPICAL_SHARE * len(rows)))]
         typical = [row for row in top[:: 1 + len(top) // (2 * _READ_FOR_TYPICAL)].tolist() if row not in marks]
-        chosen = [row for row, is_pinned in marks.items() if is_pinned and row in rows][:1] or typical
+        self._dropped = Dropped(results)
+        pinned = [row for row, is_pinned in marks.items() if is_pinned and row in rows and not self._dropped.bars(row)]
+        chosen = pinned[:1] or [row for row in typical if not self._dropped.bars(row)]
         texts = (read_document(results, row, results.record.corpus.text_columns).cleaned for row in chosen)
         self._texts = [" ".join(text[: 10 * _LONGEST].split()) for text in texts]
 
@@ -106,7 +143,7 @@ class ShortQuotes:
             return mass > 0 and words > 3, words <= most_words, words >= _ENOUGH_WORDS - 2, mass / (len(part) + 200)
 
         parts = [[text] if word_count(text) <= most_words else _SENTENCE.findall(text) for text in self._texts]
-        best = max(chain.from_iterable(parts), key=merit, default="")
+        best = max(filterfalse(self._dropped.repeats, chain.from_iterable(parts)), key=merit, default="")
         cut = " ".join(best.split()[:most_words])[:_LONGEST]
         return cut if cut == best else f"{cut.rstrip(',;:')}…"
 

@@ -34,6 +34,7 @@ def export_run(
     question: Question,
     period: str | None,
     quotes: bool,
+    map_texts: bool,
     columns: Sequence[str],
     force: bool,
 ) -> None:
@@ -47,7 +48,7 @@ def export_run(
         raise InputError(f"{mistake} You are exporting the {table} table.")
     needs_trend = table == "trends" or (table == REPORT and is_trend)
     trend = find_trend(run.results, question.by, period) if needs_trend else None
-    in_view = InView(trend, question if question != Question() else None, quotes, columns=columns)
+    in_view = InView(trend, question if question != Question() else None, quotes, columns=columns, map_texts=map_texts)
     remarks = export_table(run, table, output, in_view, force)
     say(f"Wrote the {export_title(table, output)} to {output}{replaced}")
     for remark in remarks:

@@ -239,6 +239,7 @@ def tone(
 @question_options
 @_period_option
 @click.option("--no-quotes", is_flag=True, help="Leave the texts out of the report, for confidential data.")
+@click.option("--map-texts", is_flag=True, help="Put up to 4,000 texts into the report's map, with a search.")
 @click.option(
     "--column",
     "columns",
@@ -253,6 +254,7 @@ def export(
     table: str | None,
     period: str | None,
     no_quotes: bool,
+    map_texts: bool,
     columns: tuple[str, ...],
     force: bool,
     **flags: Any,
@@ -266,7 +268,7 @@ def export(
     """
     from tuitopic.cli.export import export_run
 
-    export_run(target, table, output, question_of(**flags), period, not no_quotes, columns, force)
+    export_run(target, table, output, question_of(**flags), period, not no_quotes, map_texts, columns, force)
 
 
 @commands.command()

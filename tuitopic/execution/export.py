@@ -44,6 +44,8 @@ class InView:
     tone: Question | Sentiment | None = None
     columns: Sequence[str] = ()
     """Those that a .qdpx takes along, besides the id, label and date."""
+    map_texts: bool = False
+    """Whether a report's map has every text that may be quoted, and a search."""
 
 
 def export_table(
@@ -59,6 +61,8 @@ def export_table(
         raise InputError(f"A report is a web page. End its name with .html, as in {path.stem}.html.")
     if in_view.columns and not name == table_for(path) == "coding":
         raise InputError("--column only works with a .qdpx file.")
+    if in_view.map_texts and not (name == REPORT and in_view.quotes):
+        raise InputError("--map-texts only works with the report, and not with --no-quotes.")
     if table_for(path) != name:
         write = table_writer([run], path, force=force)
         table, remarks = _table(run, name, in_view)
@@ -71,7 +75,7 @@ def export_table(
         if name == REPORT:
             from tuitopic.analysis.report.page import Report
 
-            report = Report(run.results, _asked(run, in_view), in_view.trend, in_view.quotes)
+            report = Report(run.results, _asked(run, in_view), in_view.trend, in_view.quotes, in_view.map_texts)
             scratch.write_bytes(report.page(_report_title(run), run.id).encode())
             remarks = report.omissions + [f"It has: {answer.heading}" for answer in report.findings.answers]
             if read_asked(run.path).questions:

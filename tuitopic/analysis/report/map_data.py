@@ -1,22 +1,31 @@
 """What the report's map draws: its points, their texts, and the ways to colour them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from tuitopic.analysis.document_map import colouring, lay_out
+from tuitopic.analysis.document_map import DocumentMap, colouring
 from tuitopic.analysis.documents import read_document
+from tuitopic.analysis.quotes import Dropped
 from tuitopic.common.wording import shortened
 from tuitopic.core.results import Results
 
 _CHARACTERS = 400
 
 
-def map_data(results: Results, columns: Sequence[str], with_quotes: bool) -> dict[str, Any]:
-    """Without quotes, it has no text and no row number, and its points are not in the order of the rows."""
-    drawn, names = lay_out(results), {topic.id: topic.name for topic in results.topics}
-    rows, order = drawn.rows, np.arange(len(drawn.rows)) if with_quotes else np.lexsort(drawn.points.T)
+def every_text(results: Results, rows: Iterable[int]) -> dict[int, str]:
+    """By row, the start of each text that may be quoted."""
+    dropped, columns = Dropped(results), results.record.corpus.text_columns
+    texts = {row: read_document(results, row, columns).cleaned for row in rows}
+    starts = {row: shortened(text, _CHARACTERS) for row, text in texts.items() if not dropped.repeats(text)}
+    return {row: start for row, start in starts.items() if not dropped.repeats(start)}
+
+
+def map_data(results: Results, drawn: DocumentMap, columns: Sequence[str], texts: Mapping[int, str]) -> dict[str, Any]:
+    """Only the rows in `texts` have a text and a number. The points are not in the order of the rows."""
+    names = {topic.id: topic.name for topic in results.topics}
+    rows, order = drawn.rows, np.lexsort(drawn.points.T)
     colourings = [colouring(results, rows, column) for column in ("", *columns)]
     data = {
         "caption": drawn.caption,
@@ -32,8 +41,7 @@ def map_data(results: Results, columns: Sequence[str], with_quotes: bool) -> dic
             for each in colourings
         ],
     }
-    if with_quotes:
-        texts = (read_document(results, row, results.record.corpus.text_columns).cleaned for row in rows.tolist())
-        data["texts"] = [shortened(text, _CHARACTERS) for text in texts]
-        data["rows"] = (rows + 1).tolist()
+    if texts:
+        data["texts"] = [texts.get(row, "") for row in rows[order].tolist()]
+        data["rows"] = [row + 1 if row in texts else None for row in rows[order].tolist()]
     return data

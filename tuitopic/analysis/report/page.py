@@ -1,16 +1,18 @@
 """Gathers what the report shows. The template escapes all of it."""
 
+from dataclasses import replace
 from importlib.resources import files
 from typing import Any
 
 import jinja2
 
+from tuitopic.analysis.document_map import lay_out
 from tuitopic.analysis.findings.questions import answer_all
 from tuitopic.analysis.findings.suggestions import tone_source
 from tuitopic.analysis.findings.tone import Tone, usual_tone
-from tuitopic.analysis.quotes import topic_quotes
+from tuitopic.analysis.quotes import Dropped, Quote, topic_quotes
 from tuitopic.analysis.report.first_page import first_page
-from tuitopic.analysis.report.map_data import map_data
+from tuitopic.analysis.report.map_data import every_text, map_data
 from tuitopic.analysis.report.methods import Methods
 from tuitopic.analysis.summaries import REMOVED, SHARES_OVERLAP, model_title, summary_lines, tightness_line
 from tuitopic.analysis.trends import Trend, default_column, find_trend
@@ -29,17 +31,39 @@ _FEWEST_ANONYMOUS = 10  # the share in a smaller group could tell what one perso
 
 
 class Report:
-    def __init__(self, results: Results, asked: Asked, trend: Trend | None = None, with_quotes: bool = True) -> None:
-        """Without `trend`, it plots the topics by the date or else by the label."""
+    def __init__(
+        self,
+        results: Results,
+        asked: Asked,
+        trend: Trend | None = None,
+        with_quotes: bool = True,
+        map_texts: bool = False,
+    ) -> None:
+        """Without `trend`, it plots the topics by the date or else by the label.
+
+        Without `map_texts`, the map has only the quotes that the page shows anyway.
+        """
         self._results, self._with_quotes = results, with_quotes
+        self._map_texts, self._dropped = map_texts and with_quotes, Dropped(results)
         self._trend = trend or (find_trend(results) if default_column(results) else None)
         self.findings = answer_all(results, asked)
         self.omissions = [f"Not tested: {reason}" for _, reason in self.findings.refusals]
         self.tone: Tone | None = None
         try:
-            self.tone = usual_tone(results, asked) if tone_source(results, asked) else None
+            self.tone = self._without_dropped(usual_tone(results, asked)) if tone_source(results, asked) else None
         except InputError as error:
             self.omissions.append(f"Praise and complaint are left out. {error}")
+
+    def _without_dropped(self, tone: Tone) -> Tone:
+        def kept(quotes: list[Quote]) -> list[Quote]:
+            return [each for each in quotes if not (self._dropped.bars(each.row) or self._dropped.repeats(each.text))]
+
+        topics = [replace(each, complaints=kept(each.complaints), praise=kept(each.praise)) for each in tone.topics]
+        return replace(tone, topics=topics)
+
+    def _may_show(self, line: str) -> bool:
+        """For a line that can quote the texts, such as a summary or a warning."""
+        return self._with_quotes and bool(line) and not self._dropped.is_quoted_in(line)
 
     def page(self, title: str, run_id: str) -> str:
         results, notes = self._results, self._results.notes()
@@ -51,6 +75,8 @@ class Report:
             undefined=jinja2.StrictUndefined,
         )
         environment.globals |= {"trend": self._trend, "with_quotes": self._with_quotes, "results": results}
+        environment.globals |= {"may_show": self._may_show, "map_texts": self._map_texts}
+        topics = self._topics()
         page = environment.get_template("page.html").render(
             run_id=run_id,
             title=title,
@@ -58,13 +84,13 @@ class Report:
             first=first_page(results, self.findings, self._with_quotes),
             findings=self.findings,
             tone=self.tone,
-            map=map_data(results, self._map_columns(), self._with_quotes),
+            map=self._map(topics),
             summary={
                 heading: line
                 for heading, line in summary_lines(results.record.corpus).items()
-                if self._with_quotes or heading != REMOVED
+                if heading != REMOVED or self._may_show(line)
             },
-            topics=self._topics(),
+            topics=topics,
             tree=[
                 (node, Topic.from_record(node.topic, notes), share_text(node.size, results.topic_set.documents))
                 for node in topic_tree(results.topic_set)
@@ -76,6 +102,14 @@ class Report:
             asset=lambda name: (files(__package__) / "assets" / name).read_text(encoding="utf-8"),
         )
         return printable(page)
+
+    def _map(self, topics: list[dict[str, Any]]) -> dict[str, Any]:
+        drawn = lay_out(self._results)
+        if self._map_texts:
+            texts = every_text(self._results, drawn.rows.tolist())
+        else:
+            texts = {quote.row: quote.text for topic in topics for quote in topic["quotes"]}
+        return map_data(self._results, drawn, self._map_columns(), texts)
 
     def _map_columns(self) -> list[str]:
         """Only those that the report is about. None in a confidential one, where they could identify a person."""
@@ -90,8 +124,8 @@ class Report:
             {
                 "topic": topic,
                 "share": share_text(topic.size, results.topic_set.documents),
-                "poles": _poles(results, record),
-                "quotes": topic_quotes(results, topic.id),
+                "poles": _poles(results, record, self._dropped),
+                "quotes": topic_quotes(results, topic.id) if self._with_quotes else [],
                 "tightness": tightness_line(record),
                 "negative_line": negative_line(record, results.topic_set),
                 "points": _trend_points(trend, topic.id, 1 if self._with_quotes else _FEWEST_ANONYMOUS)
@@ -104,19 +138,21 @@ class Report:
         ]
 
 
-def _poles(results: Results, record: TopicRecord) -> dict[str, Any]:
+def _poles(results: Results, record: TopicRecord, dropped: Dropped) -> dict[str, Any]:
     """A negative side that is not a full pole gets only its line."""
     poles = {"+": record.positive}
     if negative_side(record, results.topic_set) is NegativeSide.POLE:
         poles["−"] = record.negative
-    return {sign: _pole(results, pole) for sign, pole in poles.items() if pole.terms or pole.rows}
+    return {sign: _pole(results, pole, dropped) for sign, pole in poles.items() if pole.terms or pole.rows}
 
 
-def _pole(results: Results, pole: Pole) -> dict[str, Any]:
-    examples = []
-    for row, score in zip(pole.rows[:_EXAMPLES], pole.scores, strict=False):
+def _pole(results: Results, pole: Pole, dropped: Dropped) -> dict[str, Any]:
+    examples: list[tuple[int, float, str]] = []
+    for row, score in zip(pole.rows, pole.scores, strict=False):
         text = cleaned_text(results.fitted.rows[row], results.record.corpus.text_columns)
-        examples.append((row + 1, score, shortened(text, _EXAMPLE_CHARACTERS)))
+        start = shortened(text, _EXAMPLE_CHARACTERS)
+        if len(examples) < _EXAMPLES and not (dropped.repeats(text) or dropped.repeats(start)):
+            examples.append((row + 1, score, start))
     return {"terms": list(zip(pole.terms[:TOP_TERMS], pole.weights, strict=False)), "examples": examples}
 
 

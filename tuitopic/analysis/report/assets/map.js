@@ -6,6 +6,8 @@
   const [MARGIN, REACH, KEY_WIDTH, KEY_LINE] = [14, 14, 160, 17];
   const lowered = (data.texts ?? []).map((text) => text.toLowerCase());
   let [points, isMatch] = [[], []];
+  // A map that has every text has a search. In any other, the few quotes are marked.
+  const isRinged = (index) => !search && Boolean(data.texts?.[index]);
 
   function colour(colouring, place) {
     if (place < 0) return "#aaa";
@@ -56,6 +58,9 @@
       const fill = colour(colouring, colouring.places[index]);
       element(plot, "circle", { cx: cx.toFixed(1), cy: cy.toFixed(1), r: r.toFixed(1), fill, opacity });
     });
+    points.forEach(([cx, cy], index) => {
+      if (isRinged(index)) element(plot, "circle", { cx, cy, r: radius + 2, fill: "none", stroke: "#777" });
+    });
     drawNames(x, y, width);
     const keyHeight = colourBy.selectedIndex ? drawKey(colouring, width, height) : 0;
     plot.setAttribute("viewBox", `0 0 ${width} ${height + keyHeight}`);
@@ -65,14 +70,16 @@
   function showNearest(event) {
     const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(plot.getScreenCTM().inverse());
     const distances = points.map(([x, y], index) => (isMatch[index] ? Math.hypot(x - at.x, y - at.y) : Infinity));
-    const nearest = distances.indexOf(Math.min(...distances));
+    // A quote would be hard to hit among the dots around it.
+    const ranks = distances.map((distance, index) => (isRinged(index) ? distance - REACH / 2 : distance));
+    const nearest = ranks.indexOf(Math.min(...ranks));
     tip.hidden = !(distances[nearest] < REACH);
     if (tip.hidden) return;
     const shown = new Set([data.colourings[0], data.colourings[colourBy.selectedIndex]]);
     const about = [...shown].map((colouring) => colouring.groups[colouring.places[nearest]] ?? `no ${colouring.name}`);
     tip.replaceChildren();
-    element(tip, "b", {}, about.join(" · ") + (data.rows ? ` · row ${data.rows[nearest]}` : ""));
-    if (data.texts) element(tip, "div", {}, data.texts[nearest]);
+    element(tip, "b", {}, about.join(" · ") + (data.rows?.[nearest] ? ` · row ${data.rows[nearest]}` : ""));
+    if (data.texts?.[nearest]) element(tip, "div", {}, data.texts[nearest]);
     tip.style.left = "0";
     const isLow = event.clientY + 16 + tip.offsetHeight > innerHeight;
     tip.style.top = `${isLow ? event.clientY - 16 - tip.offsetHeight : event.clientY + 16}px`;
