@@ -2,6 +2,8 @@
 
 import email.utils
 import json
+import os
+import socket
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -81,7 +83,6 @@ class Watcher(Listener):
 def api(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setenv("MY_KEY", "my-own-key")
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), Api) as api:
         api.requests, api.planned, api.waits, api.window, api.refuse = [], [], [], None, lambda body: None
         api.url = f"http://127.0.0.1:{api.server_port}/v1"
@@ -140,6 +141,42 @@ def test_another_server_gets_only_a_key_that_is_named_and_no_password_from_netrc
     embed(api, context=(context := Watcher()), key_variable="OPENAI_API_KEY")
     assert [each.headers["Authorization"] for each in api.requests] == [None, "Bearer my-own-key", f"Bearer {KEY}"]
     assert "OPENAI_API_KEY is sent to" in context.notes[0]
+
+
+@pytest.fixture
+def only_this_server(api, monkeypatch):
+    """Whichever host is called, the request comes to `api`. As a proxy, it is asked for a whole address."""
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setattr(
+        "urllib3.util.connection.create_connection", lambda *_, **__: socket.create_connection(api.server_address)
+    )
+    return f"127.0.0.1:{api.server_port}"
+
+
+@pytest.mark.parametrize("variable", ["http_proxy", "ALL_PROXY"])
+@pytest.mark.parametrize(
+    "host", ["127.0.0.1", "127.1", "LocalHost.", "llm.localhost", "[::1]", "[::ffff:127.0.0.1]", "0.0.0.0"]
+)
+def test_a_server_on_this_machine_is_never_called_through_a_proxy(api, only_this_server, monkeypatch, variable, host):
+    monkeypatch.setenv(variable, f"http://{only_this_server}")
+    embed(api, context=(context := Watcher()), url=f"http://{host}:{api.server_port}/v1")
+    assert ([request.path for request in api.requests], context.notes) == (["/v1/embeddings"], [])
+
+
+@pytest.mark.parametrize(("host", "is_proxied"), [("localhost", False), ("localhost.invalid", True)])
+def test_a_proxy_that_gets_the_texts_is_named_without_its_password(
+    bench, api, only_this_server, monkeypatch, host, is_proxied
+):
+    monkeypatch.setenv("http_proxy", f"http://me:secret@{only_this_server}")
+    bench.corpus()
+    table = f'url = "http://{host}/v1"\nmodel = "small"'
+    bench.project(encoder=f'name = "openai"\n{table}', more=f'[naming]\nname = "chat"\n{table}')
+    remarks = bench.fit().remarks
+    start = f"http://{host}" if is_proxied else ""
+    assert {request.path for request in api.requests} == {f"{start}/v1/embeddings", f"{start}/v1/chat/completions"}
+    assert sum(f"the proxy {only_this_server}" in remark for remark in remarks) == 2 * is_proxied
+    assert not any(b"secret" in path.read_bytes() for path in bench.folder.rglob("*") if path.is_file())
 
 
 @pytest.mark.parametrize(("setting", "sent"), [("", None), ('key_variable = "MY_KEY"', "Bearer my-own-key")])

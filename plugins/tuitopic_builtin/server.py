@@ -1,15 +1,18 @@
 """Calls a server with OpenAI's API. The embedding client and the chat namer share its keys, retries and waits."""
 
 import email.utils
+import ipaddress
 import json
 import os
 import re
+import socket
 import time
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
 import requests
+from requests.utils import get_environ_proxies, select_proxy
 from urllib3.util import Retry
 
 from tuitopic.api import Context, InputError
@@ -55,6 +58,24 @@ def endpoint_url(base: str, path: str) -> str:
     return address.rstrip("/").removesuffix(path) + path + mark + query
 
 
+def _is_this_machine(host: str) -> bool:
+    """Decided without asking a name server, which a machine behind a proxy may not have."""
+    host = host.rstrip(".")
+    try:
+        # This also reads short forms, such as 127.1.
+        numbers = socket.getaddrinfo(host.encode(), None, flags=socket.AI_NUMERICHOST)[0][4][0]
+    except socket.gaierror:
+        return host in ("localhost", socket.gethostname().lower()) or host.endswith(".localhost")
+    address = ipaddress.ip_address(numbers)
+    address = getattr(address, "ipv4_mapped", None) or address
+    return address.is_loopback or address.is_unspecified
+
+
+def _proxy_for(url: str) -> str | None:
+    """The environment's, except for this machine: texts for a local server must not leave it."""
+    return None if _is_this_machine(urlsplit(url).hostname or "") else select_proxy(url, get_environ_proxies(url))
+
+
 class Server:
     def __init__(self, url: str, table: str, key_variable: str, timeout: float, longest_reply: int) -> None:
         """`table` is the one of the project file that names the server, for messages."""
@@ -67,6 +88,7 @@ class Server:
                 f"The environment variable {self._variable} contains characters that cannot be part of an API key. "
                 "Set it again."
             )
+        self._proxy = _proxy_for(url)
         self._session = requests.Session()
         # Set also with no key, as requests would otherwise send a password from ~/.netrc.
         self._session.auth = self._with_key
@@ -85,6 +107,9 @@ class Server:
                 f"The key in {OPENAI_KEY} is sent to {self.url}, because {self._table}.key_variable names that "
                 "variable."
             )
+        if self._proxy:
+            without_password = self._proxy.rpartition("@")[2]
+            context.note(f"Requests to {self.url} go through the proxy {without_password}, set in the environment.")
         retry, lost_connections = _RETRY, 0
         while True:
             asked_wait = None
@@ -123,9 +148,13 @@ class Server:
         # Not tried again: the server may still be at work on it, and charge for both.
         too_slow = ServerError(f"it took longer than {self._timeout:g} seconds")
         timeouts = min(_CONNECT_SECONDS, self._timeout), self._timeout
+        # A None overrides the environment, where an entry that is left out would not.
+        proxies: dict[str, Any] = dict.fromkeys(("http", "https", "all"), self._proxy)
         try:
             # With no redirect, texts and the key go to the named server and no other.
-            with self._session.post(self.url, json=body, timeout=timeouts, allow_redirects=False, stream=True) as reply:
+            with self._session.post(
+                self.url, json=body, timeout=timeouts, proxies=proxies, allow_redirects=False, stream=True
+            ) as reply:
                 # Small pieces where the reply is small, so that one that trickles in still meets the deadline.
                 for piece in reply.iter_content(max(64, self._longest_reply // 16_000)):
                     content += piece
