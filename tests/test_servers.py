@@ -6,6 +6,7 @@ import os
 import socket
 import threading
 import time
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
@@ -13,15 +14,18 @@ import numpy as np
 import pytest
 import requests
 
+from driving import driving
 from helpers import THEMES, Listener, theme_of
 from test_other_encoders import word_vector
 from tuitopic import TopicModel
 from tuitopic.api import EncoderPlugin, InputError
+from tuitopic.cli.main import run as command
 from tuitopic.execution.apply import apply_run
 from tuitopic.execution.trust import trusted_settings
 from tuitopic.settings.project import load_project
 from tuitopic.settings.registry import Registry
 from tuitopic.testing import check_plugin
+from tuitopic.tui.widgets.options_form import OptionsForm
 from tuitopic_builtin import server
 from tuitopic_builtin.encoders import EndpointOptions
 from tuitopic_builtin.encoders.endpoint import EndpointEncoder
@@ -345,3 +349,48 @@ def test_a_setting_that_would_store_a_secret_or_is_no_address_is_refused(bench, 
     bench.project(encoder='name = "openai"\nurl = "http://127.0.0.1:9/v1"\nmodel = "small"')
     with pytest.raises(InputError, match=f"encoder.{setting.partition('=')[0]}"):
         load_project(bench.path, [f"encoder.{setting}"])
+
+
+# Made up, in the forms of Hugging Face, OpenAI, Groq, Google, Azure and AWS.
+PASTED_KEYS = [f"{start}{'Xy7' * 11}" for start in ("hf_", "sk-", "gsk_")]
+PASTED_KEYS += ["AIzaSyXy7Xy7_Xy7Xy7Xy7Xy7_Xy7Xy7Xy7Xy7X", "ab12" * 8, "AB12" * 5]
+
+
+@pytest.mark.parametrize("key", PASTED_KEYS)
+@pytest.mark.parametrize("table", ["encoder", "naming"])
+def test_a_pasted_key_is_refused_and_neither_shown_nor_stored(bench, api, capsys, monkeypatch, table, key):
+    monkeypatch.chdir(bench.folder)
+    write_project = (
+        partial(endpoint_project, bench, api) if table == "encoder" else partial(chat_project, bench, api.url)
+    )
+    for line in (f'key_variable = "{key}"', f'[sweep]\n"{table}.key_variable" = ["MY_KEY", "{key}"]'):
+        write_project(line)
+        assert command(["fit", "project.toml", "--json"]) == 2
+    write_project()
+    for value in (key, f'["{key}"]'):
+        assert command(["fit", "project.toml", "--set", f"{table}.key_variable={value}"]) == 2
+    said = "".join(capsys.readouterr())
+    # Each is said twice with --json. A sweep of [naming] is refused whatever its values.
+    assert (key in said, said.count("and not the key"), api.requests) == (False, 6 if table == "encoder" else 4, [])
+    assert not any(key.encode() in path.read_bytes() for path in bench.folder.rglob("*") if path.is_file())
+
+
+@pytest.mark.parametrize("name", ["HF_TOKEN", "azure_openai_api_key_2", "MixedCase"])
+def test_an_ordinary_name_or_one_that_is_set_is_taken_for_a_variable(api, monkeypatch, name):
+    monkeypatch.setenv("MixedCase", "its-key")
+    assert EndpointOptions(url=api.url, model="small", key_variable=name).key_variable == name
+
+
+@pytest.mark.anyio
+async def test_the_workbench_does_not_save_a_pasted_key(bench, api):
+    endpoint_project(bench, api)
+    bench.fit()
+    async with driving(bench.path) as tui:
+        await tui.press("m")
+        await tui.until(lambda: any("key_variable" in form._fields for form in tui.app.screen.query(OptionsForm)))
+        form = next(form for form in tui.app.screen.query(OptionsForm) if "key_variable" in form._fields)
+        form._fields["key_variable"].value = PASTED_KEYS[0]
+        await tui.press("ctrl+s")
+        await tui.until("✗")
+        assert PASTED_KEYS[0] not in tui.messages + str(tui.app.screen.query_one("#problem").content)
+    assert not any(PASTED_KEYS[0].encode() in path.read_bytes() for path in bench.folder.rglob("*") if path.is_file())

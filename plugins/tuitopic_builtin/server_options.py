@@ -1,9 +1,10 @@
 """Checks for the options of a plugin that calls a server."""
 
+import os
 import re
 from urllib.parse import urlsplit
 
-from pydantic import field_validator
+from pydantic import ConfigDict, field_validator
 
 from tuitopic.api import Options
 
@@ -12,10 +13,13 @@ KEY_HELP = (
     "other hosts get no key."
 )
 _AZURE_VERSION = re.compile(r"api-version=[\w.-]+")
+_LONGEST_WORD = 15  # in a variable's name
 
 
 class ServerOptions(Options):
     """A subclass declares `url` and `key_variable`."""
+
+    model_config = ConfigDict(hide_input_in_errors=True)
 
     @field_validator("url", check_fields=False)
     @classmethod
@@ -30,9 +34,19 @@ class ServerOptions(Options):
             )
         return url
 
-    @field_validator("key_variable", check_fields=False)
+    @field_validator("key_variable", mode="before", check_fields=False)
     @classmethod
-    def _a_name_and_not_a_key(cls, name: str) -> str:
-        if name and not name.isidentifier():
-            raise ValueError('give the name of an environment variable, such as "OPENAI_API_KEY", and not the key.')
+    def _a_name_and_not_a_key(cls, name: object) -> object:
+        """It runs before the check of the type, whose message would repeat the value."""
+        if not (isinstance(name, str) and (not name or _is_a_variables_name(name))):
+            raise ValueError(
+                'give the name of an environment variable, such as "MY_KEY", and not the key. This value looks like a '
+                "key, so it is not shown or stored. If it is a name, set that variable first."
+            )
         return name
+
+
+def _is_a_variables_name(name: str) -> bool:
+    """Keys come in too many forms to list. But each mixes letter cases, or has a long unbroken run of characters."""
+    is_like_a_name = (name.isupper() or name.islower()) and max(map(len, name.split("_"))) <= _LONGEST_WORD
+    return name.isascii() and name.isidentifier() and (is_like_a_name or name in os.environ)
