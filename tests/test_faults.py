@@ -230,3 +230,19 @@ def test_a_renamed_project_with_its_store_on_another_disk_still_applies_and_guar
     assert "Scored 240" in apply_run(run, bench.folder / "corpus.jsonl", bench.folder / "out.csv").message
     with pytest.raises(InputError, match="the corpus itself"):
         export_table(run, "topics", bench.folder / "corpus.jsonl")
+
+
+@with_own_mounts
+@pytest.mark.slow
+@pytest.mark.parametrize(("room", "scratch"), [(0, ".."), (20_000, "."), (150_000, ".")])
+def test_a_workbook_that_the_disk_has_no_room_for_gets_the_message_alone(bench, room, scratch):
+    bench.corpus()
+    bench.project('name = "nmf"\ntopics = 4', metrics=[])
+    bench.fit()
+    script = f"""
+        head -c {room} /dev/zero > room; cat /dev/zero > filler 2>/dev/null; rm room
+        TMPDIR={scratch} t export project.toml -o coded.xlsx
+    """
+    ((status, words),) = on_a_small_disk(bench, script)
+    assert (status, len(words.splitlines()), "No space left" in words.splitlines()[-1]) == (1, 2, True), words
+    assert not list((bench.folder / "after").glob("*coded*"))

@@ -1,7 +1,9 @@
 """Writes xlsx."""
 
+import io
 import re
 import tempfile
+import traceback
 from itertools import chain
 from operator import length_hint
 from pathlib import Path
@@ -30,8 +32,10 @@ class XlsxExporter(Exporter[Options]):
     def write(self, table: Table, path: Path) -> None:
         _refuse_beyond(_MOST_COLUMNS, len(table.columns), "columns")
         _refuse_beyond(_MOST_ROWS, length_hint(table.rows), "rows")
+        # Packed in memory: XlsxWriter leaves its zip open when a write fails, and it would fail again at exit.
+        packed = io.BytesIO()
         with tempfile.TemporaryDirectory() as scratch:
-            book = Workbook(path, {"constant_memory": True, "tmpdir": scratch})
+            book = Workbook(packed, {"constant_memory": True, "tmpdir": scratch})
             book.use_zip64()
             sheet = book.add_worksheet()
             sheet.freeze_panes(1, 0)
@@ -46,7 +50,10 @@ class XlsxExporter(Exporter[Options]):
                 try:
                     book.close()
                 except FileCreateError as error:
-                    raise error.args[0] from None
+                    cause = error.args[0]
+                    traceback.clear_frames(cause.__traceback__)  # which closes the zip while `packed` is still open
+                    raise cause from None
+        path.write_bytes(packed.getbuffer())
 
 
 def _write_cell(sheet: Any, line: int, column: int, value: Any) -> None:
