@@ -1,4 +1,4 @@
-"""Sweeps on a real Dask cluster: a scheduler and workers in processes of their own, on loopback."""
+"""Sweeps on a real Dask cluster: processes of their own on loopback, with the manual's TLS."""
 
 import json
 import os
@@ -6,12 +6,14 @@ import signal
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import tuitopic
 from helpers import PATIENCE, THEMES, Bench, events_of, planted_rows, wait_until
+from tuitopic.cli.main import run as command
 from tuitopic.core.events import CurveEvent, ProgressEvent
 
 SWEEP = '[sweep]\nmodel = ["s3", "lda", "frequent"]\nseed = [0, 1]'
@@ -51,8 +53,8 @@ def free_port():
 
 
 class Cluster:
-    def __init__(self, folder):
-        self.folder, self.address, self.processes = folder, f"tcp://127.0.0.1:{free_port()}", []
+    def __init__(self, folder, scheme="tls"):
+        self.folder, self.address, self.processes = folder, f"{scheme}://127.0.0.1:{free_port()}", []
         self.setting = f"--set=compute.scheduler={self.address}"
         self.scheduler = self.start("scheduler", "--host", self.address, "--scheduler-file", "scheduler.json")
         wait_until((folder / "scheduler.json").exists)
@@ -75,8 +77,23 @@ class Cluster:
             process.wait()
 
 
+def make_key(home):
+    """By the manual's own commands. Returns the folder of Dask's configuration."""
+    page = (Path(__file__).parents[1] / "docs/how-to/run-on-a-cluster.md").read_text()
+    (script,) = [block for block in page.split("```") if "openssl" in block]
+    subprocess.run(["sh", "-ec", script.partition("\n")[2]], env=os.environ | {"HOME": str(home)}, check=True)
+    return home / ".config" / "dask"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def key(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DASK_CONFIG", str(folder := make_key(tmp_path_factory.mktemp("home"))))
+        yield folder
+
+
 @pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
+def cluster(tmp_path_factory, key):
     cluster = Cluster(tmp_path_factory.mktemp("cluster"))
     try:
         cluster.add_worker()
@@ -217,3 +234,43 @@ def test_a_scheduler_that_is_lost_or_was_never_there_is_named(bench, tmp_path_fa
     result = bench.command("fit", "project.toml", cluster.setting)
     assert (result.returncode, f"cannot reach a Dask scheduler at {cluster.address}" in result.stderr) == (2, True)
     assert "with its port" in bench.command("fit", "project.toml", "--set=compute.scheduler=node7").stderr
+
+
+def test_only_the_holder_of_the_key_can_use_the_cluster(cluster, bench, key, tmp_path_factory):
+    bench.corpus()
+    bench.project()
+    assert (key / "tls.key").stat().st_mode & 0o077 == 0
+    # It trusts the cluster, so it is the scheduler that has to refuse.
+    other = make_key(tmp_path_factory.mktemp("other"))
+    configuration = other / "tls.yaml"
+    configuration.write_text(configuration.read_text().replace(f'ca-file: "{other}', f'ca-file: "{key}'))
+
+    def said(folder):
+        result = bench.command("fit", "project.toml", cluster.setting, env=os.environ | {"DASK_CONFIG": str(folder)})
+        assert result.returncode == 2, result.stderr
+        return " ".join(result.stderr.split())
+
+    assert "same certificate" in said(other)
+    assert "needs the cluster's certificate and key" in said(tmp_path_factory.mktemp("none"))
+    (other / "tls.key").unlink()
+    assert "cannot load the certificate or key" in said(other)
+
+
+def test_a_plain_scheduler_elsewhere_is_refused_before_any_connection(bench, monkeypatch, capsys):
+    monkeypatch.setattr(socket, "create_connection", lambda *_: pytest.fail("it tried to connect"))
+    bench.corpus()
+    bench.project()
+    assert command(["fit", str(bench.path), "--set=compute.scheduler=tcp://node.invalid:8786"]) == 2
+    assert ("no authentication" in " ".join(capsys.readouterr().err.split()), bench.run_folders()) == (True, [])
+
+
+def test_a_plain_scheduler_on_loopback_needs_no_key(bench, monkeypatch, tmp_path_factory):
+    monkeypatch.delenv("DASK_CONFIG")
+    bench.corpus()
+    bench.project()
+    cluster = Cluster(tmp_path_factory.mktemp("plain"), "tcp")
+    try:
+        cluster.add_worker()
+        assert [run.status for run in fit(bench, cluster.setting)] == ["done"]
+    finally:
+        cluster.close()
