@@ -26,7 +26,6 @@ from tuitopic.settings.project import load_project
 from tuitopic.settings.registry import Registry
 from tuitopic.testing import check_plugin
 from tuitopic.tui.widgets.options_form import OptionsForm
-from tuitopic_builtin import server
 from tuitopic_builtin.encoders import EndpointOptions
 from tuitopic_builtin.encoders.endpoint import EndpointEncoder
 
@@ -90,8 +89,7 @@ def api(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Api) as api:
         api.requests, api.planned, api.waits, api.window, api.refuse = [], [], [], None, lambda body: None
         api.url = f"http://127.0.0.1:{api.server_port}/v1"
-        clock = SimpleNamespace(sleep=api.waits.append, monotonic=time.monotonic, time=time.time)
-        monkeypatch.setattr(server, "time", clock)
+        monkeypatch.setattr("urllib3.util.retry.time", SimpleNamespace(sleep=api.waits.append, time=time.time))
         threading.Thread(target=api.serve_forever, args=[0.01], daemon=True).start()
         yield api
         api.shutdown()
@@ -273,13 +271,14 @@ def test_a_text_that_is_too_long_gets_one_message_and_no_retry(api, kind):
     assert not embed(api, ["word " * 100]).cut.any()
     with pytest.raises(InputError, match=r"too long for this server\. Lower encoder\.max_bytes"):
         embed(api, ["short", "word " * 600])
+    assert sum("word " * 600 in request.body["input"] for request in api.requests) == 1
     assert api.waits == []
 
 
 def test_a_wait_is_as_long_as_the_server_asks_and_is_shown(api):
     api.planned += [(429, {}, "1.5"), (429, {}, "20"), (503, {}, "soon"), (503, {}, "Wed, 21 Oct 2015 07:28:00 GMT")]
     embed(api, context=(context := Watcher()))
-    assert api.waits == [1.5, 20, pytest.approx(2.1, abs=0.1), 0]
+    assert api.waits == [1.5, 20, pytest.approx(2.1, abs=0.1), pytest.approx(4.1, abs=0.1)]
     assert context.shown[1] == "waiting 20.0 s for try 3, as the server answered 429"
     assert "waits of up to 120 seconds" in context.notes[0]
 
@@ -301,8 +300,9 @@ def test_a_wait_is_as_long_as_the_server_asks_and_is_shown(api):
 def test_a_refusal_is_explained_and_only_what_may_pass_is_retried(api, planned, message):
     api.planned += planned
     with pytest.raises(InputError, match=message):
-        embed(api, key_variable="MY_KEY")
-    assert (len(api.requests), len(api.waits)) == (len(planned), len(planned) - 1)
+        embed(api, context=(context := Watcher()), key_variable="MY_KEY")
+    assert (len(api.requests), len(context.shown)) == (len(planned), len(planned) - 1)
+    assert len(api.waits) == max(len(planned) - 2, 0)  # the first retry is at once
 
 
 def test_a_missing_key_or_a_closed_server_is_named(bench, api):
@@ -313,7 +313,7 @@ def test_a_missing_key_or_a_closed_server_is_named(bench, api):
     api.shutdown()
     api.server_close()
     assert "cannot be reached" in bench.refusal()
-    assert len(api.waits) == 2
+    assert len(api.waits) == 1  # of two retries, the first is at once
 
 
 def test_chat_waits_as_the_encoder_does_and_stops_at_what_cannot_succeed(bench, api):

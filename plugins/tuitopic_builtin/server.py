@@ -1,18 +1,21 @@
 """Calls a server with OpenAI's API. The embedding client and the chat namer share its keys, retries and waits."""
 
-import email.utils
 import ipaddress
 import json
 import os
 import re
 import socket
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
 import requests
+from requests.adapters import HTTPAdapter
 from requests.utils import get_environ_proxies, select_proxy
+from urllib3 import BaseHTTPResponse
+from urllib3.exceptions import InvalidHeader, ReadTimeoutError
 from urllib3.util import Retry
 
 from tuitopic.api import Context, InputError
@@ -20,9 +23,7 @@ from tuitopic.api import Context, InputError
 OPENAI_KEY = "OPENAI_API_KEY"
 _OPENAI = re.compile(r"https://([a-z]+\.)?api\.openai\.com(:443)?/", re.IGNORECASE)  # also its regions, such as eu.
 _CONNECT_SECONDS, _NOTED_WAIT, _LONGEST_WAIT = 10, 5, 120
-# The waits double, to about a minute in all. `post` drives this itself, as urllib3 would not read why a request failed.
-_RETRY = Retry(total=7, backoff_factor=0.5, backoff_jitter=0.2)
-_CONNECTION_RETRIES = 2
+_LONGEST_REFUSAL = 100_000  # bytes
 _PASSING_STATUSES = (408, 409, 429, 500, 502, 503, 504)
 # As llama.cpp (with a 500), TEI, Ollama, and OpenAI or vLLM put it.
 _TOO_LONG = re.compile(
@@ -45,11 +46,32 @@ class ServerError(Exception):
         return bool(_TOO_LONG.search(self.words))
 
 
-@dataclass(frozen=True)
-class _Reply:
-    status: int
-    content: bytes
-    retry_after: str
+class _WatchedRetry(Retry):
+    """urllib3 counts the tries and does the waiting. `watch` hears of each retry first, and may raise to stop it."""
+
+    watch: Callable[[Retry, BaseHTTPResponse | None], None]
+
+    def increment(
+        self,
+        method: str | None = None,
+        url: str | None = None,
+        response: BaseHTTPResponse | None = None,
+        *arguments: Any,
+        **keywords: Any,
+    ) -> "_WatchedRetry":
+        retry = super().increment(method, url, response, *arguments, **keywords)
+        retry.watch = self.watch
+        self.watch(retry, response)
+        return retry
+
+    def parse_retry_after(self, retry_after: str) -> float:
+        """urllib3 would give up at a fraction of a second, or at a header that it cannot read."""
+        if re.fullmatch(r"\d{1,12}(\.\d+)?", retry_after.strip(), re.ASCII):
+            return float(retry_after)
+        try:
+            return super().parse_retry_after(retry_after)
+        except (InvalidHeader, ValueError, OverflowError):
+            return 0
 
 
 def endpoint_url(base: str, path: str) -> str:
@@ -89,7 +111,8 @@ class Server:
                 "Set it again."
             )
         self._proxy = _proxy_for(url)
-        self._session = requests.Session()
+        self._session, self._adapter = requests.Session(), HTTPAdapter()
+        self._session.mount(f"{urlsplit(url).scheme}://", self._adapter)
         # Set also with no key, as requests would otherwise send a password from ~/.netrc.
         self._session.auth = self._with_key
 
@@ -110,77 +133,93 @@ class Server:
         if self._proxy:
             without_password = self._proxy.rpartition("@")[2]
             context.note(f"Requests to {self.url} go through the proxy {without_password}, set in the environment.")
-        retry, lost_connections = _RETRY, 0
-        while True:
-            asked_wait = None
-            try:
-                reply = self._send(body)
-            except requests.RequestException as error:
-                lost_connections += 1
-                failure = ServerError(
-                    f"it cannot be reached ({type(error).__name__})",
-                    f"Check {self._table}.url, and that the server is running.",
-                )
-                may_pass = lost_connections <= _CONNECTION_RETRIES and not isinstance(
-                    error, requests.exceptions.SSLError | ValueError
-                )
-            else:
-                if reply.status == 200:
-                    return reply.content
-                failure, may_pass = self._refusal(reply, expect_500)
-                asked_wait = _seconds(reply.retry_after)
-            if not (may_pass and retry.total):
-                raise failure
-            retry = retry.increment("POST")
-            wait = retry.get_backoff_time() if asked_wait is None else asked_wait
-            if wait > _LONGEST_WAIT:
-                raise ServerError(f"{failure}, and asks for a wait of {wait / 60:,.0f} minutes", "Try again then.")
-            cause = f"answered {failure.status}" if failure.status else "cannot be reached"
-            if wait >= _NOTED_WAIT:  # a log shows only a line of progress now and then
-                context.note(
-                    f"{self.url} {cause}. Requests are retried, with waits of up to {_LONGEST_WAIT} seconds each."
-                )
-            context.progress(0, None, f"waiting {wait:.1f} s for try {len(retry.history) + 1}, as the server {cause}")
-            time.sleep(wait)
+        # The waits double, to about a minute in all.
+        retry = _WatchedRetry(
+            total=7,
+            connect=2,
+            read=2,
+            other=0,
+            allowed_methods=["POST"],
+            status_forcelist=[status for status in _PASSING_STATUSES if not (status == 500 and expect_500)],
+            backoff_factor=0.5,
+            backoff_jitter=0.2,
+            raise_on_status=False,
+        )
+        retry.watch = partial(self._before_retry, context, expect_500)
+        self._adapter.max_retries = retry
+        try:
+            status, content = self._send(body)
+        except requests.RequestException as error:
+            raise ServerError(
+                f"it cannot be reached ({type(error).__name__})",
+                f"Check {self._table}.url, and that the server is running.",
+            ) from None
+        if status != 200:
+            raise self._refusal(status, content, expect_500)[0]
+        return content
 
-    def _send(self, body: dict[str, Any]) -> _Reply:
-        deadline, content = time.monotonic() + self._timeout, bytearray()
-        # Not tried again: the server may still be at work on it, and charge for both.
-        too_slow = ServerError(f"it took longer than {self._timeout:g} seconds")
+    def _before_retry(self, context: Context, expect_500: bool, retry: Retry, reply: BaseHTTPResponse | None) -> None:
+        """Shows the wait, or raises if trying again cannot help."""
+        cause, wait = "cannot be reached", retry.get_backoff_time()
+        if isinstance(retry.history[-1].error, ReadTimeoutError):
+            raise self._too_slow()  # the server may still be at work on it, and charge for both
+        if reply is not None:
+            with reply:
+                content = reply.read(_LONGEST_REFUSAL, decode_content=True)
+            failure, may_pass = self._refusal(reply.status, content, expect_500)
+            if not may_pass:
+                raise failure
+            cause, wait = f"answered {reply.status}", retry.get_retry_after(reply) or wait
+            if wait > _LONGEST_WAIT:
+                raise ServerError(
+                    f"{failure}, and asks for a wait of {wait / 60:,.0f} minutes or more", "Try again then."
+                )
+        if wait >= _NOTED_WAIT:  # a log shows only a line of progress now and then
+            context.note(f"{self.url} {cause}. Requests are retried, with waits of up to {_LONGEST_WAIT} seconds each.")
+        context.progress(0, None, f"waiting {wait:.1f} s for try {len(retry.history) + 1}, as the server {cause}")
+
+    def _too_slow(self) -> ServerError:
+        return ServerError(f"it took longer than {self._timeout:g} seconds")
+
+    def _send(self, body: dict[str, Any]) -> tuple[int, bytes]:
         timeouts = min(_CONNECT_SECONDS, self._timeout), self._timeout
         # A None overrides the environment, where an entry that is left out would not.
         proxies: dict[str, Any] = dict.fromkeys(("http", "https", "all"), self._proxy)
-        try:
-            # With no redirect, texts and the key go to the named server and no other.
-            with self._session.post(
-                self.url, json=body, timeout=timeouts, proxies=proxies, allow_redirects=False, stream=True
-            ) as reply:
-                # Small pieces where the reply is small, so that one that trickles in still meets the deadline.
-                for piece in reply.iter_content(max(64, self._longest_reply // 16_000)):
-                    content += piece
-                    if time.monotonic() > deadline:
-                        raise too_slow
-                    if len(content) > self._longest_reply:
-                        raise ServerError(f"its reply was over {self._longest_reply:,} bytes")
-                return _Reply(reply.status_code, bytes(content), reply.headers.get("Retry-After", ""))
-        except requests.RequestException as error:
-            # requests reports a timeout in the middle of a reply as a lost connection.
-            if time.monotonic() >= deadline and not isinstance(error, requests.ConnectTimeout):
-                raise too_slow from None
-            raise
+        # With no redirect, texts and the key go to the named server and no other.
+        with self._session.post(
+            self.url, json=body, timeout=timeouts, proxies=proxies, allow_redirects=False, stream=True
+        ) as reply:
+            return reply.status_code, self._read(reply)
 
-    def _refusal(self, reply: _Reply, expect_500: bool) -> tuple[ServerError, bool]:
+    def _read(self, reply: requests.Response) -> bytes:
+        deadline, content = time.monotonic() + self._timeout, bytearray()
+        try:
+            # Small pieces where the reply is small, so that one that trickles in still meets the deadline.
+            for piece in reply.iter_content(max(64, self._longest_reply // 16_000)):
+                content += piece
+                if time.monotonic() > deadline:
+                    raise self._too_slow()
+                if len(content) > self._longest_reply:
+                    raise ServerError(f"its reply was over {self._longest_reply:,} bytes")
+        except requests.ConnectionError:
+            # requests reports a timeout in the middle of a reply as a lost connection.
+            if time.monotonic() >= deadline:
+                raise self._too_slow() from None
+            raise
+        return bytes(content)
+
+    def _refusal(self, status: int, content: bytes, expect_500: bool) -> tuple[ServerError, bool]:
         """The error, and whether the same request may succeed later."""
-        status, table = reply.status, self._table
+        table = self._table
         if status in (401, 403):  # its own words are left out, as servers quote a part of the key
             return ServerError(f"it answered {status}", self._key_fix(), status), False
-        words = _message(reply.content)
+        words = _message(content)
         words = " ".join((words.replace(self._key, "(the key)") if self._key else words).split())[:300]
         error, may_pass = (
             ServerError(f"it answered {status}" + (f" ({words})" if words else ""), "", status, words),
             False,
         )
-        if status == 402 or b"insufficient_quota" in reply.content:
+        if status == 402 or b"insufficient_quota" in content:
             error.fix = "The account has no credit left, so waiting will not help. Check its billing."
         elif status == 404 and "/openai/deployments/" in self.url and not urlsplit(self.url).query:
             error.fix = f"Azure needs the API's version at the end of {table}.url, such as ?api-version=2024-10-21."
@@ -211,14 +250,3 @@ def _message(content: bytes) -> str:
     for key in ("error", "message"):
         found = found.get(key, found) if isinstance(found, dict) else found
     return str(found or "")
-
-
-def _seconds(retry_after: str) -> float | None:
-    """The header holds seconds or a date. urllib3 would refuse a fraction, and hide how long a long wait is."""
-    if re.fullmatch(r"\d{1,12}(\.\d+)?", retry_after.strip(), re.ASCII):
-        return float(retry_after)
-    try:
-        date = email.utils.parsedate_to_datetime(retry_after)
-        return max(0.0, date.timestamp() - time.time())
-    except (ValueError, OverflowError):
-        return None
