@@ -49,7 +49,7 @@ def _require_certificate() -> None:
     from distributed.security import Security
 
     try:
-        context = Security().get_connection_args("client")["ssl_context"]  # type: ignore[no-untyped-call]
+        context = Security().get_connection_args("client")["ssl_context"]
     except OSError as error:
         raise InputError(
             f"compute.scheduler: cannot load the certificate or key in Dask's configuration ({error.strerror}). "
