@@ -10,9 +10,9 @@ from tuitopic.core.pipeline import Pipeline
 from tuitopic.core.stages.encoding import CachedEncoder
 from tuitopic.core.text.cells import cell_text
 from tuitopic.core.workspace import Workspace
-from tuitopic.settings.project import load_project
 from tuitopic.store import layout
 from tuitopic.store.cache import DiskCache
+from tuitopic.store.projects import load_project
 from tuitopic_builtin.encoders.sentence.graph import signed_products_saturate
 
 

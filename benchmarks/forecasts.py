@@ -16,7 +16,7 @@ from tuitopic.core.records import FitRecord
 from tuitopic.core.stages import forecast
 from tuitopic.execution.fitting import project_workspace
 from tuitopic.execution.reading import read_for_fit
-from tuitopic.settings.project import load_project
+from tuitopic.store.projects import load_project
 
 TOLERANCE = 1.5
 # Each case's settings, and its number of short texts. With None, it is on the corpus itself.
@@ -49,7 +49,7 @@ def compare(name: str, project_file: Path, assignments: list[str]) -> None:
     project = load_project(project_file, assignments)
     workspace = project_workspace(project_file)
     settings, log = project.runs[0], FitLog(listener=listen)
-    corpus = read_for_fit(settings, project.registry, workspace, log)
+    settings, corpus = read_for_fit(settings, project.registry, workspace, log)
     Pipeline(settings, project.registry, workspace, log).fit(corpus, FitRecord(settings=settings))
     started, ended = times
     for kind, (seconds, made_at) in forecasts.items():

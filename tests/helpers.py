@@ -4,6 +4,7 @@ import contextlib
 import csv
 import json
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -15,10 +16,10 @@ import openpyxl
 from tuitopic.core.context import QuietContext
 from tuitopic.execution.fitting import fit_run, project_workspace
 from tuitopic.python.runs import Run
-from tuitopic.settings.project import load_project
 from tuitopic.store.catalog import create_runs
 from tuitopic.store.event_log import EventReader
 from tuitopic.store.locks import is_locked
+from tuitopic.store.projects import load_project
 
 TUITOPIC = str(Path(sys.executable).with_name("tuitopic"))
 PATIENCE = 180
@@ -161,8 +162,14 @@ class Bench:
         if plugin:
             plugins.append("extra.py")
             (self.folder / "extra.py").write_text(f"import numpy as np\nfrom tuitopic.api import *\n{plugin}")
+        # Unless a test says otherwise: English, no cleaners, and for most models names that are the first terms.
+        if not re.search(r"^language\b", corpus, re.MULTILINE):
+            corpus = f'language = "en"\n{corpus}'
+        plain = "" if "[clean" in model + more else "[clean]\n"
+        if "[naming]" not in model + more and not re.search('"(themes|codebook)"', model):
+            plain += '[naming]\nname = "terms"\n'
         self.path.write_text(
-            f"plugins = {json.dumps(plugins)}\nmetrics = {json.dumps(metrics)}\n"
+            f"plugins = {json.dumps(plugins)}\nmetrics = {json.dumps(metrics)}\n{plain}"
             f"[corpus]\n{corpus}\n[encoder]\n{encoder}\n[[model]]\n{model}\n{more}\n"
         )
         return self.path

@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 from helpers import SAMPLE_WRITERS, Listener, planted_rows
 from tuitopic.api import InputError, ReaderPlugin, Source
 from tuitopic.settings import keys
-from tuitopic.settings.project import load_project
 from tuitopic.settings.project_changes import with_changes
 from tuitopic.settings.registry import KINDS, Registry
 from tuitopic.settings.toml import parse_document
+from tuitopic.store.projects import load_project
 
 quickly = settings(derandomize=True, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck))
 REGISTRY = Registry()

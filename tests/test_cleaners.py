@@ -21,8 +21,8 @@ from tuitopic.core.stages.cleaning import needed_cleaners
 from tuitopic.execution.apply import apply_run
 from tuitopic.execution.update import update_run
 from tuitopic.python.runs import Run
-from tuitopic.settings.project import load_project
 from tuitopic.settings.registry import Registry
+from tuitopic.store.projects import load_project
 
 REGISTRY = Registry()
 CLEANERS = [entry.plugin.name for entry in REGISTRY.all(CleanerPlugin)]

@@ -15,8 +15,8 @@ from tuitopic.core.coding.codebook import CodeNames, name_key
 from tuitopic.core.records import Edit
 from tuitopic.execution.export import export_table
 from tuitopic.python.runs import Run
-from tuitopic.settings.project import load_project
 from tuitopic.store.annotations import change_note
+from tuitopic.store.projects import load_project
 from tuitopic.store.run import add_edit
 from tuitopic_builtin.models.codebook import _are_absent
 from tuitopic_builtin.vectors import unit

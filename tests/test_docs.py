@@ -15,8 +15,8 @@ from tuitopic import api
 from tuitopic.api import hooks
 from tuitopic.cli.main import commands
 from tuitopic.execution.export import export_table
-from tuitopic.settings.project import load_project
 from tuitopic.settings.registry import KINDS
+from tuitopic.store.projects import load_project
 from tuitopic.testing import check_plugin
 
 DOCS = Path(__file__).parent.parent / "docs"

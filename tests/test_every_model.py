@@ -11,9 +11,9 @@ from helpers import THEMES, events_of, planted_rows, read_csv, theme_of
 from tuitopic.api import Documents, InputError, ModelPlugin
 from tuitopic.core.events import CurveEvent, ProgressEvent, TopicsEvent
 from tuitopic.execution.export import export_table
-from tuitopic.settings.project import load_project
 from tuitopic.settings.registry import Registry
 from tuitopic.store.arrays import load_state
+from tuitopic.store.projects import load_project
 
 OF_COUNTS = {
     "mem": 'name = "mem"',
@@ -188,7 +188,7 @@ def test_models_of_counts_need_neither_torch_nor_the_network_nor_nltk_data(bench
     script = (
         "import sys; from pathlib import Path; from tuitopic import load as Run\n"
         "from tuitopic.execution.fitting import fit_run, project_workspace\n"
-        "from tuitopic.store.catalog import create_runs; from tuitopic.settings.project import load_project\n"
+        "from tuitopic.store.catalog import create_runs; from tuitopic.store.projects import load_project\n"
         "sys.addaudithook(lambda event, _: event in ('socket.connect', 'socket.getaddrinfo') and print(event))\n"
         "project = load_project(Path('project.toml'))\n"
         "for run in create_runs(project.path, project.runs, '0'):\n"

@@ -22,9 +22,9 @@ from tuitopic.execution.apply import apply_run
 from tuitopic.execution.export import export_table
 from tuitopic.execution.fits import with_finished_runs
 from tuitopic.execution.fitting import fit_run
-from tuitopic.settings.project import load_project
 from tuitopic.store.annotations import change_note
 from tuitopic.store.catalog import create_runs
+from tuitopic.store.projects import load_project
 
 OWN_MOUNTS = ["unshare", "--map-root-user", "--mount"]
 with_own_mounts = pytest.mark.skipif(

@@ -11,7 +11,7 @@ from sklearn.neighbors import kneighbors_graph
 
 from helpers import THEMES, Listener, planted_rows, theme_of
 from tuitopic.api import Documents, InputError
-from tuitopic.settings.project import load_project
+from tuitopic.store.projects import load_project
 from tuitopic_builtin.models import ClusterOptions, clusterers
 from tuitopic_builtin.models.neighbours import neighbour_graph
 from tuitopic_builtin.models.top2vec import Top2Vec

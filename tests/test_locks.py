@@ -14,10 +14,10 @@ from helpers import wait_until
 from tuitopic.api import InputError
 from tuitopic.execution import stopping
 from tuitopic.execution.fits import start_fit
-from tuitopic.settings.project import load_project
 from tuitopic.store import hosts, layout
 from tuitopic.store.annotations import change_note
 from tuitopic.store.locks import is_locked, locked
+from tuitopic.store.projects import load_project
 from tuitopic.store.run import StoredRun
 
 ENDLESS = 'name = "toy"\ndelay = 100'

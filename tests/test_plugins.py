@@ -5,7 +5,7 @@ import pytest
 from tuitopic.api import InputError
 from tuitopic.common.errors import Failure
 from tuitopic.execution.export import export_table
-from tuitopic.settings.project import load_project
+from tuitopic.store.projects import load_project
 
 EVERY_KIND = """
 class Numbered(Reader):

@@ -3,7 +3,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tuitopic.api import InputError
-from tuitopic.settings.project import load_project
+from tuitopic.store.projects import load_project
 
 CORPUS = '[corpus]\npath = "corpus.jsonl"\n'
 

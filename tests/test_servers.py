@@ -22,8 +22,8 @@ from tuitopic.api import EncoderPlugin, InputError
 from tuitopic.cli.main import run as command
 from tuitopic.execution.apply import apply_run
 from tuitopic.execution.trust import trusted_settings
-from tuitopic.settings.project import load_project
 from tuitopic.settings.registry import Registry
+from tuitopic.store.projects import load_project
 from tuitopic.testing import check_plugin
 from tuitopic.tui.widgets.options_form import OptionsForm
 from tuitopic_builtin.encoders import EndpointOptions

@@ -12,9 +12,9 @@ from stored_runs import observed
 from tuitopic.api import InputError
 from tuitopic.execution.apply import apply_run
 from tuitopic.execution.export import export_table
-from tuitopic.settings.project import load_project
 from tuitopic.store.annotations import change_note
 from tuitopic.store.manifest import FORMAT
+from tuitopic.store.projects import load_project
 
 STORED = Path(__file__).with_name("stored")
 MODELS = {"s3", "mem", "lda", "nmf", "bertopic", "top2vec", "zeroshot_tm", "combined_tm"}
@@ -52,6 +52,8 @@ def test_every_stored_run_opens_whole_and_scores_new_documents_as_it_did(tmp_pat
         now = observed(path, folder)
         for row in then["apply"]:
             del row["poor_fit"]  # format 1's release judged it by the model's scores, and missed most foreign texts
+        if (encoder := then["show"]["settings"]["encoder"]) and encoder["name"] == "distilled":
+            encoder |= {"name": "sentence-transformers", "token_budget": 80 * encoder.pop("sample")}
         assert_holds(now.pop("apply"), then.pop("apply"), 1e-3, name)
         assert_holds(now, then, 1e-6, name)
         export_table(tuitopic.load(path), "report", folder / "report.html")
@@ -74,6 +76,44 @@ def test_format_1_gains_the_row_ids_and_counts_that_format_2_stores_and_is_not_r
         assert (saved.manifest.format, saved.topics) == (FORMAT, then.topics)
         assert saved.table("documents").equals(then.table("documents"))
     assert {path: path.read_bytes() for folder in old for path in folder.rglob("*") if path.is_file()} == before
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_run_takes_the_defaults_of_its_release_for_the_keys_that_it_lacks(tmp_path, version):
+    (path,) = unpacked(version, tmp_path).glob(".tuitopic/runs/*-lda-*")
+    stored = json.loads((path / "manifest.json").read_text())["settings"]
+    assert not {"split", "learn_from"} & {*stored["preprocess"], *stored["model"]}
+    parameters = tuitopic.TopicModel.load(path).get_params()
+    released = {"split": "scikit-learn", "emoji": False, "phrases": False, "skip_non_answers": False}
+    assert (parameters["options"]["learn_from"], parameters["clean"]) == ("all", {})
+    assert parameters["preprocess"].items() >= released.items()
+    assert dict(tuitopic.load(path).results.fitted.preprocessing.settings).items() >= released.items()
+    (path,) = path.parent.glob("*-transformer-*")
+    assert tuitopic.TopicModel.load(path).encoder["token_budget"] == "none"
+
+
+@pytest.mark.parametrize("edition", [1, 2])
+def test_a_project_file_that_names_an_edition_opens_as_one_that_does_not(bench, edition):
+    bench.corpus()
+    text = bench.project('name = "bertopic"').read_text()
+    assert load_project(bench.path, text=f"edition = {edition}\n{text}").runs == load_project(bench.path).runs
+
+
+@pytest.mark.parametrize(
+    ("tables", "budgets"),
+    [
+        ('[encoder]\nname = "distilled"', [320_000]),
+        ('[encoder]\nname = "distilled"\nsample = 500\ntoken_budget = 9000', [9000]),
+        ('[encoder]\nname = "distilled"\n[[model]]\nencoder = { sample = 10 }', [1000]),
+        ('[sweep]\n"encoder.name" = ["distilled"]\n"encoder.sample" = [100, 200]', [8000, 16_000]),
+        ('[sweep]\nencoder = ["distilled", { name = "distilled", sample = 100 }]', [320_000, 8000]),
+    ],
+)
+def test_a_project_file_that_names_the_distilled_encoder_gets_a_budget_of_tokens(bench, tables, budgets):
+    bench.corpus()
+    bench.path.write_text(f'[corpus]\npath = "corpus.jsonl"\n{tables}\n')
+    encoders = [(run.encoder.name, run.encoder.token_budget) for run in load_project(bench.path).runs]
+    assert encoders == [("sentence-transformers", budget) for budget in budgets]
 
 
 def test_what_a_later_release_adds_is_kept_or_asks_for_an_upgrade(bench):

@@ -16,8 +16,8 @@ from helpers import planted_rows, wait_until
 from tuitopic.analysis.comparison.differences import settings_text
 from tuitopic.api import InputError
 from tuitopic.common import machine
-from tuitopic.settings.project import load_project
 from tuitopic.store.catalog import project_runs
+from tuitopic.store.projects import load_project
 
 PROBE = """
 import os, time

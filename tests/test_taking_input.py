@@ -16,7 +16,7 @@ from tuitopic.core.text.dates import read_dates
 from tuitopic.core.text.passages import split_passages
 from tuitopic.execution.export import export_table
 from tuitopic.execution.inspection import inspect_corpus
-from tuitopic.settings.project import load_project
+from tuitopic.store.projects import load_project
 
 DAYS = [date(2024, 1, 1) + timedelta(5 * number) for number in range(64)]
 ROWS = [

@@ -15,8 +15,8 @@ from tuitopic.analysis.report.methods import Methods
 from tuitopic.api import Documents
 from tuitopic.core.text.non_answers import NonAnswers
 from tuitopic.core.topics import best_topics
-from tuitopic.settings.project import load_project
 from tuitopic.settings.project_file import project_text
+from tuitopic.store.projects import load_project
 from tuitopic_builtin.models import ThemesOptions, neighbours, theme_tree, themes
 
 DIMENSIONS = 96

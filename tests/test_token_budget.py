@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from scipy import sparse
+from sklearn.linear_model import Ridge
 
 import tuitopic
 from driving import driving
@@ -9,6 +11,7 @@ from helpers import THEMES, Listener, planted_rows, read_csv, theme_of, write_cs
 from tuitopic.analysis.report.methods import Methods
 from tuitopic.store.annotations import change_note
 from tuitopic_builtin.encoders import SentenceOptions
+from tuitopic_builtin.encoders.sentence import regression
 from tuitopic_builtin.encoders.sentence.backends import mean_cosine
 from tuitopic_builtin.encoders.sentence.encoder import SentenceEncoder
 from tuitopic_builtin.encoders.sentence.hub import locate
@@ -138,9 +141,7 @@ def tuitopic_encoders():
     assert "token_budget" not in " ".join(run.remarks)
 
 
-@pytest.mark.parametrize(
-    "encoder", ['name = "distilled"\nsample = 40', "token_budget = 1000", "token_budget = 3000"], ids=str
-)
+@pytest.mark.parametrize("encoder", ["token_budget = 1000", "token_budget = 3000"], ids=str)
 def test_held_out_texts_teach_the_encoder_nothing(bench, encoder):
     """The training texts have about 2,300 tokens, so the larger budget holds them but not the whole corpus."""
     bench.corpus(ROWS)
@@ -150,3 +151,15 @@ def test_held_out_texts_teach_the_encoder_nothing(bench, encoder):
     second = bench.fit().results.fitted
     assert "centre" in first.encoder_state
     np.testing.assert_equal(dict(first.encoder_state), dict(second.encoder_state))
+
+
+def test_the_estimate_is_that_of_ridge_regression():
+    generator = np.random.default_rng(0)
+    bags = sparse.csr_array(generator.random((60, 30)) * (generator.random((60, 30)) < 0.3))
+    sums, targets = bags @ generator.normal(size=(30, 8)), generator.normal(size=(40, 8))
+    mapping, duals, centre = regression.ridge_regression(bags[:40], sums[:40], targets)
+    centred = sums - sums[:40].mean(axis=0)
+    features = np.hstack([centred / np.sqrt(sums[:40].var(axis=0).sum()), bags.toarray()])
+    ridge = Ridge(regression._PENALTY, fit_intercept=False).fit(features[:40], targets - targets.mean(axis=0))
+    estimates = sums @ mapping + bags @ (bags[:40].T @ duals) + centre
+    np.testing.assert_allclose(estimates, ridge.predict(features) + targets.mean(axis=0), atol=1e-4)

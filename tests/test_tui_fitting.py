@@ -8,9 +8,9 @@ import pytest
 from driving import driving
 from helpers import planted_rows, theme_of, wait_until
 from tuitopic.python.runs import Run
-from tuitopic.settings.project import load_project
 from tuitopic.settings.project_changes import with_changes
 from tuitopic.store.annotations import change_note
+from tuitopic.store.projects import load_project
 
 pytestmark = pytest.mark.anyio
 SLOW = 'name = "toy"\ndelay = 0.01'

@@ -24,8 +24,6 @@ class Plugin:
     """The work to cite for it, in a report's methods paragraph."""
     default: bool = False
     """Used where a project names none of this kind. The first package to offer a default keeps it."""
-    for_new_projects: bool = False
-    """A model, namer or metric that a new project file names. The first package to offer one keeps it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,8 +40,6 @@ class ModelPlugin(Plugin):
     """It cannot have more topics than an embedding has dimensions, so such a fit is refused before encoding."""
     defaults: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """Its own defaults for the `preprocess`, `vocabulary`, `encoder` and `naming` tables, and `model.topics`."""
-    edition_defaults: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)
-    """Better defaults for its own options, each for projects of that `edition` or a later one."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,7 +78,7 @@ class ReaderPlugin(Plugin):
     folder_suffixes: tuple[str, ...] = ()
     """For a reader of folders, the endings of the files that it reads there. No export may become such a file."""
     signature: str = ""
-    """A regular expression for the start of its files, where the ending does not tell. A new project goes by it."""
+    """A regular expression for the start of its files. It counts for more than their ending."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,7 +88,7 @@ class CleanerPlugin(Plugin):
     order: int = 100
     """Cleaners run from the lowest to the highest. The built-in ones have 10 to 90."""
     needed_from: float | None = None
-    """A new project turns it on if it would change this share of the texts. None: never."""
+    """A project with no `[clean]` gets it if it would change this share of the texts. None: never."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,7 +13,7 @@ from tuitopic.common.wording import counted
 from tuitopic.core.events import NamesEvent
 from tuitopic.execution.fits import attended_fit, start_fit
 from tuitopic.execution.live import EventStream
-from tuitopic.settings.project import load_project
+from tuitopic.store.projects import load_project
 from tuitopic.store.run import StoredRun
 from tuitopic.views.progress import showing_events
 from tuitopic.views.summary import run_summary

@@ -18,9 +18,10 @@ from tuitopic.settings.corpus import standard_input
 from tuitopic.settings.keys import COLUMN_ROLES, STANDARD_INPUT
 from tuitopic.settings.layers import command_line_layer, only_tables
 from tuitopic.settings.options import as_toml
-from tuitopic.settings.project import Project, load_project
+from tuitopic.settings.project import Project
 from tuitopic.settings.project_file import write_project
 from tuitopic.settings.registry import Registry
+from tuitopic.store.projects import load_project
 
 _OFFERED_COLUMNS = 6
 
@@ -32,6 +33,8 @@ def print_summary(project: Project, columns: Mapping[str, str] | None = None) ->
     for heading, lines in {**(columns or {}), **inspection.lines}.items():
         table.add_row(heading, printable(lines))
     results.print(table)
+    for note in inspection.notes:
+        say(note)
     for warning in inspection.warnings:
         warn(warning)
 
@@ -63,8 +66,6 @@ def init_project(corpus: Path, path: Path, assignments: Sequence[str]) -> None:
             "corpus.text. They are then joined into one text, or with corpus.stack = true, each answer becomes its "
             "own row."
         )
-    for advice in proposal.advice:
-        warn(advice)
     write_project(path, text)
     name = shlex.quote(os.path.relpath(path))
     say(f"Wrote {path}. Open it with: tuitopic {name}, or fit it with: tuitopic fit {name}")

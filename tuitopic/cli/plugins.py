@@ -12,8 +12,8 @@ from tuitopic.cli.output import print_json, results, warn
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import suggest
 from tuitopic.settings.options import as_toml, describe
-from tuitopic.settings.project import project_registry
 from tuitopic.settings.registry import KINDS, Registered, Registry
+from tuitopic.store.projects import project_registry
 from tuitopic.views.grids import plain_table
 
 

@@ -14,9 +14,9 @@ from tuitopic.core.records import Asked, Question, Sentiment
 from tuitopic.execution.destinations import check_destination
 from tuitopic.execution.own_outputs import require_replaceable, writing_output
 from tuitopic.execution.trust import trusted_project
-from tuitopic.settings.project import project_registry
 from tuitopic.settings.registry import Registered, Registry
 from tuitopic.store.asked import read_asked
+from tuitopic.store.projects import project_registry
 from tuitopic.store.run import StoredRun
 
 REPORT, REPORT_SUFFIXES = "report", (".html", ".htm")

@@ -24,14 +24,16 @@ class Fingerprints:
         self._registry, self._folder = registry, folder
         self._known: dict[str, str] = {}
 
-    def of(self, settings: Settings) -> str:
+    def of(self, settings: Settings, source_key: str = "") -> str:
+        """The settings are settled. `source_key` is that of the corpus's files, if they have been read already."""
         plugins: list[tuple[type[Plugin], NameKey | None]] = [
             (api.SelectorPlugin, settings.vocabulary),
             (api.EncoderPlugin, settings.encoder),
             (api.ModelPlugin, settings.model),
             *((api.MetricPlugin, metric) for metric in settings.metrics),
         ]
-        parts = [self._once(settings.corpus, lambda: SourceRows(settings.corpus, self._registry, self._folder).key)]
+        corpus = settings.corpus
+        parts = [source_key or self._once(corpus, lambda: SourceRows(corpus, self._registry, self._folder).key)]
         parts += [self._once((kind, each), partial(self._plugin, kind, each)) for kind, each in plugins if each]
         parts += [hash_values(Cleaning(settings.clean, self._registry, self._folder).key)] if settings.clean else []
         steps = dict(build_options(PreprocessKeys, as_table(settings.preprocess), self._folder))

@@ -68,11 +68,12 @@ def attended_fit(project: Project, refit: bool = False) -> Iterator[list[Path]]:
 
 
 def _earlier_tries(project: Project) -> list[list[StoredRun]]:
-    """For each run of the project, those with its settings, latest first."""
+    """For each run of the project, those that were given its settings or came to them, latest first."""
     by_settings: dict[str, list[StoredRun]] = {}
     for run in reversed(project_runs(project.path).runs):
-        by_settings.setdefault(run.manifest.settings.identity, []).append(run)
-    return [by_settings.get(settings.identity, []) for settings in project.runs]
+        for digest in {run.manifest.asked, run.manifest.settings.digest}:
+            by_settings.setdefault(digest, []).append(run)
+    return [by_settings.get(settings.digest, []) for settings in project.runs]
 
 
 def with_finished_runs(project: Project) -> list[Settings | StoredRun]:
@@ -81,17 +82,22 @@ def with_finished_runs(project: Project) -> list[Settings | StoredRun]:
 
     fingerprints = Fingerprints(project.registry, project.path.parent)
 
+    def is_up_to_date(run: StoredRun) -> bool:
+        try:
+            return run.manifest.fingerprint == fingerprints.of(run.manifest.settings)
+        except InputError:  # a cleaner that was chosen for it is no longer installed
+            return False
+
     def finished(settings: Settings, tries: list[StoredRun]) -> Settings | StoredRun:
         done = (run for run in tries if run.status == "done")
-        same = (run for run in done if run.manifest.fingerprint == fingerprints.of(settings))
-        return next((run for run in same if run.is_intact), settings)
+        return next((run for run in done if is_up_to_date(run) and run.is_intact), settings)
 
     return list(map(finished, project.runs, _earlier_tries(project)))
 
 
 def _delete_failed_tries(project: Project) -> None:
     """Delete the earlier tries that came to nothing, so that restarts do not pile them up."""
-    tries = [run for runs in _earlier_tries(project) for run in runs]
+    tries = {run for runs in _earlier_tries(project) for run in runs}
     if any(run.status == "running" for run in tries):
         name = project.path.name
         raise InputError(

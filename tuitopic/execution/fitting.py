@@ -34,12 +34,13 @@ def fit_run(folder: Path, workspace: Workspace, on_prepared: Callable[[], None] 
             on_prepared()
 
     recorder = Recorder(folder, watch)
-    manifest, settings, log = recorder.manifest, recorder.manifest.settings, recorder.log
+    manifest, asked, log = recorder.manifest, recorder.manifest.settings, recorder.log
     try:
-        registry = workspace.registry(settings.plugins)
+        registry = workspace.registry(asked.plugins)
+        settings, corpus = read_for_fit(asked, registry, workspace, log)
+        manifest.settings, manifest.asked = settings, asked.digest
+        manifest.fingerprint = Fingerprints(registry, workspace.folder).of(settings, corpus.record.source)
         pipeline = Pipeline(settings, registry, workspace, log)
-        manifest.fingerprint = Fingerprints(registry, workspace.folder).of(settings)
-        corpus = read_for_fit(settings, registry, workspace, log)
         recorder.store_rows(corpus.rows, corpus.record)
         fitted = pipeline.fit(corpus, manifest)
         pipeline.complete(fitted, carry_over(recorder, fitted))
@@ -61,7 +62,7 @@ def load_cached_inputs(settings: Settings, workspace: Workspace) -> None:
     with contextlib.suppress(Exception):
         record, registry = FitRecord(settings=settings), workspace.registry(settings.plugins)
         log = FitLog(record, stop_at_real_work)
-        corpus = read_for_fit(settings, registry, workspace, log)
+        settings, corpus = read_for_fit(settings, registry, workspace, log)
         pipeline = Pipeline(settings, registry, workspace, log)
         pipeline.prepare(corpus, record)
         pipeline.load_encoder()

@@ -22,6 +22,7 @@ _PROBES = 50
 class Inspection:
     lines: dict[str, str]
     warnings: list[str]
+    notes: list[str]
 
 
 def inspect_corpus(project: Project, with_encoder: bool = True) -> Inspection:
@@ -29,7 +30,7 @@ def inspect_corpus(project: Project, with_encoder: bool = True) -> Inspection:
     log, cut = FitLog(), None
     with tempfile.TemporaryDirectory() as scratch:
         workspace = Workspace(project.path.parent, DiskCache(Path(scratch)))
-        corpus = read_for_fit(settings, project.registry, workspace, log)
+        settings, corpus = read_for_fit(settings, project.registry, workspace, log)
         if with_encoder and settings.encoder and not settings.encoder.embeddings:
             plugin = project.registry.configured(EncoderPlugin, settings.encoder, workspace.folder)
             context = StageContext(log, workspace, settings.seed, "encoder", plugin.version)
@@ -41,4 +42,5 @@ def inspect_corpus(project: Project, with_encoder: bool = True) -> Inspection:
                 cut = None if flags is None else float(np.mean(flags))
             except InputError as error:
                 log.warn(f"Could not work out how many texts are too long for the encoder. {error}")
-    return Inspection(summary_lines(corpus.record, cut) | cleaning_examples(corpus.record), log.record.warnings)
+    lines = summary_lines(corpus.record, cut) | cleaning_examples(corpus.record)
+    return Inspection(lines, log.record.warnings, log.record.remarks)

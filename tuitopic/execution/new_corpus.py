@@ -60,9 +60,7 @@ class NewCorpus:
             return corpus
 
     def _read(self, source: Path, **keys: Any) -> Corpus:
-        inherited = self._own.kept_for_new_texts
-        recognized = self._registry.recognized(source)
-        inherited |= {"path": str(source), **({"format": recognized.plugin.name} if recognized else {})}
+        inherited = self._own.kept_for_new_texts | {"path": str(source)}
         settings = check_corpus([Layer(inherited | keys, "corpus."), self._command], self._registry, Path.cwd())
         workspace = Workspace(Path.cwd(), DiskCache(self._scratch / "cache"))
         cleaning = Cleaning(self._manifest.settings.clean, self._registry, Path.cwd())

@@ -9,16 +9,16 @@ from tuitopic.core.records import GivenName
 from tuitopic.core.results import Results
 from tuitopic.execution.scorer import Scorer
 from tuitopic.execution.trust import trusted_project
-from tuitopic.settings.project import naming_settings
 from tuitopic.settings.schema import PluginSettings, as_table
 from tuitopic.store.annotations import change_notes
+from tuitopic.store.projects import naming_settings
 from tuitopic.store.run import StoredRun
 
 
 def name_again(run: StoredRun, assignments: Sequence[str], log: FitLog) -> int:
     """With the namer of `--set` or of the run's project, and never one that only the run names. Returns how many."""
     scorer, results = Scorer.of(run, log), run.results
-    naming = naming_settings(trusted_project(run), assignments, scorer.registry.for_new_projects(NamerPlugin)[0])
+    naming = naming_settings(trusted_project(run), assignments)
     notes = results.notes()
     typed = {topic for topic, note in notes.topics.items() if note.name}
     ids = [topic.id for topic in results.topic_set.shown if topic.code is None]

@@ -116,7 +116,7 @@ def apply_to_file(
 def inspect_project(project_file: Path, text: str, with_encoder: bool) -> tuple[dict[str, str], list[str]]:
     """The lines of a summary by their heading, and any warnings."""
     from tuitopic.execution.inspection import inspect_corpus
-    from tuitopic.settings.project import load_project
+    from tuitopic.store.projects import load_project
 
     inspection = inspect_corpus(load_project(project_file, text=text), with_encoder)
     return inspection.lines, inspection.warnings

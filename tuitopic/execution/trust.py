@@ -12,13 +12,14 @@ import platformdirs
 
 from tuitopic.api import EncoderPlugin, InputError
 from tuitopic.common.files import user_path, write_json
-from tuitopic.settings.keys import EncoderKeys
+from tuitopic.settings.keys import AUTO, EncoderKeys
 from tuitopic.settings.options import check_table
-from tuitopic.settings.project import Project, load_project, project_registry
+from tuitopic.settings.project import Project, encoder_for
 from tuitopic.settings.registry import Registry
 from tuitopic.settings.schema import EncoderSettings, PluginSettings, Settings, as_table
 from tuitopic.store.catalog import owning_project
 from tuitopic.store.manifest import Manifest
+from tuitopic.store.projects import load_project, project_registry
 from tuitopic.store.run import StoredRun
 
 _HOW_TO_TRUST = "In Python, if you trust the run, load it with TopicModel.load(folder, trust=True)."
@@ -46,21 +47,28 @@ def _completed(encoder: EncoderSettings | None, registry: Registry) -> dict[str,
         return table
 
 
-def _is_default_encoder(encoder: EncoderSettings | None, registry: Registry) -> bool:
-    table = _completed(encoder, registry)
+def _encoders(settings: Settings, registry: Registry) -> list[dict[str, Any] | None]:
+    """What its encoder may come to. There are two, as long as the texts have not told their language."""
+    if settings.encoder is None or settings.corpus.language != AUTO:
+        return [_completed(settings.encoder, registry)]
+    return [_completed(encoder_for(settings.encoder, english, registry), registry) for english in (True, False)]
+
+
+def _is_default_encoder(settings: Settings, registry: Registry) -> bool:
     plugins = [registry.get(EncoderPlugin, name).plugin for name in registry.defaults(EncoderPlugin)]
-    return table is None or any(
-        table == check_table({"name": plugin.name, **options}, EncoderKeys, plugin.options)
+    defaults = [
+        check_table({"name": plugin.name, **options}, EncoderKeys, plugin.options)
         for plugin in plugins
         for options in ({}, plugin.multilingual)
-    )
+    ]
+    return all(table is None or table in defaults for table in _encoders(settings, registry))
 
 
 def trusted_settings(settings: Settings, project: Project) -> Settings:
     """A run's settings with the project's local plugins, if its encoder is the project's or the default."""
-    own = _completed(settings.encoder, project.registry)
-    named = [run.encoder for run in project.runs if own == _completed(run.encoder, project.registry)]
-    if not (named or _is_default_encoder(settings.encoder, project.registry)):
+    own, registry = _encoders(settings, project.registry), project.registry
+    named = [run.encoder for run in project.runs if all(table in _encoders(run, registry) for table in own)]
+    if not (named or _is_default_encoder(settings, registry)):
         raise InputError(
             f"This run's encoder is not the one in {project.path.name}. Set [encoder] in that file back to this run's "
             "encoder, or fit a new run with the project's."
@@ -118,7 +126,7 @@ class Trust:
             except InputError:  # the project names another encoder by now, or does not load
                 return Trust().allowed(settings)
         elif not self.folder:
-            encoder = settings.encoder if _is_default_encoder(settings.encoder, Registry()) else None
+            encoder = settings.encoder if _is_default_encoder(settings, Registry()) else None
             return settings.model_copy(update={"plugins": [], "encoder": encoder, "naming": _harmless(settings.naming)})
         paths = [str(user_path(self.paths_start, name)) for name in settings.plugins]
         return settings.model_copy(update={"plugins": paths})
@@ -132,7 +140,7 @@ class Trust:
         return settings
 
     def require_encoder(self, settings: Settings, registry: Registry) -> None:
-        if self.folder or _is_default_encoder(settings.encoder, registry):
+        if self.folder or _is_default_encoder(settings, registry):
             return
         if self.project_file is None:
             raise InputError(
@@ -144,7 +152,7 @@ class Trust:
 
 def remember_trust(manifest: Manifest, trust: Trust) -> None:
     """For a run that the user saves from Python: whoever vouched for its plugins and encoder goes on doing so."""
-    is_needed = manifest.settings.plugins or not _is_default_encoder(manifest.settings.encoder, Registry())
+    is_needed = manifest.settings.plugins or not _is_default_encoder(manifest.settings, Registry())
     if is_needed and trust != Trust():
         marker = _marker(manifest)
         marker.parent.mkdir(parents=True, exist_ok=True)

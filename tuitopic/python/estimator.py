@@ -23,8 +23,9 @@ from tuitopic.core.context import FitLog, StageContext
 from tuitopic.core.events import Event, WarningEvent
 from tuitopic.core.fitted import FittedModel
 from tuitopic.core.pipeline import Pipeline
-from tuitopic.core.records import FitRecord, LogRecord
+from tuitopic.core.records import CorpusRecord, FitRecord, LogRecord
 from tuitopic.core.results import Results, RowScores
+from tuitopic.core.settling import settle
 from tuitopic.core.stages.cleaning import Cleaning
 from tuitopic.core.stages.corpus import corpus_of_texts
 from tuitopic.core.text.cells import cell_text, is_number
@@ -40,7 +41,6 @@ from tuitopic.python.inputs import (
     settings_of,
     text_column,
     with_columns,
-    with_needed_cleaners,
 )
 from tuitopic.python.runs import open_run
 from tuitopic.python.warning import warn
@@ -64,9 +64,10 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     seed : the same seed gives the same topics.
     options : the model's own options.
     encoder, preprocess, vocabulary, naming, coding : the keys of these tables of a project file.
-    clean : the keys of that table. None: the cleaners that the texts need, as `tuitopic init` chooses them.
+    clean : the keys of that table. None: the cleaners that the texts need.
     corpus : `language`, `other_languages`, `passage_words`, `sample` and `train`, as in a project file.
-    metrics : their names. None: one of diversity and one of coherence.
+        With no `language`, it is told from the texts.
+    metrics : their names. None: diversity, npmi and nmi.
     plugins : local plugin files. Listing one runs its code.
 
     Attributes
@@ -119,19 +120,27 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         given = embeddings_of(embeddings, len(column.cells))
         others = known_column(known, column)
         settings, registry = settings_of(self.get_params(deep=False), column.name, given is not None, *others)
-        if self.clean is None:
-            settings = with_needed_cleaners(settings, column, registry)
         if not any(text and not is_number(text) for text in map(cell_text, column.cells)):
             raise InputError("There are no texts: the column has only numbers or missing values. Pass another one.")
         workspace, record = Workspace(Path.cwd()), FitRecord(settings=settings)
         with _reporting(record) as log:
             if given and settings.encoder is None:
                 log.warn(f"The model {settings.model.name} uses no embeddings, so those that were given are not used.")
-            pipeline = Pipeline(settings, registry, workspace, log)
             with log.stage("read"):
                 context = StageContext(log, workspace, settings.seed, "corpus")
+                rows = [{column.name: cell} for cell in column.cells]
+                settled = settle(settings, rows, CorpusRecord(text_columns=[column.name]), registry, context)
+                settings = record.settings = settled.settings
                 cleaning = Cleaning(settings.clean, registry, workspace.folder)
-                corpus = corpus_of_texts(column.cells, settings.corpus, context, others=others, cleaning=cleaning)
+                corpus = corpus_of_texts(
+                    column.cells,
+                    settings.corpus,
+                    context,
+                    others=others,
+                    cleaning=cleaning,
+                    languages=settled.languages,
+                )
+            pipeline = Pipeline(settings, registry, workspace, log)
             fitted = pipeline.fit(corpus, record, given)
             pipeline.complete(fitted)
             try:

@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 import pandas
 
-from tuitopic.api import CleanerPlugin, InputError, MetricPlugin, ModelPlugin
+from tuitopic.api import InputError
 from tuitopic.common.wording import counted
 from tuitopic.core.coding.codebook import NO_CODE
 from tuitopic.core.pipeline import GivenEmbeddings
 from tuitopic.core.results import Results
-from tuitopic.core.stages.cleaning import needed_cleaners, sample_of_texts
 from tuitopic.core.stages.columns import find_column
 from tuitopic.settings.keys import CorpusKeys
 from tuitopic.settings.layers import Layer, Merged
@@ -24,7 +23,6 @@ from tuitopic.settings.registry import Registry
 from tuitopic.settings.schema import CorpusSettings, Settings, as_table
 
 _COLUMN = "text"
-_EDITION = 2  # a program keeps these defaults, whatever later editions bring
 _CORPUS_KEYS = ["language", "other_languages", "passage_words", "sample", "train"]
 _MODEL_KEYS = {"model": "name", "topics": "topics"}
 _WHAT_TO_PASS = "Pass a list, an array or a column with one text for each document"
@@ -151,8 +149,9 @@ def settings_of(
 ) -> tuple[Settings, Registry]:
     """From `TopicModel`'s parameters, by way of the tables that a project file would have."""
     given = {name: _plain(value, name) for name, value in parameters.items() if value is not None}
+    given = {"options": {}, "corpus": {}, "encoder": {}, "coding": {}} | given
     for name in ("options", "corpus", "clean", "preprocess", "vocabulary", "encoder", "naming", "coding"):
-        if not isinstance(given.setdefault(name, {}), dict):
+        if not isinstance(given.get(name, {}), dict):
             example = f'{{"model": {given[name]!r}}}' if name == "encoder" else '{"key": value}'
             raise InputError(f"TopicModel: {name} must be a dict, as in {name}={example}.")
     if taken := given["options"].keys() & {"name", "topics"}:
@@ -160,7 +159,6 @@ def settings_of(
     if "embeddings" in given["encoder"]:
         raise InputError("TopicModel: pass embeddings with the texts, as in fit(texts, embeddings=array).")
     model = given.pop("options") | {key: given.pop(name) for name, key in _MODEL_KEYS.items() if name in given}
-    model.setdefault("name", Registry().for_new_projects(ModelPlugin)[0])
     if "known" in given["coding"]:
         raise InputError("TopicModel: pass known codes with the texts, as in fit(texts, known=column).")
     given["coding"] |= {"known": known} if known else {}
@@ -170,26 +168,7 @@ def settings_of(
     with Merged(corpus, home=corpus).located():
         reject_unknown_keys(corpus.values, _CORPUS_KEYS)
         corpus_settings = CorpusSettings(**check_table({**corpus.values, "text": column}, CorpusKeys))
-    given.setdefault("metrics", _quick_metrics())
-    given["edition"] = _EDITION
     return settings_for_texts(Layer(given | {"model": model}, "TopicModel: "), corpus_settings, Path.cwd())
-
-
-def with_needed_cleaners(settings: Settings, texts: TextColumn, registry: Registry) -> Settings:
-    sample = sample_of_texts([{_COLUMN: cell} for cell in texts.cells], [_COLUMN])
-    names, _ = needed_cleaners(sample, registry, Path.cwd())
-    tables = {name: check_table({}, registry.get(CleanerPlugin, name).plugin.options) for name in names}
-    return settings.model_copy(update={"clean": tables})
-
-
-def _quick_metrics() -> list[str]:
-    """The first default metric of diversity, and the first of coherence. Later ones can take longer than the fit."""
-    registry = Registry()
-    first: dict[str, str] = {}
-    for name in registry.defaults(MetricPlugin):
-        if measures := registry.get(MetricPlugin, name).plugin.measures:
-            first.setdefault(measures, name)
-    return list(first.values())
 
 
 def _plain(value: Any, parameter: str) -> Any:

@@ -91,7 +91,7 @@ class Run(StoredRun):
 
 def fit_project_file(path: str | PathLike[str]) -> list[Run]:
     from tuitopic.execution.fits import attended_fit
-    from tuitopic.settings.project import load_project
+    from tuitopic.store.projects import load_project
 
     with attended_fit(load_project(Path(path))) as folders:
         pass

@@ -3,6 +3,7 @@
 import glob
 import os
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -70,7 +71,7 @@ def _file(keys: CorpusKeys, registry: Registry, folder: Path) -> Registered[Read
                 "path",
                 f"the files have different extensions: {', '.join(endings)}. Use a pattern that matches only one.",
             )
-        if registry.for_file(ReaderPlugin, path.name) is None:
+        if registry.for_file(ReaderPlugin, path.name) is None or registry.recognized(found[0]):
             path = found[0]
     elif not path.exists():
         beside = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
@@ -78,9 +79,24 @@ def _file(keys: CorpusKeys, registry: Registry, folder: Path) -> Registered[Read
             "path", f"{path} does not exist.{suggest(path.name, beside)} Paths are relative to the project's folder."
         )
     try:
-        return reader_for(path, registry) if keys.format is None else registry.get(ReaderPlugin, keys.format)
+        if keys.format is not None:
+            return registry.get(ReaderPlugin, keys.format)
+        return _by_content(path, registry) or reader_for(path, registry)
     except InputError as error:
         raise SettingError("path" if keys.format is None else "format", str(error)) from None
+
+
+def _by_content(path: Path, registry: Registry) -> Registered[ReaderPlugin] | None:
+    """By how a file starts, or by what most files of a folder are. None leaves it to the name."""
+    if not path.is_dir():
+        return registry.recognized(path)
+    endings = Counter(file.suffix.lower() for file in path.rglob("[!.]*"))
+
+    def files_read(reader: Registered[ReaderPlugin]) -> tuple[int, bool]:
+        return sum(endings[suffix] for suffix in reader.plugin.folder_suffixes), "/" in reader.plugin.suffixes
+
+    best = max(registry.all(ReaderPlugin), key=files_read)
+    return None if "/" in best.plugin.suffixes else best
 
 
 def is_pattern(path: Path) -> bool:

@@ -7,33 +7,19 @@ from typing import Any, Literal
 
 from pydantic import field_validator, model_validator
 
-from tuitopic.api import ModelPlugin, Options, option
+from tuitopic.api import Options, option
 
 COLUMN_ROLES = ("label", "id", "date")
 """Besides the text, which may have several columns."""
 STANDARD_INPUT = "-"
+AUTO = "auto"
 MAIN_MODEL = "main"
 """Where a project has several models, a command that needs one run takes the model with this id."""
 _SMALLEST_BUDGET = 1000
 OVERRIDABLE_TABLES = ("preprocess", "vocabulary", "encoder")
 
 
-NEWEST_EDITION = 2
-
-
-def defaults_in(edition: int, plugin: ModelPlugin) -> dict[str, Any]:
-    """Those of a model's options that have had a new default, up to this edition."""
-    sets = [plugin.edition_defaults[since] for since in sorted(plugin.edition_defaults) if since <= edition]
-    return {name: value for defaults in sets for name, value in defaults.items()}
-
-
 class TopKeys(Options):
-    edition: int = option(
-        1,
-        "Which set of defaults the file uses. New projects say 2, which has faster methods for some models.",
-        minimum=1,
-        maximum=NEWEST_EDITION,
-    )
     seed: int = option(0, "The random seed. The same seed gives the same topics.", minimum=0, maximum=2**32 - 1)
     metrics: list[str | dict[str, Any]] | None = option(
         None, "The metrics to score. Each is a name, or a table with a name and options."
@@ -60,7 +46,7 @@ class ComputeKeys(Options):
 class CorpusKeys(Options):
     path: str | None = option(None, 'A file, a folder, a pattern such as "data/*.csv", or "-" for standard input.')
     dataset: str | None = option(None, "The name of a built-in corpus, to use instead of a path.")
-    format: str | None = option(None, "The file format, if the extension does not show it.")
+    format: str | None = option(None, "The file format. Default: by its content or its extension.")
     text: str | list[str] | None = option(None, "The column that holds the texts, or a list of columns to join.")
     label: str | None = option(None, "A column of known classes.")
     id: str | None = option(None, "A column that identifies each row. It is never used as the text.")
@@ -69,7 +55,9 @@ class CorpusKeys(Options):
         None, "True if 01/02/2024 means 1 February. Only needed if the dates do not show it."
     )
     language: str = option(
-        "en", "The texts' language, as an ISO 639-1 code. It selects stop words, lemmas and the default encoder."
+        AUTO,
+        'The language, as an ISO 639-1 code, or "auto" to tell it from the texts. It selects stop words, lemmas and '
+        "the default encoder.",
     )
     other_languages: list[str] = option(
         [], 'The other languages of a mixed corpus, such as ["es"]. Their stop words are removed too.'
@@ -120,7 +108,11 @@ class CorpusKeys(Options):
 
     @field_validator("language")
     @classmethod
-    def _two_letters(cls, code: str) -> str:
+    def _code_or_auto(cls, code: str) -> str:
+        return code if code == AUTO else cls._two_letters(code)
+
+    @staticmethod
+    def _two_letters(code: str) -> str:
         if not (len(code) == 2 and code.isascii() and code.isalpha()):
             raise ValueError(f'"{code}" is not allowed. Give an ISO 639-1 code, such as "en" or "de".')
         return code.lower()
@@ -136,9 +128,9 @@ class PreprocessKeys(Options):
         "default", "A set of defaults for the other keys of this table."
     )
     split: Literal["scikit-learn", "unicode"] = option(
-        "scikit-learn", "How words are found. unicode keeps O'Brien whole, and follows the rules of each script."
+        "unicode", "How words are found. unicode keeps O'Brien whole, and follows the rules of each script."
     )
-    emoji: bool = option(False, "Count each emoji as a word.")
+    emoji: bool | None = option(None, "Count each emoji as a word. Default: if 3% of the texts have one.")
     strip_punctuation: bool | None = option(None, "Split words at punctuation. False keeps e-mail and don't whole.")
     americanize: bool | None = option(None, "Convert British spelling to American.")
     correct_spelling: bool | None = option(None, "Correct common English misspellings.")
@@ -147,8 +139,8 @@ class PreprocessKeys(Options):
     )
     min_length: int | None = option(None, "Leave out words that are shorter than this.", minimum=2)
     remove_numbers: bool | None = option(None, "Leave out words with no letter in them.")
-    lemmatize: bool | Literal["wordnet"] = option(
-        False, 'Reduce words to lemmas. True uses simplemma, and "wordnet" uses WordNet.'
+    lemmatize: bool | Literal["wordnet"] | None = option(
+        None, 'Reduce words to lemmas. True uses simplemma, and "wordnet" uses WordNet. Default: only for Korean.'
     )
     stem: bool = option(False, "Reduce words to Snowball stems.")
     stop_words: list[str] | Path = option([], 'Your own stop words, as ["a", "b"], or a file with one on each line.')
@@ -184,7 +176,11 @@ _NO_STEPS = {
     "stop_list": "none",
     "min_length": 2,
     "remove_numbers": False,
+    "emoji": False,
+    "lemmatize": False,
 }
+OPEN_STEPS = ("stop_list", "emoji", "lemmatize")
+"""The default preset leaves these to the texts."""
 PRESETS: dict[str, dict[str, Any]] = {
     "none": _NO_STEPS,
     "default": _NO_STEPS | {"stop_list": "function_words", "remove_numbers": True},
@@ -207,7 +203,7 @@ class EncoderKeys(NameKey):
         None, "A .npy file with a precomputed embedding for each row. The encoder then only embeds terms."
     )
     token_budget: int | Literal["none"] = option(
-        "none",
+        320_000,
         "The most tokens to encode. In a larger corpus, a sample is encoded and the other embeddings are estimated.",
     )
 
@@ -229,8 +225,8 @@ class ModelKeys(NameKey):
     )
     topics: int | str | None = option(
         None,
-        'How many topics: a number, "auto", or "1.5C" for 1.5 times the number of classes. Default: 20, or fewer '
-        "for a small corpus.",
+        'How many topics: a number, "auto", or "1.5C" for 1.5 times the number of classes. Default: "auto" for '
+        "themes. Otherwise 20, or fewer for a small corpus.",
     )
 
     @field_validator("topics", mode="before")

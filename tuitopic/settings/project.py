@@ -17,9 +17,10 @@ from tuitopic.api import (
 )
 from tuitopic.api.plugins import Plugin
 from tuitopic.common.files import user_path
-from tuitopic.settings import toml
 from tuitopic.settings.corpus import check_corpus
 from tuitopic.settings.keys import (
+    AUTO,
+    OPEN_STEPS,
     OVERRIDABLE_TABLES,
     PRESETS,
     CodingKeys,
@@ -29,13 +30,19 @@ from tuitopic.settings.keys import (
     NameKey,
     PreprocessKeys,
     TopKeys,
-    defaults_in,
 )
-from tuitopic.settings.layers import Layer, Merged, OptionalKeys, command_line_layer, only_tables
+from tuitopic.settings.layers import Layer, Merged, OptionalKeys
 from tuitopic.settings.model_layers import ModelLayers, model_layers
 from tuitopic.settings.options import SettingError, build_options, check_table, describe, reject_unknown_keys
 from tuitopic.settings.registry import PluginT, Registry
-from tuitopic.settings.schema import CorpusSettings, PluginSettings, Settings
+from tuitopic.settings.schema import (
+    NEEDED_CLEANERS,
+    CorpusSettings,
+    EncoderSettings,
+    PluginSettings,
+    Settings,
+    as_table,
+)
 from tuitopic.settings.sweep import combinations, under_sweep
 
 
@@ -52,35 +59,24 @@ class Project:
         return replace(self, runs=[settings], compute=ComputeKeys(threads=self.compute.threads), swept=False)
 
 
-def load_project(path: Path, assignments: Sequence[str] = (), text: str | None = None) -> Project:
-    """`assignments` are those of `--set`. `text` stands in for the file, to check it before saving."""
-    file = Layer(toml.parse_document(toml.read_text(path) if text is None else text, path), f"{path}: ")
-    return _Loader(path.absolute(), file, command_line_layer(assignments)).project()
-
-
-def project_registry(path: Path) -> Registry:
-    """The plugins of a project, whether or not the rest of its file is valid."""
-    file = Layer(toml.parse_document(toml.read_text(path), path), f"{path}: ")
-    return _Loader(path.absolute(), file, Layer({}, "")).registry
-
-
-def naming_settings(project_file: Path | None, assignments: Sequence[str], default: str) -> PluginSettings:
-    """For naming a run again: what `--set` and the project's `[naming]` come to, or else the `default` namer."""
-    path = project_file or Path("project.toml")
-    file = Layer(toml.parse_document(toml.read_text(path), path) if project_file else {}, f"{path}: ")
-    loader = _Loader(path.absolute(), file, only_tables(command_line_layer(assignments), "naming"))
-    naming = loader.naming(Layer({"naming": {"name": default}}, ""))
-    assert naming is not None
-    return naming
-
-
 def settings_for_texts(tables: Layer, corpus: CorpusSettings, folder: Path) -> tuple[Settings, Registry]:
     """For texts that are in memory already. `tables` are those of a project file with one model."""
-    loader = _Loader(folder / "project.toml", tables, Layer({}, ""))
-    return loader.project(corpus).runs[0], loader.registry
+    checker = ProjectChecker(folder / "project.toml", tables, Layer({}, ""))
+    return checker.project(corpus).runs[0], checker.registry
 
 
-class _Loader:
+def encoder_for(encoder: EncoderSettings, english: bool, registry: Registry) -> EncoderSettings:
+    """With the defaults that had to wait for the language."""
+    plugin = registry.get(EncoderPlugin, encoder.name).plugin
+    defaults = {
+        key: describe(plugin.options)[key].default if english else value
+        for key, value in plugin.multilingual.items()
+        if as_table(encoder).get(key) is None
+    }
+    return EncoderSettings(**as_table(encoder) | defaults)
+
+
+class ProjectChecker:
     def __init__(self, path: Path, file: Layer, command: Layer) -> None:
         self.path, self.file, self.command = path, file, command
         top = Merged(file, command, home=file)
@@ -109,7 +105,7 @@ class _Loader:
             corpus = given_corpus or check_corpus(corpus_layers, self.registry, self.path.parent)
             for model in model_layers(*layers):
                 tables = self._model(model, sweep, corpus)
-                tables["clean"] = self._cleaners([layer.table("clean") for layer in layers])
+                tables["clean"] = self._cleaners(layers)
                 run = Settings(seed=seed, plugins=self.top.plugins, metrics=metrics, corpus=corpus, **tables)
                 runs.setdefault(run.identity if swept else str(len(runs)), run)
         self._optional.require_taken()
@@ -122,9 +118,11 @@ class _Loader:
             )
         return Project(self.path, self.registry, list(runs.values()), self._compute(), bool(swept))
 
-    def _cleaners(self, layers: list[Layer]) -> dict[str, dict[str, Any]]:
-        """Each key names a cleaner, and is true, false or a table of its options."""
-        table, cleaners = Merged(*layers, home=layers[0]), {}
+    def _cleaners(self, layers: Sequence[Layer]) -> dict[str, dict[str, Any]]:
+        """Each key names a cleaner, and is true, false or a table of its options. An empty table names none."""
+        if not any("clean" in layer.values for layer in layers):
+            return NEEDED_CLEANERS
+        table, cleaners = Merged(*(layer.table("clean") for layer in layers), home=self.file.table("clean")), {}
         for name, value in table.values.items():
             with table.located(name):
                 options = self.registry.get(CleanerPlugin, name).plugin.options
@@ -155,20 +153,17 @@ class _Loader:
         plugin = self._plugin(ModelPlugin, table)
         defaults = Layer(plugin.defaults, f'the defaults of the model "{plugin.name}": ')
         self._drop_count_of_replaced_model(table, layers.own, plugin)
-        table.values = {**defaults.table("model").values, **defaults_in(self.top.edition, plugin), **table.values}
+        table.values = {**defaults.table("model").values, **table.values}
         written, swept, given = (self.file, layers.own), (sweep, *layers.swept), (self.command, *layers.given)
 
         def in_order(key: str) -> list[Layer]:
             below, above = ([layer.table(key) for layer in some] for some in (written, swept))
             return [defaults.table(key), *under_sweep(below, above), *(layer.table(key) for layer in given)]
 
-        def plugin_table(kind: type[Plugin], key: str, keys: type[NameKey] = NameKey) -> dict[str, Any]:
-            merged = Merged.for_plugin(*in_order(key), home=self.file.table(key), default=self._default(kind))
-            if kind is EncoderPlugin and corpus.languages != ["en"]:
-                merged.values = {**self._plugin(EncoderPlugin, merged).multilingual, **merged.values}
-            return self._plugin_table(kind, merged, keys)
+        def merged(kind: type[Plugin], key: str) -> Merged:
+            return Merged.for_plugin(*in_order(key), home=self.file.table(key), default=self._default(kind))
 
-        encoder = plugin_table(EncoderPlugin, "encoder", EncoderKeys)
+        encoder = self._encoder(merged(EncoderPlugin, "encoder"), corpus)
         if encoder["embeddings"] and corpus.passage_words:
             raise InputError(
                 f"{self.file.place}encoder.embeddings cannot be combined with corpus.passage_words, because it has a "
@@ -177,8 +172,9 @@ class _Loader:
         preprocess = Merged(*in_order("preprocess"), home=self.file.table("preprocess"))
         with preprocess.located():
             steps = self._checked(preprocess.values, PreprocessKeys)
-            steps = steps | PRESETS[steps["preset"]] | {key: steps[key] for key in preprocess.values}
-            _check_language(steps, corpus.language)
+            preset = PRESETS[steps["preset"]] | dict.fromkeys(OPEN_STEPS if steps["preset"] == "default" else ())
+            steps = steps | preset | {key: steps[key] for key in preprocess.values}
+            check_language(steps, corpus.language)
         model = self._plugin_table(ModelPlugin, table, ModelKeys)
         with table.located("topics"):
             _check_topics(model["topics"], plugin, corpus)
@@ -187,9 +183,18 @@ class _Loader:
             "naming": self.naming(defaults),
             "coding": self._coding(plugin),
             "preprocess": steps,
-            "vocabulary": plugin_table(SelectorPlugin, "vocabulary"),
+            "vocabulary": self._plugin_table(SelectorPlugin, merged(SelectorPlugin, "vocabulary")),
             "encoder": encoder if {"embeddings", "term_embeddings"} & set(plugin.needs) else None,
         }
+
+    def _encoder(self, table: Merged, corpus: CorpusSettings) -> dict[str, Any]:
+        """An option whose default depends on the language is None as long as the language is not known."""
+        multilingual = self._plugin(EncoderPlugin, table).multilingual
+        unwritten = {key: value for key, value in multilingual.items() if key not in table.values}
+        if corpus.languages != ["en"]:
+            table.values |= unwritten
+        encoder = self._plugin_table(EncoderPlugin, table, EncoderKeys)
+        return encoder | dict.fromkeys(unwritten) if corpus.language == AUTO else encoder
 
     def _coding_table(self) -> Merged:
         return Merged(self.file.table("coding"), self.command.table("coding"), home=self.file.table("coding"))
@@ -207,15 +212,13 @@ class _Loader:
             entry.plugin.name for entry in self.registry.all(ModelPlugin) if "code_embeddings" in entry.plugin.needs
         ]
 
-    def naming(self, defaults: Layer) -> PluginSettings | None:
+    def naming(self, defaults: Layer) -> PluginSettings:
         layers = [layer.table("naming") for layer in (defaults, self.file, self.command)]
-        if not any(layer.values for layer in layers):
-            return None
         merged = Merged.for_plugin(*layers, home=layers[1], default=self._default(NamerPlugin))
         return PluginSettings(**self._plugin_table(NamerPlugin, merged))
 
     def _drop_count_of_replaced_model(self, table: Merged, own: Layer, plugin: ModelPlugin) -> None:
-        """A new project spells out its model's default count, which another model from --set or a sweep may refuse."""
+        """A file may spell out its model's default count, which another model from --set or a sweep may refuse."""
         written = [
             entry.plugin for entry in self.registry.all(ModelPlugin) if entry.plugin.name == own.values.get("name")
         ]
@@ -253,13 +256,13 @@ def _check_topics(topics: int | str | None, plugin: ModelPlugin, corpus: CorpusS
         raise InputError(f'"{topics}" is a multiple of the number of classes. Name their column as corpus.label.')
 
 
-def _check_language(steps: Mapping[str, Any], language: str) -> None:
+def check_language(steps: Mapping[str, Any], language: str) -> None:
     english_only = {
         "americanize": steps["americanize"],
         "correct_spelling": steps["correct_spelling"],
         "lemmatize": steps["lemmatize"] == "wordnet",
     }
     chosen = [key for key, on in english_only.items() if on]
-    if chosen and language != "en":
+    if chosen and language not in ("en", AUTO):
         fixes = " and ".join(f"{key} = {'true' if key == 'lemmatize' else 'false'}" for key in chosen)
         raise SettingError(chosen[0], f'this step is for English, but corpus.language is "{language}". Set {fixes}.')

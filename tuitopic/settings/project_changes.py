@@ -1,14 +1,9 @@
 """Changes keys of a project file, and keeps its comments and order."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import tomlkit
-
-from tuitopic.common.files import write_text
-from tuitopic.settings import toml
-from tuitopic.settings.project import load_project
 
 KeyPath = tuple[str | int, ...]
 """Such as ("encoder", "model"), or ("model", 0, "topics") for the first [[model]]."""
@@ -46,12 +41,3 @@ def _inline(value: Any) -> Any:
         array.extend(_inline(item) for item in value)
         return array
     return value
-
-
-def save_changes(path: Path, changes: Mapping[KeyPath, Any]) -> None:
-    """Apply changes to the file as it is now, and write it only if the result is valid."""
-    text = toml.read_text(path)
-    toml.parse_document(text, path)
-    text = with_changes(text, changes)
-    load_project(path, text=text)
-    write_text(path.resolve(), text)

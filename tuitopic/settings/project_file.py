@@ -13,9 +13,10 @@ from tuitopic.common.files import user_path
 from tuitopic.common.printable import one_line
 from tuitopic.settings import toml
 from tuitopic.settings.corpus import is_pattern
-from tuitopic.settings.keys import MAIN_MODEL, NEWEST_EDITION
+from tuitopic.settings.keys import MAIN_MODEL, EncoderKeys
 from tuitopic.settings.options import as_toml
 from tuitopic.settings.registry import Registry
+from tuitopic.settings.schema import Settings
 
 _HINTS = {
     "text": 'or several to join: ["title", "body"]',
@@ -59,19 +60,20 @@ def demo_project(folder: Path) -> Path:
     dataset = Registry().defaults(ReaderPlugin)[0]
     path = _claim(dataset, folder, "dataset", dataset)
     if not path.exists():
-        second_model = f'id = "{MAIN_MODEL}"\n\n[[model]]\nname = "{Registry().defaults(ModelPlugin)[0]}"\n'
+        second_model = f'id = "{MAIN_MODEL}"\n\n[[model]]\nname = "{_second_model()}"\n'
         write_project(path, project_text({"dataset": dataset}) + second_model)
     return path
 
 
-def project_text(
-    corpus: Mapping[str, Any],
-    other_texts: Sequence[str] = (),
-    cleaners: Sequence[str] = (),
-    preprocess: Mapping[str, Any] | None = None,
-) -> str:
+def _second_model() -> str:
+    """Another kind of model to compare with, and as quick."""
+    return next(e.plugin.name for e in Registry().all(ModelPlugin) if e.plugin.previews and not e.plugin.default)
+
+
+def project_text(corpus: Mapping[str, Any], other_texts: Sequence[str] = (), settled: Settings | None = None) -> str:
+    """It spells out the main defaults, and what the texts have `settled`, for the user to correct."""
     registry, table = Registry(), tomlkit.inline_table()
-    model = registry.get(ModelPlugin, registry.for_new_projects(ModelPlugin)[0]).plugin
+    model = registry.defaults(ModelPlugin)[0]
     table.update(corpus)
     hints = _HINTS | (
         {"text": f"other columns of text: {one_line(', '.join(other_texts))[:200]}"} if other_texts else {}
@@ -83,26 +85,29 @@ def project_text(
     lines += [f"# {offer}" for key, offer in _OFFERS.items() if key not in corpus]
     if other_texts and "stack" not in corpus:
         lines.append("# stack = true  # with several columns as text: a row for each answer, in place of joining them")
-    clean = "".join(f"{name} = true  # {registry.get(CleanerPlugin, name).plugin.summary}\n" for name in cleaners)
-    steps = "".join(f"{key} = {as_toml(value)}\n" for key, value in (preprocess or {}).items())
     return (
         "# A tuitopic project. Paths are relative to this file's folder.\n"
-        f"# `tuitopic plugins` lists what can be named here, and `tuitopic plugins {model.name}` its options.\n\n"
-        f"edition = {NEWEST_EDITION}  # the set of defaults that this file uses, so that upgrades do not change it\n"
-        f"metrics = {as_toml(registry.for_new_projects(MetricPlugin))}\n\n"
+        f"# `tuitopic plugins` lists what can be named here, and `tuitopic plugins {model}` its options.\n\n"
+        f"metrics = {as_toml(registry.defaults(MetricPlugin))}\n\n"
         "[corpus]\n"
         + "\n".join(lines)
         + "\n\n"
-        + (
-            f"[clean]  # for the encoder and the terms; exports have the texts as they were written\n{clean}\n"
-            if clean
-            else ""
-        )
-        + (f"[preprocess]\n{steps}\n" if steps else "")
-        + f"[encoder]\ntoken_budget = {as_toml(model.defaults['encoder']['token_budget'])}"
+        + (_settled_tables(settled, registry) if settled else "")
+        + f"[encoder]\ntoken_budget = {as_toml(EncoderKeys.model_fields['token_budget'].default)}"
         '  # beyond this, a sample is encoded and the rest is estimated; "none" encodes all\n\n'
-        f'[naming]\nname = "{registry.for_new_projects(NamerPlugin)[0]}"\n\n'
-        f'[[model]]\nname = "{model.name}"\ntopics = "auto"  # or a number\n'
+        f'[naming]\nname = "{registry.defaults(NamerPlugin)[0]}"\n\n'
+        f'[[model]]\nname = "{model}"\ntopics = "auto"  # or a number\n'
+    )
+
+
+def _settled_tables(settled: Settings, registry: Registry) -> str:
+    cleaners = "".join(
+        f"{name} = true  # {registry.get(CleanerPlugin, name).plugin.summary}\n" for name in settled.clean
+    )
+    lemmas = "lemmatize = true\n" if settled.preprocess.lemmatize else ""
+    return (
+        f"[clean]  # for the encoder and the terms; exports have the texts as they were written\n{cleaners}\n"
+        f"[preprocess]\nemoji = {as_toml(settled.preprocess.emoji)}  # whether each counts as a word\n{lemmas}\n"
     )
 
 

@@ -23,7 +23,7 @@ from tuitopic.api.plugins import Plugin
 from tuitopic.common.errors import DISK_FIXES, Failure, explain
 from tuitopic.common.missing_libraries import missing_library
 from tuitopic.common.wording import suggest
-from tuitopic.settings.keys import OVERRIDABLE_TABLES, CorpusKeys, ModelKeys, NameKey
+from tuitopic.settings.keys import OVERRIDABLE_TABLES, CorpusKeys, EncoderKeys, ModelKeys, NameKey
 from tuitopic.settings.options import build_options
 from tuitopic.settings.schema import CorpusSettings, as_table
 
@@ -45,9 +45,8 @@ KINDS: tuple[type[Plugin], ...] = (
 # What tuitopic itself reads from a plugin's table.
 _OWN_KEYS = {
     "model": [*ModelKeys.model_fields, *OVERRIDABLE_TABLES],
-    "encoder": ["embeddings"],  # an encoder may have a token_budget of its own, which then takes the place of ours
-    # A reader may have had an option of these two names before they were ours.
-    "reader": [key for key in CorpusKeys.model_fields if key not in ("other_languages", "stack")],
+    "encoder": [*EncoderKeys.model_fields],
+    "reader": [*CorpusKeys.model_fields],
 }
 
 
@@ -171,10 +170,8 @@ class Registry:
         return self.get(api.ReaderPlugin, corpus.format or "").configured(as_table(corpus), folder)
 
     def defaults(self, kind: type[Plugin]) -> list[str]:
-        return _of_first_provider([entry for entry in self.all(kind) if entry.plugin.default])
-
-    def for_new_projects(self, kind: type[Plugin]) -> list[str]:
-        return _of_first_provider([entry for entry in self.all(kind) if entry.plugin.for_new_projects])
+        offered = [entry for entry in self.all(kind) if entry.plugin.default]
+        return [entry.plugin.name for entry in offered if entry.provider == offered[0].provider]
 
     def for_file(self, kind: type[PluginT], file_name: str) -> Registered[PluginT] | None:
         """The reader or exporter with the longest suffix that fits."""
@@ -207,10 +204,6 @@ class Registry:
 
     def suffixes(self, kind: type[Plugin]) -> list[str]:
         return [suffix for entry in self.all(kind) for suffix in _suffixes(entry.plugin)]
-
-
-def _of_first_provider(offered: Sequence[Registered[Any]]) -> list[str]:
-    return [entry.plugin.name for entry in offered if entry.provider == offered[0].provider]
 
 
 def _suffixes(plugin: Plugin) -> tuple[str, ...]:

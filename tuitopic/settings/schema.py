@@ -1,14 +1,26 @@
 """What a project comes to for one run: typed, frozen, and stored in the run's manifest."""
 
+import hashlib
 import json
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from tuitopic.settings.keys import COLUMN_ROLES, CodingKeys, CorpusKeys, ModelKeys, NameKey, PreprocessKeys
+from tuitopic.settings.keys import (
+    AUTO,
+    COLUMN_ROLES,
+    CodingKeys,
+    CorpusKeys,
+    EncoderKeys,
+    ModelKeys,
+    NameKey,
+    PreprocessKeys,
+)
 
 # Settings were checked when they were made. The keys that tuitopic does not declare are a plugin's options.
 _CHECKED = ConfigDict(extra="allow", strict=False)
+NEEDED_CLEANERS: dict[str, dict[str, Any]] = {AUTO: {}}
+"""Stands for the cleaners that the texts turn out to need."""
 
 
 class PluginSettings(NameKey):
@@ -49,13 +61,8 @@ class PreprocessSettings(PreprocessKeys):
     model_config = _CHECKED
 
 
-class EncoderSettings(NameKey):
-    """`EncoderKeys`, unchecked, as an encoder's own `token_budget` may be of any type."""
-
+class EncoderSettings(EncoderKeys):
     model_config = _CHECKED
-
-    embeddings: str | None = None
-    token_budget: Any = "none"
 
 
 class ModelSettings(ModelKeys):
@@ -67,7 +74,10 @@ class CodingSettings(CodingKeys):
 
 
 class Settings(BaseModel):
-    """Everything that decides one run, with defaults filled in."""
+    """Everything that decides one run, with defaults filled in.
+
+    What depends on the texts is "auto" or None until `tuitopic.core.settling.settle` has seen them.
+    """
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
@@ -81,11 +91,11 @@ class Settings(BaseModel):
     """None for a model that needs no embeddings."""
     model: ModelSettings
     naming: PluginSettings | None = None
-    """None where no namer is chosen, and topics are named by their terms."""
+    """None in a run of an earlier format, whose topics are named by their terms."""
     coding: CodingSettings | None = None
     """None where the project has no such table, and the model takes no codebook."""
     clean: dict[str, dict[str, Any]] = {}
-    """By name, the options of each cleaner that is on."""
+    """By name, the options of each cleaner that is on, or `NEEDED_CLEANERS`."""
 
     @property
     def texts_key(self) -> str:
@@ -99,6 +109,10 @@ class Settings(BaseModel):
     @property
     def identity(self) -> str:
         return json.dumps(as_table(self), sort_keys=True)
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.identity.encode()).hexdigest()
 
     def with_topics(self, topics: int) -> "Settings":
         return self.model_copy(update={"model": self.model.model_copy(update={"topics": topics})})

@@ -12,8 +12,9 @@ from tuitopic.common.files import write_text
 from tuitopic.core.records import FitRecord, Record
 from tuitopic.store import layout
 from tuitopic.store.damage import reading
+from tuitopic.store.migrations import current_manifest
 
-FORMAT = 2
+FORMAT = 3
 
 Status = Literal["running", "done", "failed", "stopped"]
 RecordT = TypeVar("RecordT", bound=Record)
@@ -34,6 +35,8 @@ class Manifest(FitRecord):
     status: Status = "running"
     error: str | None = None
     input_error: bool = False
+    asked: str = ""
+    """The digest of the settings before the texts settled them. A sweep knows its runs by it."""
     fingerprint: str = ""
     """The hash of the files that the settings name, and of the plugins' versions."""
     stored: bool = False
@@ -62,7 +65,7 @@ def parse_record(kind: type[RecordT], stored: bytes, folder: Path) -> RecordT:
             f"The run {folder} has format {version}, and this tuitopic reads up to {FORMAT}. "
             "Upgrade tuitopic to open it."
         )
-    return kind.model_validate(content)
+    return kind.model_validate(current_manifest(content) if kind is Manifest else content)
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -14,7 +14,7 @@ from tuitopic.common.files import sync, write_json, write_text
 from tuitopic.core.fitted import FittedModel, Preprocessing
 from tuitopic.core.records import TopicSet
 from tuitopic.settings.schema import PreprocessSettings, as_table
-from tuitopic.store import layout
+from tuitopic.store import layout, migrations
 from tuitopic.store.arrays import load_array, load_state, save_array, save_state
 from tuitopic.store.checksums import checksum
 from tuitopic.store.damage import damaged, reading
@@ -108,7 +108,6 @@ class StoredModel(FittedModel):
         self.record = self._manifest = manifest
         self._folder = folder
 
-    row_ids = _stored_array("row_ids")
     skips = _stored_array("skips")
     dates = _stored_array("dates", optional=True)
     labels = _stored_array("labels", optional=True)
@@ -134,6 +133,13 @@ class StoredModel(FittedModel):
         return Rows(self._folder)
 
     @on_first_use
+    def row_ids(self) -> Array:
+        if self._manifest.format == 1:
+            return migrations.row_ids_of_format_1(self)
+        with self.part(layout.array_file("row_ids")) as path:
+            return load_array(path)
+
+    @on_first_use
     def classes(self) -> list[str]:
         with self.part(layout.CLASSES) as path:
             return list(json.loads(path.read_bytes())) if self.has(layout.CLASSES) else []
@@ -152,6 +158,8 @@ class StoredModel(FittedModel):
     def counts(self) -> csr_array:
         from scipy.sparse import csr_array
 
+        if self._manifest.format == 1 and not self.has(layout.COUNTS):
+            return migrations.counts_of_format_1(self)
         with self.part(layout.COUNTS) as folder:
             stored = load_state(folder)
             arrays = stored["data"].astype("int32"), stored["indices"].astype("int64"), stored["starts"].astype("int64")
@@ -175,6 +183,7 @@ class StoredModel(FittedModel):
             stored = json.loads(path.read_bytes())
             # A string here would be a path, and a run may not name the user's files.
             table = stored["table"] | {key: list(stored["table"][key]) for key in ("stop_words", "keep_words")}
+            table = migrations.current_preprocessing(table, self._manifest.format)
             corpus = self.record.settings.corpus
             return Preprocessing(PreprocessSettings(**table), corpus.language, stored["forms"], corpus.other_languages)
 

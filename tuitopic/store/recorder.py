@@ -46,6 +46,7 @@ class Recorder:
 
     def store_rows(self, rows: Sequence[Row], corpus: CorpusRecord) -> None:
         copy_rows(rows, self.folder)
+        self._save()  # the settings are settled by now
         self.log.emit(CorpusEvent(corpus=corpus))
 
     def store_model(self, fitted: FittedModel) -> None:

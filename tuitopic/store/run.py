@@ -19,8 +19,7 @@ from tuitopic.store.annotations import (
 from tuitopic.store.event_log import has_events
 from tuitopic.store.locks import locked
 from tuitopic.store.manifest import read_manifest
-from tuitopic.store.migrations import open_model
-from tuitopic.store.model_files import require_unchanged, require_whole
+from tuitopic.store.model_files import StoredModel, require_unchanged, require_whole
 from tuitopic.store.worker_files import cause_of_death, worker_is_alive
 
 
@@ -43,7 +42,7 @@ class StoredRun:
             self.manifest = read_manifest(self.path)
             if self.manifest.status == "running":
                 self.manifest.status, self.manifest.error = cause_of_death(self.path, self.manifest.worker)
-        model = open_model(self.path, self.manifest)
+        model = StoredModel(self.path, self.manifest)
         self.results = Results(
             model, read_edits(self.path), partial(read_notes, self.path), read_edited_metrics(self.path)
         )

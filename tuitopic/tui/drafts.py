@@ -8,8 +8,8 @@ from tuitopic.api import InputError
 from tuitopic.execution.live import LiveRun
 from tuitopic.execution.trust import trusted_settings
 from tuitopic.execution.workers import WarmWorkers
-from tuitopic.settings.project import load_project, project_registry
 from tuitopic.store.catalog import delete_run
+from tuitopic.store.projects import load_project, project_registry
 from tuitopic.store.run import StoredRun
 
 # How long a step waits for the one before it, since a warm worker is quicker than a new one.

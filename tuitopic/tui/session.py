@@ -3,18 +3,17 @@
 import time
 from pathlib import Path
 
-from tuitopic.api import InputError, NamerPlugin
+from tuitopic.api import InputError
 from tuitopic.execution.fits import plan_fit
 from tuitopic.execution.helper import Helper
 from tuitopic.execution.live import LiveRun
 from tuitopic.execution.trust import trusted_settings
 from tuitopic.execution.workers import WarmWorkers
 from tuitopic.settings.keys import MAIN_MODEL
-from tuitopic.settings.project import load_project, naming_settings
-from tuitopic.settings.registry import Registry
 from tuitopic.settings.schema import as_table
 from tuitopic.store import layout
 from tuitopic.store.catalog import Catalog, delete_run, project_runs
+from tuitopic.store.projects import load_project, naming_settings
 from tuitopic.store.run import StoredRun
 from tuitopic.tui.drafts import Drafts
 from tuitopic.views.status import sweep_text
@@ -106,7 +105,7 @@ class Session:
 
     def naming_address(self) -> str:
         """The server that the project's namer would send texts to, if any."""
-        naming = naming_settings(self.project_file, (), Registry().for_new_projects(NamerPlugin)[0])
+        naming = naming_settings(self.project_file)
         return str(as_table(naming).get("url", ""))
 
     def cancel(self) -> None:

@@ -7,8 +7,6 @@ from tuitopic.api import EncoderPlugin, Options, hookimpl, option
 from tuitopic_builtin import citations
 from tuitopic_builtin.server_options import KEY_HELP, ServerOptions
 
-_MULTILINGUAL = {"model": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"}
-
 
 class SentenceOptions(Options):
     model: str = option("sentence-transformers/all-MiniLM-L6-v2", "A name on the Hugging Face hub, or a folder.")
@@ -26,10 +24,6 @@ class SentenceOptions(Options):
         "mps-float32",
     ] = option("auto", "How the model is run. auto: the fastest faithful way here. reference: plain float32.")
     prompt: str | None = option(None, "Put before every text. Left out: the model's own, if it has one.")
-
-
-class DistilledOptions(SentenceOptions):
-    sample: int = option(4000, "The documents that the transformer embeds, to learn from.", minimum=10, maximum=10_000)
 
 
 class WordVectorOptions(Options):
@@ -53,18 +47,10 @@ def tuitopic_encoders() -> list[EncoderPlugin]:
             summary="Any sentence-transformers model, on a fast path that is checked against the original.",
             implementation="tuitopic_builtin.encoders.sentence.encoder:SentenceEncoder",
             options=SentenceOptions,
-            multilingual=_MULTILINGUAL,
-            cheaper="With encoder.token_budget = 320000, only a sample is encoded. MEM, LDA and NMF need no encoder.",
+            multilingual={"model": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"},
+            cheaper="With a lower encoder.token_budget, fewer texts are encoded. MEM, LDA and NMF need no encoder.",
             citation=citations.SENTENCE_BERT,
             default=True,
-        ),
-        EncoderPlugin(
-            name="distilled",
-            summary="For large corpora: a sentence-transformers model embeds a sample, and a learned map the rest.",
-            implementation="tuitopic_builtin.encoders.distilled.encoder:DistilledEncoder",
-            options=DistilledOptions,
-            multilingual=_MULTILINGUAL,
-            citation=citations.SENTENCE_BERT,
         ),
         EncoderPlugin(
             name="word-vectors",

@@ -24,7 +24,6 @@ def tuitopic_metrics() -> list[MetricPlugin]:
             implementation="tuitopic_builtin.metrics.diversity:Diversity",
             measures="diversity",
             default=True,
-            for_new_projects=True,
         ),
         MetricPlugin(
             name="npmi",
@@ -33,14 +32,12 @@ def tuitopic_metrics() -> list[MetricPlugin]:
             implementation="tuitopic_builtin.metrics.cooccurrence:Npmi",
             measures="coherence",
             default=True,
-            for_new_projects=True,
         ),
         MetricPlugin(
             name="nmi",
             summary="Match of topics and labels, 0 to 1.",
             implementation="tuitopic_builtin.metrics.classes:Nmi",
             default=True,
-            for_new_projects=True,
         ),
         MetricPlugin(
             name="wec_in",
@@ -49,7 +46,6 @@ def tuitopic_metrics() -> list[MetricPlugin]:
             options=InternalCoherenceOptions,
             version="2",
             measures="coherence",
-            default=True,
         ),
         MetricPlugin(
             name="wec_ex",

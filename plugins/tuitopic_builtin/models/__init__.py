@@ -49,7 +49,7 @@ class MemOptions(Options):
 
 class SampledOptions(Options):
     learn_from: int | Literal["all"] = option(
-        "all", 'The most documents that topics are learned from, or "all". All are scored. In edition 2: 100000.'
+        USUAL_SAMPLE, 'The most documents that topics are learned from, or "all". All are scored.'
     )
 
     @field_validator("learn_from")
@@ -82,9 +82,9 @@ class NmfOptions(SampledOptions):
 
 class ClusterOptions(Options):
     clusterer: Literal["hdbscan", "graph", "kmeans"] = option(
-        "hdbscan",
-        "hdbscan: UMAP then HDBSCAN, as published. graph: dense places among nearest neighbours, which is far faster. "
-        "kmeans: fast too, with no outliers. In edition 2: graph.",
+        "graph",
+        "graph: dense places among nearest neighbours. hdbscan: UMAP then HDBSCAN, as published, which is far slower. "
+        "kmeans: fast, with no outliers.",
     )
     assign_outliers: bool = option(False, "Give each outlier to its nearest topic.")
     min_cluster_size: int | None = option(
@@ -112,12 +112,8 @@ class CtmOptions(Options):
 
 _QUICK_AND_READABLE: dict[str, dict[str, Any]] = {
     "model": {"topics": "auto"},
-    "encoder": {"token_budget": 320_000},
-    "naming": {"name": "phrases"},
-    "preprocess": {"split": "unicode", "phrases": True, "skip_non_answers": True},
+    "preprocess": {"phrases": True, "skip_non_answers": True},
 }
-_LEARN_FROM_A_SAMPLE = {2: {"learn_from": USUAL_SAMPLE}}
-_NO_COMPILER = {2: {"clusterer": "graph"}}
 
 
 @hookimpl
@@ -132,7 +128,6 @@ def tuitopic_models() -> list[ModelPlugin]:
             needs=("counts", "embeddings", "term_embeddings"),
             previews=True,
             limited_by_dimensions=True,
-            default=True,
         ),
         ModelPlugin(
             name="themes",
@@ -142,7 +137,7 @@ def tuitopic_models() -> list[ModelPlugin]:
             needs=("counts", "embeddings"),
             previews=True,
             auto_topics=True,
-            for_new_projects=True,
+            default=True,
             defaults=_QUICK_AND_READABLE,
         ),
         ModelPlugin(
@@ -170,7 +165,6 @@ def tuitopic_models() -> list[ModelPlugin]:
             summary="Latent Dirichlet allocation: each document is a mixture of topics.",
             implementation="tuitopic_builtin.models.lda:Lda",
             options=LdaOptions,
-            edition_defaults=_LEARN_FROM_A_SAMPLE,
             needs=("counts",),
         ),
         ModelPlugin(
@@ -180,7 +174,6 @@ def tuitopic_models() -> list[ModelPlugin]:
             implementation="tuitopic_builtin.models.nmf:Nmf",
             version="2",
             options=NmfOptions,
-            edition_defaults=_LEARN_FROM_A_SAMPLE,
             needs=("counts",),
         ),
         ModelPlugin(
@@ -189,7 +182,6 @@ def tuitopic_models() -> list[ModelPlugin]:
             summary="BERTopic: clusters of documents, described by the terms that set them apart.",
             implementation="tuitopic_builtin.models.bertopic:Bertopic",
             options=BertopicOptions,
-            edition_defaults=_NO_COMPILER,
             needs=("counts", "embeddings"),
             auto_topics=True,
         ),
@@ -199,7 +191,6 @@ def tuitopic_models() -> list[ModelPlugin]:
             summary="Top2Vec: clusters of documents, described by the terms nearest to their centres.",
             implementation="tuitopic_builtin.models.top2vec:Top2Vec",
             options=ClusterOptions,
-            edition_defaults=_NO_COMPILER,
             needs=("embeddings", "term_embeddings"),
             auto_topics=True,
         ),

@@ -23,13 +23,12 @@ def tuitopic_namers() -> list[NamerPlugin]:
             name="phrases",
             summary="A short phrase from the topic's documents, with typical sentences as its summary.",
             implementation="tuitopic_builtin.namers.phrases:Phrases",
-            for_new_projects=True,
+            default=True,
         ),
         NamerPlugin(
             name="terms",
             summary="The topic's first three terms.",
             implementation="tuitopic_builtin.namers.terms:Terms",
-            default=True,
         ),
         NamerPlugin(
             name="chat",

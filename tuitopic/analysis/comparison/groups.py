@@ -51,9 +51,8 @@ class Comparison:
         self.run_set = run_set
         chosen = run_set.expand(by) if by else ["model", *(key for key in run_set.keys if key != "seed")]
         self.keys = [key for key in dict.fromkeys(chosen) if key != "corpus"]
-        self.baseline = next(
-            (entry.record.settings.model.name for entry in run_set.entries if _is_default_model(entry)), None
-        )
+        models = list(dict.fromkeys(entry.record.settings.model.name for entry in run_set.entries))
+        self.baseline = models[0] if len(models) > 1 else None
         self._at_ceiling: list[str] = []
         self.groups = [group for entries in run_set.corpora.values() for group in self._groups(entries)]
 
@@ -155,10 +154,6 @@ def ratio_text(ratio: float | None) -> str:
 
 def _seconds(entry: Entry) -> float:
     return max(entry.record.model_seconds, 1e-6)
-
-
-def _is_default_model(entry: Entry) -> bool:
-    return any(plugin.kind == "model" and plugin.default for plugin in entry.record.plugins)
 
 
 def _values(group: Group, key: str) -> frozenset[str]:

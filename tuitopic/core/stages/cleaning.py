@@ -13,14 +13,19 @@ from tuitopic.core.records import CleaningRecord
 from tuitopic.core.text.cells import CLEANED, cell_text
 from tuitopic.settings.registry import ConfiguredPlugin, Registry
 
-_SAMPLED_ROWS, _SAMPLED_CHARACTERS = 2000, 4_000_000
+SAMPLED_TEXTS = 2000
+_SAMPLED_CHARACTERS = 4_000_000
 _SHOWN_CHARACTERS, _SHOWN_BEFORE = 110, 30
 
 
 def sample_of_texts(rows: Sequence[Row], columns: Sequence[str]) -> list[str]:
-    """From rows all over the corpus. Of a long text, its two ends."""
-    some = (rows[number] for number in range(0, len(rows), math.ceil(len(rows) / _SAMPLED_ROWS) or 1))
-    texts = [text for row in some for column in columns if (text := cell_text(row.get(column)))]
+    """From rows all over the corpus."""
+    some = (rows[number] for number in range(0, len(rows), math.ceil(len(rows) / SAMPLED_TEXTS) or 1))
+    return shortened([text for row in some for column in columns if (text := cell_text(row.get(column)))])
+
+
+def shortened(texts: Sequence[str]) -> list[str]:
+    """Of a long text, its two ends."""
     half = max(_SAMPLED_CHARACTERS // max(len(texts), 1), 10_000) // 2
     return [text if len(text) <= 2 * half else f"{text[:half]}\n{text[-half:]}" for text in texts]
 

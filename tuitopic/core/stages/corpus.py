@@ -64,6 +64,7 @@ def corpus_of_texts(
     may_be_empty: bool = False,
     others: Mapping[str, Sequence[Any]] | None = None,
     cleaning: Cleaning | None = None,
+    languages: dict[str, float] | None = None,
 ) -> Corpus:
     """For one column of texts that is in memory, with any `others` by their names."""
     (column,) = settings.text_columns
@@ -74,7 +75,7 @@ def corpus_of_texts(
         rows = list(cleaning.cleaned(rows, [column], context))
         record.cleaning = cleaning.records
     texts: list[str] = []
-    survey = survey_rows(rows, record, settings, texts.extend, context, may_be_empty)
+    survey = survey_rows(rows, record, settings, texts.extend, context, may_be_empty, languages=languages)
     survey["record"]["source"] = hash_values(column, survey["row_ids"])
     return Corpus.from_survey(survey, rows, list(compress(texts, survey["used"])))
 
@@ -87,10 +88,12 @@ def survey_rows(
     context: Context,
     may_be_empty: bool = False,
     settled_skips: Array | None = None,
+    languages: dict[str, float] | None = None,
 ) -> State:
     """The fields of a `Corpus`, in a form that can be cached. `used` marks those of the kept texts that it has.
 
     `settled_skips` are those of the first rows, which an earlier fit has used or left out.
+    `languages` are their shares, if those have been told already.
     """
     where = {find_column(name, record.columns, "corpus.where"): test for name, test in settings.where.items()}
     cells: dict[str, list[str]] = {name: [] for name in (*where, *record.roles.values())}
@@ -121,7 +124,8 @@ def survey_rows(
     if settled_skips is not None:
         skips[: len(settled_skips)] = settled_skips
     _report_odd_rows(skips, numeric, bool(record.cleaning), context)
-    languages = language_shares([text for number, text in examples if skips[number] != FILTERED])
+    if languages is None:
+        languages = language_shares([text for number, text in examples if skips[number] != FILTERED])
     _check_languages(languages, settings.languages, context)
 
     used = skips[np.array(owners)] == 0

@@ -22,7 +22,7 @@ def within_budget(
     `on_batch` gets those of the corpus's texts that are done.
     """
     budget, context = settings.token_budget, encoder.context
-    if budget == "none" or "token_budget" in type(encoder.plugin.options).model_fields:
+    if budget == "none":
         return encoder, 0
     key = hash_values(encoder.key, budget, inputs.keys, *([] if inputs.training.all() else [inputs.training]))
     try:

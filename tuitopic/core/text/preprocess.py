@@ -38,7 +38,7 @@ class Preprocessor:
         steps = self.steps = build_options(PreprocessKeys, as_table(settings), folder)
         self.language, self.languages = language, list(dict.fromkeys([language, *others]))
         by_script = self.languages if steps.split == "unicode" else []
-        plain = Tokenizer(bool(steps.strip_punctuation), (), by_script, steps.emoji)
+        plain = Tokenizer(bool(steps.strip_punctuation), (), by_script, bool(steps.emoji))
         self._typed = {"stop_words": _own_words(steps.stop_words), "keep_words": _own_words(steps.keep_words)}
         # The user's words are split as the texts are, so that "New York" and "O'Brien" are found as they were typed.
         stopped, kept = ({tuple(plain.split(typed)) for typed in words} - {()} for words in self._typed.values())
@@ -130,7 +130,7 @@ class Preprocessor:
 
         def has_substance(word: str) -> bool:
             is_long = len(word) >= shortest or (shortest == 2 and self.tokenizer.is_long_enough(word))
-            return (is_long and (not substance or any(map(substance, word)))) or (steps.emoji and is_emoji(word))
+            return (is_long and (not substance or any(map(substance, word)))) or bool(steps.emoji and is_emoji(word))
 
         return np.array([word in self.kept or (not is_stopped(word) and has_substance(word)) for word in words], bool)
 

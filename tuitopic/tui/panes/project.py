@@ -17,8 +17,8 @@ from tuitopic.common.printable import printable
 from tuitopic.settings import toml
 from tuitopic.settings.keys import CodingKeys, CorpusKeys, EncoderKeys, ModelKeys, PreprocessKeys, TopKeys
 from tuitopic.settings.options import describe
-from tuitopic.settings.project import project_registry
-from tuitopic.settings.project_changes import KeyPath, save_changes
+from tuitopic.settings.project_changes import KeyPath
+from tuitopic.store.projects import project_registry, project_tables, save_changes
 from tuitopic.tui.feedback import EXPECTED_ERRORS, tell
 from tuitopic.tui.panes.base import Selection, Tab
 from tuitopic.tui.panes.project_sections import CleaningSection, MetricsSection, PluginSection, Section
@@ -119,7 +119,7 @@ class ProjectTab(Tab):
 
 
 def _sections(path: Path, text: str) -> list[Section]:
-    file, registry = toml.parse_document(text, path), project_registry(path)
+    file, registry = project_tables(path, text).values, project_registry(path)
     models = file.get("model") or [{}]
     models = models if isinstance(models, list) else [models]
     return [
@@ -131,7 +131,6 @@ def _sections(path: Path, text: str) -> list[Section]:
                 registry,
                 ModelPlugin,
                 [describe(ModelKeys)["topics"]],
-                edition if isinstance(edition := file.get("edition"), int) else 1,
             )
             for index, table in enumerate(models)
         ),

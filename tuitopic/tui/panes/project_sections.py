@@ -1,7 +1,6 @@
 """The sections of the project form. Each knows which keys of the file it would change."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
 from rich.text import Text
@@ -9,10 +8,9 @@ from textual.app import ComposeResult
 from textual.containers import VerticalGroup
 from textual.widgets import Checkbox, Select, Static
 
-from tuitopic.api import CleanerPlugin, MetricPlugin, ModelPlugin
+from tuitopic.api import CleanerPlugin, MetricPlugin
 from tuitopic.api.plugins import Plugin
 from tuitopic.common.printable import one_line
-from tuitopic.settings.keys import defaults_in
 from tuitopic.settings.options import OptionHelp, describe
 from tuitopic.settings.project_changes import KeyPath
 from tuitopic.settings.registry import Registry
@@ -56,20 +54,15 @@ class PluginSection(Section):
         registry: Registry,
         kind: type[Plugin],
         options: Iterable[OptionHelp] = (),
-        edition: int = 1,
     ) -> None:
         super().__init__(title, path, table, options)
-        self._edition = edition
         self._plugins = {entry.plugin.name: entry.plugin for entry in registry.all(kind)}
         self._first = self._picked = str(self._table.get("name", next(iter(registry.defaults(kind)), "")))
         self.picker = choice_field([(name, name) for name in {**self._plugins, self._first: None}], self._first)
         self._own_form = OptionsForm(self._options_of(self._first).values(), self._table)
 
     def _options_of(self, name: str) -> dict[str, OptionHelp]:
-        if (plugin := self._plugins.get(name)) is None:
-            return {}
-        newer = defaults_in(self._edition, plugin) if isinstance(plugin, ModelPlugin) else {}
-        return {key: replace(o, default=newer.get(key, o.default)) for key, o in describe(plugin.options).items()}
+        return describe(self._plugins[name].options) if name in self._plugins else {}
 
     def _summary(self) -> str:
         return self._plugins[self._picked].summary if self._picked in self._plugins else "This is not installed."
@@ -110,7 +103,8 @@ class CleaningSection(Section):
     """A cleaner's own options are written in an editor, and stay while it is ticked."""
 
     def __init__(self, table: object, registry: Registry) -> None:
-        super().__init__("Cleaning", ("clean",), table)
+        title = "Cleaning" if table is not None else "Cleaning: chosen from the texts, unless you tick any"
+        super().__init__(title, ("clean",), table)
         self._ticks: dict[str, Tick] = {}
         for plugin in (entry.plugin for entry in registry.all(CleanerPlugin)):
             tick = self._ticks[plugin.name] = Tick(value=self._is_on(plugin.name), compact=True)

@@ -150,8 +150,7 @@ class Setup(Screen[None]):
         if table["text"] == proposal.table["text"]:
             languages = {key: value for key, value in proposal.table.items() if "language" in key}
             return replace(proposal, table=table | languages, other_texts=())
-        columns = [table["text"]] if isinstance(table["text"], str) else table["text"]
-        return replace(proposal, table=table, other_texts=()).for_texts(columns, self._project_file.parent)
+        return replace(proposal, table=table, other_texts=()).settled(self._project_file.parent)
 
     @work(thread=True)
     def _summarise(self, proposal: Proposal, table: dict[str, Any]) -> None:
@@ -165,7 +164,7 @@ class Setup(Screen[None]):
                 summary, warnings = self._helper.call(tasks.inspect_project, *question)
             except EXPECTED_ERRORS as error:
                 summary, warnings = {}, [explain(error)]
-            self.call_later(self._show_summary, table, summary, [*warnings, *proposal.advice])
+            self.call_later(self._show_summary, table, summary, warnings)
 
     def _show_summary(self, table: dict[str, Any], summary: dict[str, str], warnings: list[str]) -> None:
         if table == self._summarised:

@@ -11,12 +11,14 @@ from tuitopic_builtin.encoders.sentence.hub import ModelFiles, locate
 from tuitopic_builtin.encoders.sentence.layout import Unsupported, own_prompt
 
 if TYPE_CHECKING:
+    from tuitopic_builtin.encoders.sentence.distilled_runs import TableEstimator
     from tuitopic_builtin.encoders.sentence.estimator import Estimator
 
 
 class SentenceEncoder(Encoder[SentenceOptions]):
     _loaded: tuple[State, Backend] | None = None
     _loaded_estimator: "tuple[str, Estimator] | None" = None
+    _loaded_table: "tuple[str, TableEstimator] | None" = None
 
     def prepare(self, texts: Sequence[str], context: Context) -> State:
         model = locate(self.options.model, context)
@@ -28,7 +30,8 @@ class SentenceEncoder(Encoder[SentenceOptions]):
     def encode(self, texts: Sequence[str], state: State, context: Context) -> Embeddings:
         if "teacher" in state:
             exact = partial(self.encode, state=state["teacher"], context=context)
-            return self._estimator(state["teacher"], context).encode(texts, state, exact)
+            estimator = self._table_estimator if "table" in state else self._estimator
+            return estimator(state["teacher"], context).encode(texts, state, exact)
         if self._loaded is None or self._loaded[0] != state:
             model = self._model(state, context)
             self._loaded = state, load_as_fitted(state["backend"], model, state["prompt"], context)
@@ -51,6 +54,13 @@ class SentenceEncoder(Encoder[SentenceOptions]):
         if self._loaded_estimator is None or self._loaded_estimator[0] != state["revision"]:
             self._loaded_estimator = state["revision"], Estimator(self._model(state, context).folder)
         return self._loaded_estimator[1]
+
+    def _table_estimator(self, state: State, context: Context) -> "TableEstimator":
+        from tuitopic_builtin.encoders.sentence.distilled_runs import TableEstimator
+
+        if self._loaded_table is None or self._loaded_table[0] != state["revision"]:
+            self._loaded_table = state["revision"], TableEstimator(self._model(state, context).folder)
+        return self._loaded_table[1]
 
     def _model(self, state: State, context: Context) -> ModelFiles:
         model = locate(self.options.model, context, state["revision"])

@@ -51,10 +51,6 @@ class PieceSplitter:
             del ids[index][-2]  # the last one closes the text
         return ids, cut
 
-    def spell(self, pieces: Array) -> list[str]:
-        """Each piece as a text of its own."""
-        return [text.removeprefix("##") for text in self._tokenizer.decode_batch(pieces[:, None].tolist())]
-
 
 class WordSplitter:
     """Splits each distinct word into pieces once, which is several times as fast. It adds no markers."""

@@ -28,13 +28,6 @@ def weighted(counts: sparse.csr_array, pieces: Array, weights: Array) -> sparse.
     return bags
 
 
-def learn_table(bags: sparse.csr_array, piece_vectors: Array, targets: Array) -> tuple[Array, Array]:
-    """The regression, folded into `bags @ table + centre`."""
-    embedded = piece_vectors - piece_vectors.mean(axis=0)
-    mapping, duals, centre = ridge_regression(bags, bags @ embedded, targets)
-    return (embedded @ mapping + bags.T @ duals).astype(np.float32), centre
-
-
 def ridge_regression(bags: sparse.csr_array, sums: Array, targets: Array) -> tuple[Array, Array, Array]:
     """(mapping, duals, centre). A new text's estimate is `its sums @ mapping + its bags @ bags.T @ duals + centre`.
 

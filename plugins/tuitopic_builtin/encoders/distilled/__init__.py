@@ -1,1 +1,0 @@
-"""A cheap stand-in for a transformer, learned on the corpus."""

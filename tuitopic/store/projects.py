@@ -1,0 +1,46 @@
+"""Reads project files, those of earlier releases too, and saves changes to them."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from tuitopic.common.files import write_text
+from tuitopic.settings import toml
+from tuitopic.settings.layers import Layer, command_line_layer, only_tables
+from tuitopic.settings.project import Project, ProjectChecker
+from tuitopic.settings.project_changes import KeyPath, with_changes
+from tuitopic.settings.registry import Registry
+from tuitopic.settings.schema import PluginSettings
+from tuitopic.store.migrations import current_project
+
+
+def project_tables(path: Path, text: str | None = None) -> Layer:
+    """Not yet checked. `text` stands in for the file's content."""
+    tables = toml.parse_document(toml.read_text(path) if text is None else text, path)
+    return Layer(current_project(tables), f"{path}: ")
+
+
+def load_project(path: Path, assignments: Sequence[str] = (), text: str | None = None) -> Project:
+    """`assignments` are those of `--set`. `text` stands in for the file, to check it before saving."""
+    return ProjectChecker(path.absolute(), project_tables(path, text), command_line_layer(assignments)).project()
+
+
+def project_registry(path: Path) -> Registry:
+    """The plugins of a project, whether or not the rest of its file is valid."""
+    return ProjectChecker(path.absolute(), project_tables(path), Layer({}, "")).registry
+
+
+def naming_settings(project_file: Path | None, assignments: Sequence[str] = ()) -> PluginSettings:
+    """For naming a run again: what `--set` and the project's `[naming]` come to."""
+    path = project_file or Path("project.toml")
+    file, command = project_tables(path, None if project_file else ""), command_line_layer(assignments)
+    return ProjectChecker(path.absolute(), file, only_tables(command, "naming")).naming(Layer({}, ""))
+
+
+def save_changes(path: Path, changes: Mapping[KeyPath, Any]) -> None:
+    """Apply changes to the file as it is now, and write it only if the result is valid."""
+    text = toml.read_text(path)
+    toml.parse_document(text, path)
+    text = with_changes(text, changes)
+    load_project(path, text=text)
+    write_text(path.resolve(), text)
