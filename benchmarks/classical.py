@@ -15,7 +15,7 @@ import tomotopy
 from sklearn.metrics import normalized_mutual_info_score
 
 import tuitopic
-from common import fit, report
+from common import AS_THE_PEERS, fit, report
 from tuitopic.common.machine import granted_cores
 from tuitopic.store.arrays import load_state
 
@@ -31,7 +31,7 @@ PSYCH_KMO, PSYCH_BARTLETT = 0.7609, (289152.7, 120295)
 def project_for(folder: Path, corpus: Path, model: str) -> Path:
     path = folder / "project.toml"
     table = f'[corpus]\npath = {json.dumps(str(corpus.resolve()))}\nlabel = "label"'
-    path.write_text(f'metrics = ["nmi"]\n{table}\n[[model]]\n{model}\n')
+    path.write_text(f'metrics = ["nmi"]\n{table}\n{AS_THE_PEERS}[[model]]\n{model}\n')
     return path
 
 

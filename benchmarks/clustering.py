@@ -23,7 +23,7 @@ def main() -> None:
     arguments = parser(__doc__).parse_args()
     embeddings = save_cached(write_project(arguments), arguments.corpus)
     arguments.folder = embeddings.parent / "clustering"
-    project = write_project(arguments, f'[encoder]\nembeddings = "{embeddings}"\n[[model]]\nname = "bertopic"')
+    project = write_project(arguments, f'embeddings = "{embeddings}"', "bertopic")
 
     def cold(*assignments: str):
         """The whole command, from an empty project cache."""
@@ -33,10 +33,10 @@ def main() -> None:
     # Each side's first round may compile, which the medians leave out.
     peers = [measure(arguments.peer_python, PEERS, "bertopic", arguments.corpus, embeddings, s).output for s in SEEDS]
     fast = [cold(f"seed={seed}", "model.clusterer=kmeans") for seed in SEEDS]
-    umap = [cold(f"seed={seed}") for seed in SEEDS]
-    ours = [cold(f"seed={seed}", "edition=2") for seed in SEEDS]
+    umap = [cold(f"seed={seed}", "model.clusterer=hdbscan") for seed in SEEDS]
+    ours = [cold(f"seed={seed}") for seed in SEEDS]
     # As after any earlier fit of the project, which also leaves the corpus read and counted.
-    warm = [fit(project, METRICS, "edition=2", f"seed={seed + len(SEEDS)}") for seed in SEEDS]
+    warm = [fit(project, METRICS, f"seed={seed + len(SEEDS)}") for seed in SEEDS]
     run = tuitopic.load(ours[-1].output["path"])
     peer_seconds = statistics.median(peer["fit"] for peer in peers)
     peer_nmi = [normalized_mutual_info_score(run.results.fitted.labels, peer["assignments"]) for peer in peers]
@@ -61,7 +61,7 @@ def main() -> None:
     report(
         "Members nearest to their own topic", f"{np.mean((run.theta.argmax(axis=1) == run.assignments)[members]):.0%}"
     )
-    again = ("metrics=['nmi']", "edition=2", f"seed={SEEDS[-1]}")
+    again = ("metrics=['nmi']", f"seed={SEEDS[-1]}")
     report("Another number of topics", f"{fit(project, *again, 'model.topics=30').seconds:.1f} s")
     report(
         "NMI with outliers assigned",

@@ -60,7 +60,7 @@ class Study:
         self.write("codes.jsonl", codes or [])
         model = 'name = "codebook"\npath = "codes.jsonl"' if codes else 'name = "themes"'
         coding = f"multiple = {json.dumps(multiple)}" + ('\nknown = "known"' if known else "")
-        corpus = '[corpus]\npath = "texts.jsonl"\ntext = "text"'
+        corpus = '[corpus]\npath = "texts.jsonl"\ntext = "text"\nlanguage = "en"\n[clean]'
         self.project.write_text(f"metrics = []\n{corpus}\n[[model]]\n{model}\n[coding]\n{coding}\n")
         return tuitopic.load(fit(self.project).output["path"])
 

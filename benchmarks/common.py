@@ -12,6 +12,16 @@ from pathlib import Path
 
 TUITOPIC = str(Path(sys.executable).with_name("tuitopic"))
 PEERS = str(Path(__file__).with_name("peers.py"))
+# What a comparison with a peer relies on. It follows the keys of [corpus].
+AS_THE_PEERS = """language = "en"
+[clean]
+[naming]
+name = "terms"
+[preprocess]
+split = "scikit-learn"
+emoji = false
+"""
+METRICS_OF_THE_PAPER = 'metrics = ["diversity", "npmi", "nmi", "wec_in"]'
 
 
 def parser(description: str) -> argparse.ArgumentParser:
@@ -29,11 +39,19 @@ def work_folder(arguments: argparse.Namespace) -> Path:
     return (arguments.folder or Path(tempfile.mkdtemp(prefix="tuitopic-benchmark-"))).resolve()
 
 
-def write_project(arguments: argparse.Namespace, more: str = "") -> Path:
+def as_measured(model: str) -> str:
+    """What follows the keys of [corpus]: no cleaners, and themes with its own terms and budget."""
+    return 'language = "en"\n[clean]\n' if model == "themes" else f'{AS_THE_PEERS}[encoder]\ntoken_budget = "none"\n'
+
+
+def write_project(arguments: argparse.Namespace, encoder: str = "", model: str = "s3") -> Path:
+    """Every text is encoded in full. `encoder` has further keys of that table."""
     folder = work_folder(arguments)
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / "benchmark.toml"
-    path.write_text(f'[corpus]\npath = {json.dumps(str(arguments.corpus.resolve()))}\nlabel = "label"\n{more}')
+    corpus = f'[corpus]\npath = {json.dumps(str(arguments.corpus.resolve()))}\nlabel = "label"'
+    tables = f'[encoder]\ntoken_budget = "none"\n{encoder}\n[[model]]\nname = "{model}"'
+    path.write_text(f"{METRICS_OF_THE_PAPER}\n{corpus}\n{AS_THE_PEERS}{tables}\n")
     return path
 
 

@@ -38,7 +38,7 @@ def encoding(arguments, title: str, texts: list[str], model: str, target: float)
         sample, reference = Path(scratch, "sample.jsonl"), Path(scratch, "reference.npy")
         sample.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
         peer = measure(arguments.peer_python, PEERS, "encode", sample, len(texts), reference, model).output["rate"]
-        vectors, ours = encode_cold(write_project(arguments, f'[encoder]\nmodel = "{model}"'), texts, Path(scratch))
+        vectors, ours = encode_cold(write_project(arguments, f'model = "{model}"'), texts, Path(scratch))
         cosine = mean_cosine(vectors, np.load(reference))
     result = f"{ours:.1f} against {peer:.1f} a second: {ours / peer:.1f}×, at a cosine of {cosine:.3f}"
     report(title, result, f"≥ {target}×", ours >= target * peer)

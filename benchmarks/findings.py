@@ -11,7 +11,7 @@ import numpy as np
 
 import tuitopic
 from coding import ASPECTS, Study
-from common import TUITOPIC, fit, measure, report, work_folder
+from common import AS_THE_PEERS, TUITOPIC, fit, measure, report, work_folder
 from tuitopic.analysis.findings.answer import find_effects
 from tuitopic.analysis.findings.tone import Side, passages_to_score, sentiment_sides
 from tuitopic.core.fitted import FittedModel
@@ -124,7 +124,7 @@ def large_run(study: Study, size: int) -> str:
                     f"{np.datetime64(19000 + int(900 * day), 'D')}\n"
                 )
         corpus = 'path = "rows.csv"\ntext = "text"\ndate = "day"\ntrain = 0.02'
-        project.write_text(f'metrics = []\n[corpus]\n{corpus}\n[[model]]\nname = "nmf"\ntopics = 20\n')
+        project.write_text(f'metrics = []\n[corpus]\n{corpus}\n{AS_THE_PEERS}[[model]]\nname = "nmf"\ntopics = 20\n')
         fit(project)
     return str(project)
 

@@ -1,4 +1,4 @@
-"""LDA and NMF on a million texts: learning from a sample, as new projects do, against learning from all."""
+"""LDA and NMF on a million texts: learning from a sample, as by default, against learning from all."""
 
 from common import fit, parser, report, work_folder
 from scale import project_for
@@ -12,7 +12,8 @@ def main() -> None:
     project = project_for(arguments, 1_000_000)
     fit(project, METRICS, "model.name=nmf", "model.topics=1", "model.max_iterations=1")  # reads and counts the corpus
     for name in ("nmf", "lda"):
-        sampled, whole = (fit(project, METRICS, f"model.name={name}", f"edition={edition}") for edition in (2, 1))
+        sampled = fit(project, METRICS, f"model.name={name}")
+        whole = fit(project, METRICS, f"model.name={name}", "model.learn_from=all")
         ratio = whole.seconds / sampled.seconds
         report(name, f"{sampled.seconds:.0f} s against {whole.seconds:.0f} s: {ratio:.1f}×", "≥ 3×", ratio >= 3)
         report(f"{name}, memory", f"{sampled.peak_bytes / 1e9:.2f} GB against {whole.peak_bytes / 1e9:.2f} GB")

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from coding import Study
-from common import TUITOPIC, fit, report, work_folder
+from common import TUITOPIC, as_measured, fit, report, work_folder
 
 MODELS = {"themes": '"auto"', "s3": 20, "nmf": 20, "lda": 20}
 NEW_TEXTS = 300
@@ -26,9 +26,8 @@ def main() -> None:
     shuffled = [np.random.default_rng(0).permutation(study.texts).tolist() for study in (own, *others)]
     own.write("fitted.jsonl", [{"text": text} for text in shuffled[0][NEW_TEXTS:]])
     for model, topics in MODELS.items():
-        own.project.write_text(
-            f'metrics = []\n[corpus]\npath = "fitted.jsonl"\n[[model]]\nname = "{model}"\ntopics = {topics}\n'
-        )
+        tables = f'{as_measured(model)}[[model]]\nname = "{model}"\ntopics = {topics}\n'
+        own.project.write_text(f'metrics = []\n[corpus]\npath = "fitted.jsonl"\n{tables}')
         run, shares = fit(own.project).output["path"], []
         for name, texts in zip((arguments.own, *arguments.others), shuffled, strict=True):
             new, scored = own.write("new.jsonl", [{"text": text} for text in texts[:NEW_TEXTS]]), folder / "scored.csv"

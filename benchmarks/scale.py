@@ -8,18 +8,32 @@ from pathlib import Path
 
 import numpy as np
 
-from common import PEERS, TUITOPIC, Measured, fit, measure, parser, report, work_folder
+from common import (
+    AS_THE_PEERS,
+    METRICS_OF_THE_PAPER,
+    PEERS,
+    TUITOPIC,
+    Measured,
+    fit,
+    measure,
+    parser,
+    report,
+    work_folder,
+)
 from peers import read_rows
 from tui import seconds_until
 
 WORDS = 50
-PROJECT = """
-edition = 2
+PROJECT = f"""
+{METRICS_OF_THE_PAPER}
 [corpus]
 path = "corpus.jsonl"
 label = "label"
+{AS_THE_PEERS}
 [encoder]
-name = "distilled"
+token_budget = 320000
+[[model]]
+name = "s3"
 """
 # Each model's settings, and its larger size.
 MODELS = {
@@ -70,16 +84,18 @@ def report_growth(name: str, size: int, small: Measured, large: Measured) -> Non
 
 
 def encoding_rate(arguments, project: Path, run: dict) -> None:
-    """Ours includes learning the map and embedding the terms."""
+    """Ours includes encoding the sample, learning from it and embedding the terms."""
     sample = project.with_name("corpus.jsonl"), 1000, project.with_name("peer.npy")
     ours, peer = run["documents"] / run["seconds"]["encode"], measure(arguments.peer_python, PEERS, "encode", *sample)
     ratio = ours / peer.output["rate"]
-    report("Distilled", f"{ours:,.0f} against {peer.output['rate']:.0f} docs/s: {ratio:.0f}×", "≥ 50×", ratio >= 50)
+    report("Encoding", f"{ours:,.0f} against {peer.output['rate']:.0f} docs/s: {ratio:.0f}×", "≥ 50×", ratio >= 50)
 
 
 def opening(arguments, project: Path) -> None:
     example = Path(shutil.copy(Path(__file__).parent.parent / "example.toml", arguments.folder))
-    example.write_text(example.read_text().partition("[[model]]")[0])  # S³ alone, as in the large run
+    example.write_text(
+        example.read_text().partition("[[model]]")[0] + '[[model]]\nname = "s3"'
+    )  # S³ alone, as in the large run
     fit(example)
     rounds = []
     for _ in range(5):

@@ -34,12 +34,17 @@ SEEDS = (0, 1, 2)
 TIMED_TEXTS = 1000
 
 
+AS_WRITTEN = "[clean]\n[preprocess]\nemoji = false\n"  # benchmarks/cleaning.py measures the cleaners
+
+
 class Corpus:
     def __init__(self, path: Path, folder: Path, language: str = "en") -> None:
         self.path, self.name = path.resolve(), path.name.partition(".")[0]
         self.project = folder / self.name / "project.toml"
         self.project.parent.mkdir(parents=True, exist_ok=True)
-        self.project.write_text(project_text({"path": str(self.path), "text": "text", "language": language}))
+        self.project.write_text(
+            project_text({"path": str(self.path), "text": "text", "language": language}) + AS_WRITTEN
+        )
 
     def labels(self) -> list[str]:
         with gzip.open(self.path, "rt", encoding="utf-8") as file:

@@ -8,7 +8,7 @@ import numpy as np
 
 import tuitopic
 from coding import Study
-from common import TUITOPIC, fit, measure, report, work_folder
+from common import TUITOPIC, as_measured, fit, measure, report, work_folder
 from themes import at_least
 
 
@@ -27,7 +27,9 @@ def waves(study: Study, model: str, left_out: int, assignments: list[str]) -> di
         return np.isin(run.assignments[-len(rows) :], [topic.id for topic in run.topics if topic.new])
 
     file("first.jsonl", first[~is_new[first]])
-    study.project.write_text(f'metrics = []\n[corpus]\npath = "first.jsonl"\nid = "id"\n[[model]]\nname = "{model}"\n')
+    study.project.write_text(
+        f'metrics = []\n[corpus]\npath = "first.jsonl"\nid = "id"\n{as_measured(model)}[[model]]\nname = "{model}"\n'
+    )
     old = fit(study.project, *assignments).output["path"]
     found = called_new(second)
     right = np.sum(found & is_new[second])

@@ -22,7 +22,7 @@ METRICS = ('metrics=["wec_in"]', 'metrics=[{name = "wec_in", epochs = 5}]')
 def main() -> None:
     project = write_project(parser(__doc__).parse_args())
     shutil.rmtree(project.parent / ".tuitopic" / "cache" / "word2vec", ignore_errors=True)
-    runs = [[fit(project, "edition=2", metrics, *model).output for model in MODELS.values()] for metrics in METRICS]
+    runs = [[fit(project, metrics, *model).output for model in MODELS.values()] for metrics in METRICS]
     quick, usual = (side[0]["seconds"]["score"] for side in runs)
     report("Scoring", f"{quick:.1f} s against {usual:.1f} s: {usual / quick:.1f}×", "≥ 3×", usual >= 3 * quick)
     for name, *pair in zip(MODELS, *runs, strict=True):
