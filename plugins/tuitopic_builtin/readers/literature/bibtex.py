@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bibtexparser.entrypoint import parse_string
+from bibtexparser.middlewares.names import split_multiple_persons_names
 from bibtexparser.model import (
     Block,
     DuplicateBlockKeyBlock,
@@ -18,7 +19,7 @@ from bibtexparser.model import (
 
 from tuitopic.api import Context
 from tuitopic_builtin.readers.decoding import TextFile
-from tuitopic_builtin.readers.literature.bibtex_values import Values, split_names
+from tuitopic_builtin.readers.literature.bibtex_values import Values
 from tuitopic_builtin.readers.literature.latex import plain_text
 from tuitopic_builtin.readers.literature.records import LiteratureReader, Reference, damaged
 
@@ -84,7 +85,7 @@ def _reference(entry: Entry, values: Values) -> Reference:
         title=plain_text(raw("title", "booktitle")),
         abstract=plain_text(raw("abstract")),
         dates=[raw("year"), raw("date"), raw("earlyaccessdate")],
-        authors=map(plain_text, split_names(raw("author"))),
+        authors=map(plain_text, split_multiple_persons_names(raw("author"))),
         journal=plain_text(raw("journal", "journaltitle", "booktitle")),
         keywords=[plain_text(raw("author_keywords", "keywords", "keyword", "keywords-plus"))],
         doi=re.sub(r"[\\{}]", "", raw("doi")),

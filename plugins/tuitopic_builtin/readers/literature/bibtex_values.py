@@ -7,8 +7,6 @@ from pathlib import Path
 from tuitopic_builtin.readers import limits
 from tuitopic_builtin.readers.literature.records import damaged
 
-_JOIN = re.compile("#")
-_AND = re.compile(r"(?<=\s)and(?=\s)", re.IGNORECASE)
 _MARK = re.compile(r'\\[{}"]|[{}"]')
 
 
@@ -26,7 +24,7 @@ class Values:
         outside = _outside_only(value)
         if "=" in outside:
             raise damaged(self._path, line, "has a field with no comma after it")
-        parts = [self._part(part.strip()) for part in _split(value, outside, _JOIN)]
+        parts = [self._part(part.strip()) for part in _split(value, outside)]
         if sum(map(len, parts)) > limits.LONGEST_TEXT:
             raise limits.too_long(f"{self._path}, line {line}, has a value that")
         return "".join(parts)
@@ -43,20 +41,14 @@ class Values:
         return text
 
 
-def split_names(names: str) -> Iterator[str]:
-    """Not within braces, as in {Food and Drug Administration}."""
-    return _split(names, _outside_only(names, quotes=False), _AND)
-
-
-def _split(text: str, outside: str, separator: re.Pattern[str]) -> Iterator[str]:
+def _split(text: str, outside: str) -> Iterator[str]:
     start = 0
-    for found in separator.finditer(outside):
-        yield text[start : found.start()]
-        start = found.end()
-    yield text[start:]
+    for piece in outside.split("#"):
+        yield text[start : start + len(piece)]
+        start += len(piece) + 1
 
 
-def _outside_only(text: str, quotes: bool = True) -> str:
+def _outside_only(text: str) -> str:
     """The text with all that is in braces or quotes blotted out, so that positions stay the same."""
     pieces, start, depth, quoted = [], 0, 0, False
     for mark in _MARK.finditer(text):
@@ -67,7 +59,7 @@ def _outside_only(text: str, quotes: bool = True) -> str:
             depth += 1
         elif mark[0] == "}":
             depth = max(depth - 1, 0)
-        elif mark[0] == '"' and quotes and not depth:
+        elif mark[0] == '"' and not depth:
             quoted = not quoted
     rest = text[start:]
     return "".join(pieces) + ("_" * len(rest) if depth or quoted else rest)

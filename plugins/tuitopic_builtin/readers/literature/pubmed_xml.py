@@ -1,11 +1,9 @@
 """Reads PubMed's XML, one article at a time. It fetches no DTD and expands no entity of the file's own."""
 
 from collections.abc import Iterator
-from itertools import dropwhile
 from pathlib import Path
-from typing import NoReturn
-from xml.etree.ElementTree import Element, TreeBuilder
-from xml.parsers import expat
+from typing import Any
+from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 from tuitopic.api import InputError
 from tuitopic_builtin.readers import limits
@@ -17,66 +15,39 @@ _ARTICLES = ("PubmedArticle", "PubmedBookArticle")
 
 
 def xml_references(file: TextFile, path: Path) -> Iterator[Reference]:
-    articles = _Articles(path)
-    for line in dropwhile(str.isspace, file.lines()):  # XML allows nothing above its declaration
-        yield from map(_reference, articles.feed(line))
-    yield from map(_reference, articles.feed("", is_last=True))
+    depth = length = 0
+    for number, line, events in _parsed_lines(file, path):
+        length += len(line)
+        if length > limits.LONGEST_TEXT:
+            raise limits.too_long(f"{path}, line {number}, is in a record that")
+        for event, element in events:
+            if depth == 0 and element.tag != "PubmedArticleSet":
+                raise InputError(f"{path} is XML, but not PubMed's. Export it in PubMed format, or as RIS.")
+            depth += 1 if event == "start" else -1
+            if depth > _DEEPEST:
+                raise damaged(path, number, f"is nested over {_DEEPEST} levels deep")
+            if event == "end" and depth == 1:
+                if element.tag in _ARTICLES:
+                    yield _reference(element)
+                element.clear()  # so that the whole file is never in memory
+                length = 0
 
 
-class _Articles:
-    """Builds a tree for each child of the root, and never one for the whole file."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._builder = TreeBuilder()
-        self._finished: list[Element] = []
-        self._depth = self._length = 0
-        self._parser = expat.ParserCreate()
-        self._parser.StartElementHandler = self._start
-        self._parser.EndElementHandler = self._end
-        self._parser.CharacterDataHandler = self._text
-        self._parser.EntityDeclHandler = self._parser.SkippedEntityHandler = self._refuse_entity
-
-    def feed(self, text: str, is_last: bool = False) -> list[Element]:
-        try:
-            self._parser.Parse(text, is_last)
-        except expat.ExpatError as error:
-            problem = "ends before the XML does" if is_last else f"is not valid XML ({expat.ErrorString(error.code)})"
-            raise damaged(self._path, error.lineno, problem) from None
-        finished, self._finished = self._finished, []
-        return finished
-
-    def _start(self, tag: str, attributes: dict[str, str]) -> None:
-        self._depth += 1
-        if self._depth == 1 and tag != "PubmedArticleSet":
-            raise InputError(f"{self._path} is XML, but not PubMed's. Export it in PubMed format, or as RIS.")
-        if self._depth > _DEEPEST:
-            raise damaged(self._path, self._parser.CurrentLineNumber, f"is nested over {_DEEPEST} levels deep")
-        if self._depth == 2:
-            self._builder, self._length = TreeBuilder(), 0
-        if self._depth >= 2:
-            self._count(tag)
-            self._builder.start(tag, attributes)
-
-    def _end(self, tag: str) -> None:
-        if self._depth >= 2:
-            element = self._builder.end(tag)
-            if self._depth == 2 and tag in _ARTICLES:
-                self._finished.append(element)
-        self._depth -= 1
-
-    def _text(self, text: str) -> None:
-        if self._depth >= 2:
-            self._count(text)
-            self._builder.data(text)
-
-    def _count(self, text: str) -> None:
-        self._length += len(text)
-        if self._length > limits.LONGEST_TEXT:
-            raise limits.too_long(f"{self._path}, line {self._parser.CurrentLineNumber}, is in a record that")
-
-    def _refuse_entity(self, name: str, *_: object) -> NoReturn:
-        raise damaged(self._path, self._parser.CurrentLineNumber, f'has the entity "{name}", which PubMed never writes')
+def _parsed_lines(file: TextFile, path: Path) -> Iterator[tuple[int, str, list[Any]]]:
+    """Each line after its number, with the elements that start or end in it."""
+    parser: XMLPullParser[Element] = XMLPullParser(("start", "end"))
+    number, has_begun = 0, False
+    try:
+        for number, line in enumerate(file.lines(), 1):
+            if "<!ENTITY" in line:
+                raise damaged(path, number, "defines an entity, which PubMed never does")
+            if has_begun := has_begun or not line.isspace():  # XML allows nothing above its declaration
+                parser.feed(line)
+                yield number, line, list(parser.read_events())
+        parser.close()
+        yield number, "", list(parser.read_events())
+    except ParseError as error:
+        raise damaged(path, number, f"is cut short or is not valid XML ({error})") from None
 
 
 def _reference(article: Element) -> Reference:
