@@ -31,7 +31,10 @@ class Hub(BaseHTTPRequestHandler):
         if not name:
             names = [str(path.relative_to(hub.files)) for path in sorted(hub.files.rglob("*")) if path.is_file()]
             listing = {"id": NAME, "sha": COMMIT, "siblings": [{"rfilename": each} for each in names]}
-            content = json.dumps([] if "/tree/" in self.path else listing).encode()
+            tree = [{"type": "file", "path": each, "size": 1, "oid": each} for each in names]
+            if "/tree/" in self.path:
+                listing = [] if "/" in self.path.partition("/tree/")[2] else tree
+            content = json.dumps(listing).encode()
         elif name in hub.refused or not (hub.files / name).is_file():
             status, code = hub.refused.get(name, (404, "EntryNotFound"))
         else:
@@ -128,6 +131,27 @@ def test_a_model_that_never_had_a_usual_file_is_asked_about_once(hub):
     hub.asked.clear()
     locate(NAME, context)
     assert (hub.asked, context.warnings) == ([], [])
+
+
+def test_a_downloaded_model_that_never_had_the_usual_files_works_with_no_network(hub):
+    for name in ("config_sentence_transformers.json", "sentence_bert_config.json"):
+        (hub.files / name).unlink()
+    folder = locate(NAME, Listener()).folder
+    hub.go_offline()
+    assert (locate(NAME, context := Listener()).folder, context.warnings) == (folder, [])
+
+
+@pytest.mark.parametrize("kept", ["model.safetensors", "pytorch_model.bin"])
+def test_only_one_copy_of_the_weights_is_downloaded(hub, kept, capfd):
+    (hub.files / "onnx").mkdir()
+    for name in ("pytorch_model.bin", "onnx/model.safetensors"):
+        (hub.files / name).write_text(name)
+    if kept != "model.safetensors":
+        (hub.files / "model.safetensors").unlink()
+    capfd.readouterr()
+    locate(NAME, Listener())
+    assert {name for name in hub.asked if name.endswith((".bin", ".safetensors"))} == {kept}
+    assert capfd.readouterr().err == ""
 
 
 def test_with_no_network_a_doubt_about_the_prompt_alone_is_a_warning(hub):

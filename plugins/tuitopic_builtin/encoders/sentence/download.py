@@ -3,66 +3,68 @@
 import errno
 from pathlib import Path
 
-from huggingface_hub import HfApi, hf_hub_download
-from huggingface_hub.errors import GatedRepoError, HfHubHTTPError, HFValidationError
+from huggingface_hub import HfApi, get_cached_repo_tree, snapshot_download
+from huggingface_hub.errors import CachedRepoTreeNotFoundError, GatedRepoError, HfHubHTTPError, HFValidationError
+from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from tuitopic.api import Context, InputError
-from tuitopic_builtin.encoders.sentence.folder_checks import WEIGHTS, refuse_remote_code
+from tuitopic_builtin.encoders.sentence.folder_checks import refuse_remote_code
 
 _CONNECT_SECONDS = 5
 _DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES)
-_SMALL_FILES = (".json", ".txt", ".model", ".spm", ".codes", ".tiktoken", ".jinja")
+_SMALL_FILES = ["*.json", "*.txt", "*.model", "*.spm", "*.codes", "*.tiktoken", "*.jinja"]
 # Weights for other runtimes, and the list of a model's training data. A mirror of the hub may not have them.
-_UNUSED = ("onnx/", "openvino/", "coreml/", "data_config.json")
+_UNUSED = ["onnx/*", "openvino/*", "coreml/*", "data_config.json"]
 
 
 class HubUnreachable(InputError):
     """The hub gave no answer about the model, as opposed to a refusal."""
 
 
-def download(repository: str, revision: str, is_cached: bool, context: Context) -> tuple[Path, list[str]]:
-    """The snapshot's folder, and the names of the files that make it whole. `is_cached`: a part of it is here."""
-    name = ""
+def download(repository: str, revision: str, is_cached: bool, context: Context) -> Path:
+    """The snapshot's folder. `is_cached`: a part of it is here."""
+    context.progress(0, None, "downloading the encoder")
     try:
-        info = HfApi().model_info(repository, timeout=_CONNECT_SECONDS)
-        revision = "main" if revision == info.sha else revision
-        if revision != "main":
-            # Anyone can put a commit into a pull request, and a run that names it may be a stranger's.
-            if not is_cached and revision not in (commit.commit_id for commit in HfApi().list_repo_commits(repository)):
-                raise InputError(f"The hub's {repository} never had the version that this run names. Fit again.")
-            info = HfApi().model_info(repository, revision=revision, timeout=_CONNECT_SECONDS)
-        names, snapshot = _needed([sibling.rfilename for sibling in info.siblings or []]), None
-        for done, name in enumerate(names):
-            context.progress(done, len(names), "model files downloaded")
-            if snapshot and name.endswith(WEIGHTS):
-                refuse_remote_code(snapshot, repository)  # before the long download
-            # By the commit once it is known, so that all files are of one version.
-            path = hf_hub_download(repository, name, revision=snapshot.name if snapshot else revision)
-            snapshot = Path(path).parents[name.count("/")]
+        if revision == HfApi().model_info(repository, timeout=_CONNECT_SECONDS).sha:
+            revision = "main"
+        # Anyone can put a commit into a pull request, and a run that names it may be a stranger's.
+        if revision != "main" and not is_cached and revision not in _history(repository):
+            raise InputError(f"The hub's {repository} never had the version that this run names. Fit again.")
+        snapshot = _fetch(repository, revision, _SMALL_FILES)
+        refuse_remote_code(snapshot, repository)  # before the long download
+        weights = _weights(HfApi().list_repo_files(repository, revision=snapshot.name))
+        return _fetch(repository, snapshot.name, [*_SMALL_FILES, *weights])
     except InputError:
         raise
     except Exception as error:  # The client's network errors have no common base across its versions.
-        raise _explained(error, repository, revision, name) from None
-    if snapshot is None:
-        raise InputError(f'encoder.model: "{repository}" has no files that sentence-transformers can load.')
-    return snapshot, names
+        raise _explained(error, repository, revision) from None
 
 
-def _needed(names: list[str]) -> list[str]:
-    """One copy of the weights. They come last, so that a download that was cut off never looks whole."""
-    names = [name for name in names if not name.startswith(_UNUSED)]
+def listed_files(repository: str, commit: str) -> list[str]:
+    """As the hub listed them for an earlier download, with no request. Empty if the client has kept no list."""
+    try:
+        return [file.path for file in get_cached_repo_tree(repository, revision=commit)]
+    except CachedRepoTreeNotFoundError:
+        return []
+
+
+def _history(repository: str) -> list[str]:
+    return [commit.commit_id for commit in HfApi().list_repo_commits(repository)]
+
+
+def _fetch(repository: str, revision: str, patterns: list[str]) -> Path:
+    with disable_progress_bars():
+        return Path(snapshot_download(repository, revision=revision, allow_patterns=patterns, ignore_patterns=_UNUSED))
+
+
+def _weights(names: list[str]) -> list[str]:
+    """One copy of them."""
     safe_folders = {Path(name).parent for name in names if name.endswith(".safetensors")}
-    needed = [
-        name
-        for name in names
-        if name.endswith((*_SMALL_FILES, ".safetensors"))
-        or (Path(name).name.startswith("pytorch_model") and Path(name).parent not in safe_folders)
-    ]
-    return sorted(needed, key=lambda name: name.endswith(WEIGHTS))
+    others = [name for name in names if "pytorch_model" in name and Path(name).parent not in safe_folders]
+    return ["*.safetensors", *others]
 
 
-def _explained(error: Exception, repository: str, revision: str, file: str) -> InputError:
-    """`file` is the one that was being fetched, if the hub had listed them."""
+def _explained(error: Exception, repository: str, revision: str) -> InputError:
     if isinstance(error, HFValidationError):
         return InputError(f'encoder.model: "{repository}" is neither a folder nor a name on the hub.')
     if isinstance(error, GatedRepoError):
@@ -72,7 +74,10 @@ def _explained(error: Exception, repository: str, revision: str, file: str) -> I
         )
     # The client wraps some of the hub's answers in an error about its own cache.
     answer = error if isinstance(error, HfHubHTTPError) else error.__cause__
-    status = answer.response.status_code if isinstance(answer, HfHubHTTPError) else 0
+    status, file = 0, ""
+    if isinstance(answer, HfHubHTTPError):
+        status, path = answer.response.status_code, answer.response.url.path
+        file = "" if "/api/models/" in path else Path(path).name
     if status in (401, 403) and file:
         return InputError(
             f"encoder.model: the hub lists {repository}, but refuses its file {file} ({status}). If the model is "

@@ -1,13 +1,11 @@
 """Finds a model in a folder or in the hub's cache, and has it downloaded if it is whole in neither."""
 
 import contextlib
-import json
 import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
 import xxhash
 
 from tuitopic.api import Context, InputError
@@ -69,13 +67,13 @@ def _whole_snapshot(repository: str, revision: str, context: Context) -> Path:
     lacking = _lacking(repository, cached) if cached else []
     if cached and not lacking:
         return cached
-    from tuitopic_builtin.encoders.sentence.download import HubUnreachable, download
+    from tuitopic_builtin.encoders.sentence.download import HubUnreachable, download, listed_files
 
     was_loadable = cached is not None and any(path.suffix in WEIGHTS and path.exists() for path in cached.iterdir())
     try:
-        snapshot, names = download(repository, cached.name if cached else revision, cached is not None, context)
+        snapshot = download(repository, cached.name if cached else revision, cached is not None, context)
     except InputError as error:
-        if cached and lacking == [_PROMPTS] and not _listed(cached):  # many models have none
+        if cached and lacking == [_PROMPTS] and not listed_files(repository, cached.name):  # many models have none
             context.warn(
                 f"The hub does not say whether {repository} has a {_PROMPTS}, so the model is used "
                 "without one. If it needs a prompt, set encoder.prompt."
@@ -85,14 +83,11 @@ def _whole_snapshot(repository: str, revision: str, context: Context) -> Path:
             raise
         state = f"is only partly on this machine: it lacks {', '.join(lacking)}" if cached else "is not on this machine"
         raise InputError(f"The encoder {repository} {state}. {error}") from None
-    if was_loadable and (fetched := [name for name in lacking if name in names]):
+    if was_loadable and (fetched := [name for name in lacking if (snapshot / name).is_file()]):
         context.warn(
             f"{repository} lacked {', '.join(fetched)} in the Hugging Face cache, and is now whole. If an earlier "
             "fit used it as it was, its embeddings may be wrong: run tuitopic clean with --cache, and refit."
         )
-    with contextlib.suppress(OSError):  # without the list, the hub is asked again
-        _list_path(snapshot).parent.mkdir(parents=True, exist_ok=True)
-        _list_path(snapshot).write_text(json.dumps(names))
     return snapshot
 
 
@@ -110,22 +105,13 @@ def _lacking(repository: str, snapshot: Path) -> list[str]:
     """The files that the model has, or may have, and the cache has not."""
     from huggingface_hub import try_to_load_from_cache
 
-    if names := _listed(snapshot):
-        return [name for name in names if not (snapshot / name).is_file()]
     optional = _OPTIONAL_FILES if has_transformer_on_top(snapshot) else ("modules.json", _PROMPTS)
     # The client also remembers that a file does not exist, and then gives something other than None.
     unknown = [name for name in optional if try_to_load_from_cache(repository, name, revision=snapshot.name) is None]
+    if unknown:
+        from tuitopic_builtin.encoders.sentence.download import listed_files  # slow to import
+
+        if listed := listed_files(repository, snapshot.name):
+            unknown = [name for name in unknown if name in listed]
     gone = [str(path.relative_to(snapshot)) for path in snapshot.glob("*.json") if not path.exists()]
     return list(dict.fromkeys([*missing_parts(snapshot), *gone, *unknown]))
-
-
-def _list_path(snapshot: Path) -> Path:
-    """The names of a commit's files, as the hub gave them. Its client does not always keep which ones are absent."""
-    return platformdirs.user_cache_path("tuitopic") / "models" / f"{snapshot.name}.json"
-
-
-def _listed(snapshot: Path) -> list[str]:
-    try:
-        return [str(name) for name in json.loads(_list_path(snapshot).read_bytes())]
-    except (OSError, ValueError, TypeError):
-        return []
