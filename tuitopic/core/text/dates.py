@@ -1,4 +1,7 @@
-"""Reads a column of dates, in whatever spelling it has."""
+"""Reads a column of dates, in whatever spelling it has.
+
+dateutil reads the spelling. It and pandas swap day and month from row to row, and know no spreadsheet's day number.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Sequence

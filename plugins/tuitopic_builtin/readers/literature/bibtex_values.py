@@ -1,4 +1,7 @@
-"""Reads a BibTeX value: texts in braces or quotes, numbers and @string names, joined by #."""
+"""Reads a BibTeX value: texts in braces or quotes, numbers and @string names, joined by #.
+
+bibtexparser's middlewares do not join the parts, which BibTeX's own xampl.bib needs.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,7 @@
-"""Reads PubMed's own format, which is also called MEDLINE or NBIB."""
+"""Reads PubMed's own format, which is also called MEDLINE or NBIB.
+
+Biopython's parser takes a download that was cut off in the middle of a title as whole.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Reads RIS. The rispy library is not used, as it drops or merges records that lack their end without saying so."""
+"""Reads RIS. rispy skips records that lack their start or end in silence, such as all 516 of a CiteSource export."""
 
 import re
 from collections.abc import Iterator

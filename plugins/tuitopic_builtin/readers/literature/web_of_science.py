@@ -1,4 +1,7 @@
-"""Reads Web of Science's two text exports. Both name a record's fields by the same tags."""
+"""Reads Web of Science's two text exports. Both name a record's fields by the same tags.
+
+wosfile refuses records that have no "FN" line above them, and reads only the first of several joined exports.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,6 +1,6 @@
 """SPSS and Stata store a date as a number, and its display format tells the unit.
 
-pyreadstat converts only some formats, and gives up on the whole file at one date beyond the year 9999.
+pyreadstat leaves Stata's weeks, months and quarters as numbers, and gives up at one date beyond the year 9999.
 """
 
 import re

@@ -1,7 +1,6 @@
 """Splits WebVTT and SRT files into cues.
 
-The libraries for this would not do: webvtt-py drops a cue with a faulty time in silence, and pysubs2 takes comments
-and the ids that Teams writes for speech.
+webvtt-py refuses an SRT file with no cue numbers and drops a faulty cue in silence. pysubs2 loses cues of Teams.
 """
 
 import re
