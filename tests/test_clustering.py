@@ -24,7 +24,7 @@ def with_clusters(monkeypatch, clusters):
 @pytest.mark.slow
 def test_both_models_and_other_counts_share_one_projection(bench, monkeypatch):
     bench.corpus(THEMED)
-    bench.project('name = "bertopic"\ntopics = "auto"\nmin_cluster_size = 25')
+    bench.project('name = "bertopic"\ntopics = "auto"\nclusterer = "hdbscan"\nmin_cluster_size = 25')
     found = bench.fit()
     assert {theme_of(topic.terms[:5]) for topic in found.topics} == set(THEMES)
     assert (found.settings["model"]["topics"], found.metrics["nmi"]) == (4, pytest.approx(1))
@@ -37,7 +37,7 @@ def test_both_models_and_other_counts_share_one_projection(bench, monkeypatch):
 
 def test_only_outliers_is_said_plainly(bench):
     bench.corpus(THEMED)
-    bench.project('name = "bertopic"\ntopics = 4')
+    bench.project('name = "bertopic"\ntopics = 4\nclusterer = "hdbscan"')
     assert "every document is an outlier" in bench.refusal("model.min_cluster_size=200")
     assert "cannot choose" in bench.refusal("model.clusterer=kmeans", "model.topics=auto")
     bench.corpus(THEMED[:5])
@@ -102,6 +102,6 @@ def test_documents_with_an_embedding_of_zeros_do_not_break_the_projection():
     generator = np.random.default_rng(0)
     points = (np.eye(16)[np.arange(90) % 3] + generator.normal(0, 0.05, (90, 16))).astype(np.float32)
     points[:4] = 0
-    clusters = clusterers.density_clusters(points, ClusterOptions(min_cluster_size=15), Listener())
+    clusters = clusterers.density_clusters(points, ClusterOptions(clusterer="hdbscan", min_cluster_size=15), Listener())
     assert adjusted_rand_score(clusters[4:], np.arange(4, 90) % 3) == 1
     assert len(set(clusters[:4])) == 1

@@ -26,8 +26,8 @@ of_counts = pytest.mark.parametrize("model", OF_COUNTS.values(), ids=OF_COUNTS)
 OF_EMBEDDINGS = {
     "s3": 'name = "s3"',
     "themes": 'name = "themes"',
-    "bertopic": 'name = "bertopic"',
-    "top2vec": 'name = "top2vec"',
+    "bertopic": 'name = "bertopic"\nclusterer = "hdbscan"',
+    "top2vec": 'name = "top2vec"\nclusterer = "hdbscan"',
     "kmeans": 'name = "bertopic"\nclusterer = "kmeans"',
     "zeroshot_tm": 'name = "zeroshot_tm"\nepochs = 15',
     "combined_tm": 'name = "combined_tm"\nepochs = 15',

@@ -1,4 +1,4 @@
-"""The clusterer that needs no compiler, and the edition that makes it the default."""
+"""The clusterer that needs no compiler, and so is the default."""
 
 import subprocess
 import sys
@@ -66,26 +66,22 @@ def test_too_few_distinct_documents_are_refused_plainly(points):
         clusterers.density_clusters(points.astype(np.float32), GRAPH, Listener())
 
 
-def test_only_a_project_of_the_new_edition_gets_the_faster_defaults(bench):
+def test_the_faster_methods_are_the_defaults(bench):
     bench.corpus()
-    assert bench.command("init", "corpus.jsonl", "-o", "new.toml").returncode == 0
     bench.project()
 
-    def model(path, *assignments):
-        return dict(load_project(path, assignments).runs[0].model)
+    def model(*assignments):
+        return dict(load_project(bench.path, assignments).runs[0].model)
 
-    for path, clusterer, learn_from in [(bench.path, "hdbscan", "all"), (bench.folder / "new.toml", "graph", 100_000)]:
-        assert [model(path, f"model.name={name}")["clusterer"] for name in ("bertopic", "top2vec")] == [clusterer] * 2
-        assert [model(path, f"model.name={name}")["learn_from"] for name in ("lda", "nmf")] == [learn_from] * 2
-        assert model(path, "model.name=bertopic", "model.clusterer=hdbscan")["clusterer"] == "hdbscan"
-    with pytest.raises(InputError, match="edition: 3 is not allowed"):
-        model(bench.path, "edition=3")
+    assert [model(f"model.name={name}")["clusterer"] for name in ("bertopic", "top2vec")] == ["graph"] * 2
+    assert [model(f"model.name={name}")["learn_from"] for name in ("lda", "nmf")] == [100_000] * 2
+    assert model("model.name=bertopic", "model.clusterer=hdbscan")["clusterer"] == "hdbscan"
 
 
 def test_a_fit_finds_the_planted_themes(bench):
     bench.corpus([row for row in planted_rows(480) if row["label"]])
     bench.project('name = "bertopic"\ntopics = 4')
-    run = bench.fit("edition=2")
+    run = bench.fit()
     assert {theme_of(topic.terms[:5]) for topic in run.topics} == set(THEMES)
     assert run.metrics["nmi"] > 0.9
 

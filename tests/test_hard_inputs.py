@@ -149,10 +149,14 @@ def test_columns_are_found_in_any_letter_case_or_by_their_prose(bench):
     assert 'Did you mean "Review"?' in bench.refusal("corpus.text=reviews")
 
 
-def test_two_columns_of_prose_are_not_guessed_between(bench):
+def test_of_two_columns_of_prose_a_fit_says_which_it_took_and_apply_does_not_guess(bench):
     bench.corpus([{"pros": row["text"], "cons": row["text"], "label": ""} for row in planted_rows()])
     bench.project()
-    assert '"pros", "cons"' in bench.refusal()
+    run = bench.fit()
+    assert 'from the column "pros". To use "cons", set corpus.text' in run.remarks[0]
+    bench.corpus([{"good": row["text"], "bad": row["text"]} for row in planted_rows()])
+    refusal = bench.command("apply", run.path, "corpus.jsonl", "-o", "new.csv").stderr
+    assert 'Cannot tell which column holds the texts: "good", "bad"' in refusal
 
 
 def test_texts_do_not_become_formulas_and_columns_are_not_overwritten(bench):

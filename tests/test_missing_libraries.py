@@ -57,7 +57,7 @@ def uninstall(monkeypatch, library):
 def test_a_model_names_the_library_that_it_lacks_and_the_fix(bench, monkeypatch, library, model, fix):
     uninstall(monkeypatch, library)
     bench.corpus()
-    bench.project(model=f'name = "{model}"')
+    bench.project(model=f'name = "{model}"' + ("" if library == "torch" else '\nclusterer = "hdbscan"'))
     message = bench.refusal()
     assert message.startswith(f"The library {library} is not installed.")
     assert fix in message

@@ -74,12 +74,13 @@ def test_the_default_model_names_complaints_by_their_subject():
     assert all(topic.summary.startswith("“") and "," not in topic.name for topic in topics)
 
 
-def test_an_old_project_keeps_its_term_names_until_it_is_named_again(bench):
+def test_a_run_keeps_its_term_names_until_it_is_named_again(bench):
     bench.corpus()
     bench.project()
     run = bench.fit()
     assert all(topic.name == ", ".join(topic.terms[:3]) and not topic.summary for topic in run.topics)
     bench.command("edit", run.path, "rename", 0, "Mine")
+    bench.project(more="[naming]")
     (printed,) = json.loads(bench.command("name", run.path, "--json").stdout)["runs"]
     assert printed["topics"][0]["name"] == "Mine"
     assert all("," not in topic["name"] and topic["summary"] for topic in printed["topics"])

@@ -14,18 +14,19 @@ def load(bench, text, *assignments):
     return load_project(bench.path, assignments).runs
 
 
-def test_a_corpus_alone_gives_s3_with_the_defaults(bench):
+def test_a_corpus_alone_gives_themes_with_the_defaults(bench):
     (run,) = load(bench, CORPUS)
-    assert run.model.name == "s3"
-    assert run.encoder.model == "sentence-transformers/all-MiniLM-L6-v2"
+    assert run.model.name == "themes"
+    assert (run.corpus.language, run.encoder.name, run.encoder.model) == ("auto", "sentence-transformers", None)
+    assert load(bench, CORPUS, "corpus.language=en")[0].encoder.model == "sentence-transformers/all-MiniLM-L6-v2"
     assert run.vocabulary.name == "document_frequency"
-    assert {metric.name for metric in run.metrics} == {"diversity", "npmi", "wec_in", "nmi"}
+    assert {metric.name for metric in run.metrics} == {"diversity", "npmi", "nmi"}
 
 
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("sead = 1\n" + CORPUS, ["sead", 'Did you mean "seed"?', "Allowed: edition, seed, metrics"]),
+        ("sead = 1\n" + CORPUS, ["sead", 'Did you mean "seed"?', "Allowed: seed, metrics"]),
         ('[corpus]\npth = "corpus.jsonl"', ["corpus.pth", 'Did you mean "path"?']),
         (
             '[corpus]\npath = "corpos.jsonl"',
@@ -36,12 +37,12 @@ def test_a_corpus_alone_gives_s3_with_the_defaults(bench):
         ("seed = 1", ["corpus", "path", "dataset"]),
         ('corpus = "a.csv"', ["corpus must be a table"]),
         (CORPUS + 'language = "german"', ["corpus.language", "ISO 639-1"]),
-        (CORPUS + "[[model]]\ntopic = 3", ["model.topic", 'Did you mean "topics"?', "importance"]),
+        (CORPUS + "[[model]]\ntopic = 3", ["model.topic", 'Did you mean "topics"?', "assign_outliers"]),
         (CORPUS + "[[model]]\ntopics = 0", ["model.topics", "0 is not allowed", "a whole number from 1"]),
         (CORPUS + "[[model]]\ntopics = true", ["model.topics", "true is not allowed"]),
         (CORPUS + '[[model]]\nname = "S3"', ["model.name", 'Did you mean "s3"?']),
         (
-            CORPUS + '[[model]]\n[[model]]\nimportance = "axal"',
+            CORPUS + '[[model]]\n[[model]]\nname = "s3"\nimportance = "axal"',
             ["model[2].importance", '"axial"?', '"angular"'],
         ),
         (CORPUS + '[[model]]\nid = "a"\n[[model]]\nid = "a"', ["model.id", "is used by another model"]),
@@ -132,4 +133,4 @@ def test_any_setting_is_accepted_or_refused_with_a_message(bench, key, value, in
         outcome = [run.model.name for run in load(bench, text, *([] if in_file else [f"{key}={value}"]))]
     except InputError as error:
         outcome = str(error)
-    assert outcome == ["s3"] or "project.toml" in outcome or "--set" in outcome
+    assert outcome in (["themes"], ["s3"]) or "project.toml" in outcome or "--set" in outcome

@@ -130,7 +130,7 @@ def notices(run):
 
 def test_what_memory_cannot_hold_is_refused_before_any_document_is_encoded(bench, monkeypatch):
     bench.corpus()
-    bench.project(model='name = "top2vec"\ntopics = 4')
+    bench.project(model='name = "top2vec"\nclusterer = "hdbscan"\ntopics = 4')
     monkeypatch.setattr(workspace, "granted_memory", lambda: 200_000)
     refusal = bench.refusal()
     assert all(part in refusal for part in ("top2vec needs at least", "240 documents", '"kmeans"', "corpus.sample"))

@@ -116,6 +116,20 @@ def test_a_project_file_that_names_the_distilled_encoder_gets_a_budget_of_tokens
     assert encoders == [("sentence-transformers", budget) for budget in budgets]
 
 
+@pytest.mark.parametrize(
+    ("tables", "models"),
+    [
+        ("[[model]]\norient = false\n[[model]]\ntopics = 5", ["s3", "themes"]),
+        ('[sweep]\n"model.importance" = ["axial", "grounded"]', ["s3", "s3"]),
+        ("[model]\ntopics = 5\n[[sweep]]\nmodel.orient = [false]", ["s3"]),
+    ],
+)
+def test_a_project_file_that_sets_options_of_s3_without_naming_it_keeps_that_model(bench, tables, models):
+    bench.corpus()
+    bench.path.write_text(f'[corpus]\npath = "corpus.jsonl"\n{tables}\n')
+    assert [run.model.name for run in load_project(bench.path).runs] == models
+
+
 def test_what_a_later_release_adds_is_kept_or_asks_for_an_upgrade(bench):
     bench.corpus()
     bench.project()

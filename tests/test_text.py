@@ -24,7 +24,8 @@ def by_text(tokens):
 
 
 def preprocessed(texts, preset="none", language="en", **steps):
-    preprocessor = Preprocessor(PreprocessSettings(**{"preset": preset, **PRESETS[preset], **steps}), language, Path())
+    steps = {"preset": preset, "split": "scikit-learn", **PRESETS[preset], **steps}
+    preprocessor = Preprocessor(PreprocessSettings(**steps), language, Path())
     tokens, _ = preprocessor.normalize(preprocessor.tokenizer.tokenize(texts), texts)
     return tokens, preprocessor.is_term(tokens.words)
 

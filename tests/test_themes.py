@@ -319,14 +319,12 @@ def test_a_corpus_of_non_answers_is_refused(bench):
     assert "preprocess.skip_non_answers = false" in bench.refusal()
 
 
-def test_a_new_project_has_themes_and_takes_any_other_model_while_an_old_file_keeps_its_own(bench):
+def test_a_new_project_has_themes_and_takes_any_other_model(bench):
     bench.corpus()
     bench.path.write_text(project_text({"path": "corpus.jsonl"}))
     (new,) = load_project(bench.path).runs
     assert (new.model.name, new.model.topics, new.encoder.token_budget) == ("themes", "auto", 320_000)
     assert "wec_in" not in [metric.name for metric in new.metrics]
     assert load_project(bench.path, ["model.name=lda"]).runs[0].model.topics is None
-    bench.path.write_text('[corpus]\npath = "corpus.jsonl"')
-    (old,) = load_project(bench.path).runs
-    assert (old.model.name, old.model.topics, old.encoder.token_budget) == ("s3", None, "none")
-    assert (old.preprocess.phrases, old.preprocess.skip_non_answers) == (False, False)
+    (s3,) = load_project(bench.path, ["model.name=s3"]).runs
+    assert (s3.preprocess.phrases, s3.preprocess.skip_non_answers) == (False, False)

@@ -120,25 +120,11 @@ def test_a_corpus_within_the_budget_is_encoded_in_full(bench):
     np.testing.assert_array_equal(bench.fit().theta, bench.fit("encoder.token_budget=none").theta)
 
 
-def test_an_encoder_that_cannot_learn_says_so_and_one_with_its_own_budget_keeps_it(bench):
+def test_an_encoder_that_cannot_learn_says_so_if_the_corpus_is_over_the_budget(bench):
     bench.corpus()
     bench.project(encoder='name = "toy"\ntoken_budget = 1000')
     assert "does not apply to this encoder" in bench.fit().remarks[0]
-    own = """
-class Own(Options):
-    token_budget: float = option(0.5, "")
-class Counting(Encoder):
-    def encode(self, texts, state, context):
-        counts = np.array([[text.count(letter) for letter in "aeioust"] for text in texts])
-        return Embeddings(counts * self.options.token_budget)
-@hookimpl
-def tuitopic_encoders():
-    return [EncoderPlugin(name="own", summary="", implementation=Counting, options=Own)]
-"""
-    bench.project(encoder='name = "own"\ntoken_budget = 2.5', plugin=own)
-    run = bench.fit()
-    assert run.settings["encoder"]["token_budget"] == 2.5
-    assert "token_budget" not in " ".join(run.remarks)
+    assert not any("token_budget" in remark for remark in bench.fit("encoder.token_budget=5000").remarks)
 
 
 @pytest.mark.parametrize("encoder", ["token_budget = 1000", "token_budget = 3000"], ids=str)

@@ -56,7 +56,7 @@ def test_every_model_gives_the_topics_and_tables_of_the_command(bench, name):
     texts = [*TEXTS, "", "unheard"]
     bench.corpus([{"text": text} for text in texts])
     options = "\n".join(f"{key} = {json.dumps(value)}" for key, value in OPTIONS[name].items())
-    bench.project(f'name = "{name}"\ntopics = 4\n{options}', 'path = "corpus.jsonl"', metrics=["diversity", "npmi"])
+    bench.project(f'name = "{name}"\ntopics = 4\n{options}', 'path = "corpus.jsonl"', more="[naming]")
     run, model = bench.fit("seed=2"), TopicModel(name, topics=4, seed=2, options=OPTIONS[name], **TOY)
     np.testing.assert_allclose(model.fit_transform(texts), run.theta, atol=1e-5)
     np.testing.assert_allclose(model.components_, run.phi, atol=1e-5)

@@ -90,7 +90,8 @@ def _by_content(path: Path, registry: Registry) -> Registered[ReaderPlugin] | No
     """By how a file starts, or by what most files of a folder are. None leaves it to the name."""
     if not path.is_dir():
         return registry.recognized(path)
-    endings = Counter(file.suffix.lower() for file in path.rglob("[!.]*"))
+    names = (name for _, _, files in os.walk(path) for name in files if not name.startswith("."))
+    endings = Counter(os.path.splitext(name)[1].lower() for name in names)
 
     def files_read(reader: Registered[ReaderPlugin]) -> tuple[int, bool]:
         return sum(endings[suffix] for suffix in reader.plugin.folder_suffixes), "/" in reader.plugin.suffixes

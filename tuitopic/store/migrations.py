@@ -32,6 +32,7 @@ _RELEASED_OPTIONS: dict[tuple[str, str], Tables] = {
     ("metrics", "wec_in"): {"epochs": None},
 }
 _SMALLEST_BUDGET = 1000
+_S3_OPTIONS = {"importance", "orient", "max_iterations"}
 
 # The encoder "distilled" learned from a sample of documents, as its successor does under a budget of tokens.
 _DISTILLED = "distilled"
@@ -55,6 +56,7 @@ def current_project(file: Tables) -> Tables:
     """A project file has no format, so this goes by what it says."""
     if file.get("edition") in (1, 2):
         file = {key: value for key, value in file.items() if key != "edition"}
+    file = _with_s3_named(file)
     renamed: Tables = _renamed_distilled(file, "")
     return file if renamed == file else _budgets_for_samples(renamed, "")
 
@@ -74,6 +76,27 @@ def _with_released_defaults(settings: Tables) -> Tables:
         if not (isinstance(encoder["token_budget"], int) and encoder["token_budget"] >= _SMALLEST_BUDGET):
             encoder["token_budget"] = "none"
     return settings
+
+
+def _with_s3_named(file: Tables) -> Tables:
+    """A model with no name was S³. Where the file sets options of that model, it could not be today's default."""
+    models = file.get("model", [{}])
+    models = [models] if isinstance(models, dict) else models
+    if not (isinstance(models, list) and all(isinstance(model, dict) for model in models)):
+        return file  # the checks of the settings say what is wrong with it
+    is_swept = not _S3_OPTIONS.isdisjoint(_last_keys(file.get("sweep"))) and all("name" not in each for each in models)
+    named = [
+        model | {"name": "s3"} if "name" not in model and (is_swept or _S3_OPTIONS & model.keys()) else model
+        for model in models
+    ]
+    return file if named == models else file | {"model": named}
+
+
+def _last_keys(value: Any) -> list[str]:
+    """Of the tables in it, at any depth. Of a dotted key, the last part."""
+    if isinstance(value, dict):
+        return [name.rpartition(".")[2] for name in value] + _last_keys(list(value.values()))
+    return [key for item in value for key in _last_keys(item)] if isinstance(value, list) else []
 
 
 def _run_without_distilled(manifest: Tables) -> Tables:

@@ -28,9 +28,10 @@ def within_budget(
     try:
         state = context.cached_under("estimator", key, lambda: _learn(budget, inputs, encoder, on_batch))
     except NotApplicable as reason:
-        context.note(
-            f"encoder.token_budget does not apply to this encoder, because {reason}. It embeds every document."
-        )
+        if inputs.corpus.words.sum() > budget:  # every project has a budget, and most corpora are within it
+            context.note(
+                f"encoder.token_budget does not apply to this encoder, because {reason}. It embeds every document."
+            )
         return encoder, 0
     if not (size := state.pop(_SAMPLE_SIZE)):
         return encoder, 0
