@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from tuitopic.operations.learning import own_vectors, plan_learning
 
 import tuitopic
 from common import PEERS, TUITOPIC, fit, measure, report, work_folder
@@ -21,9 +22,8 @@ from themes import at_least
 from tui import Terminal
 from tuitopic.analysis.coding.review import review_order
 from tuitopic.core.records import Edit
-from tuitopic.core.results import Results
-from tuitopic.execution.learning import own_vectors, plan_learning
-from tuitopic.execution.scorer import Scorer
+from tuitopic.operations.scorer import Scorer
+from tuitopic.topics.results import Results
 
 ASPECTS = {
     "food": "The food and drinks: dishes, taste, portions and the menu",

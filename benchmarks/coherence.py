@@ -14,8 +14,8 @@ from common import report
 from peers import read_texts
 from tuitopic.api import Options, Result
 from tuitopic.core.context import QuietContext
-from tuitopic.core.text.stop_words import stop_words
-from tuitopic.core.text.tokenizer import Tokenizer
+from tuitopic.corpus.text.stop_words import stop_words
+from tuitopic.corpus.text.tokenizer import Tokenizer
 from tuitopic_builtin.metrics.cooccurrence import Cv, Npmi, UMass
 
 

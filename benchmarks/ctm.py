@@ -11,9 +11,9 @@ from embeddings import save_cached
 from peers import read_texts
 from tuitopic.api import Documents, Options, Result
 from tuitopic.core.context import QuietContext
-from tuitopic.core.text.counting import count_terms
-from tuitopic.core.text.stop_words import stop_words
-from tuitopic.core.text.tokenizer import Tokenizer
+from tuitopic.corpus.text.counting import count_terms
+from tuitopic.corpus.text.stop_words import stop_words
+from tuitopic.corpus.text.tokenizer import Tokenizer
 from tuitopic_builtin.metrics.cooccurrence import Npmi
 from tuitopic_builtin.metrics.diversity import Diversity
 from tuitopic_builtin.models import CtmOptions

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from peers import read_texts
-from tuitopic.core.pipeline import Pipeline
-from tuitopic.core.stages.encoding import CachedEncoder
-from tuitopic.core.text.cells import cell_text
+from tuitopic.core.cells import cell_text
 from tuitopic.core.workspace import Workspace
+from tuitopic.fitting.encoder import CachedEncoder
+from tuitopic.fitting.pipeline import Pipeline
 from tuitopic.store import layout
 from tuitopic.store.cache import DiskCache
 from tuitopic.store.projects import load_project

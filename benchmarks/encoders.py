@@ -11,8 +11,8 @@ from sklearn.feature_extraction.text import CountVectorizer
 from common import PEERS, measure, parser, report, write_project
 from embeddings import encode_cold, target_here
 from peers import MODEL, read_texts
-from tuitopic.core.text.counting import count_terms
-from tuitopic.core.text.tokenizer import Tokenizer
+from tuitopic.corpus.text.counting import count_terms
+from tuitopic.corpus.text.tokenizer import Tokenizer
 from tuitopic_builtin.encoders.sentence.backends import mean_cosine
 
 MPNET = "sentence-transformers/all-mpnet-base-v2"

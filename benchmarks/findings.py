@@ -8,16 +8,16 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 import numpy as np
+from tuitopic.store.asked import read_asked
 
 import tuitopic
 from coding import ASPECTS, Study
 from common import AS_THE_PEERS, TUITOPIC, fit, measure, report, work_folder
 from tuitopic.analysis.findings.answer import find_effects
 from tuitopic.analysis.findings.tone import Side, passages_to_score, sentiment_sides
-from tuitopic.core.fitted import FittedModel
 from tuitopic.core.records import Question
-from tuitopic.core.results import Results
-from tuitopic.store.asked import read_asked
+from tuitopic.topics.fitted import FittedModel
+from tuitopic.topics.results import Results
 
 ROOT = Path(__file__).parent.parent
 SHUFFLES, PLANTED = 200, 1000

@@ -9,13 +9,13 @@ from pathlib import Path
 from common import parser, report, work_folder, write_project
 from embeddings import save_cached
 from scale import project_for
-from tuitopic.core.context import FitLog
 from tuitopic.core.events import StageEvent, WarningEvent
-from tuitopic.core.pipeline import Pipeline
+from tuitopic.core.fit_log import FitLog
 from tuitopic.core.records import FitRecord
-from tuitopic.core.stages import forecast
-from tuitopic.execution.fitting import project_workspace
-from tuitopic.execution.reading import read_for_fit
+from tuitopic.fitting import forecast
+from tuitopic.fitting.pipeline import Pipeline
+from tuitopic.operations.fit_run import project_workspace
+from tuitopic.operations.reading import read_for_fit
 from tuitopic.store.projects import load_project
 
 TOLERANCE = 1.5

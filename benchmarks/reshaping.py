@@ -8,6 +8,7 @@ from itertools import combinations
 from pathlib import Path
 
 import numpy as np
+from tuitopic.operations.reshaping import plan_split
 
 import tuitopic
 from common import PEERS, TUITOPIC, fit, measure, report, work_folder
@@ -15,9 +16,6 @@ from embeddings import save_cached
 from themes import Corpus, at_least
 from tui import Terminal
 from tuitopic.core.context import QuietContext
-from tuitopic.core.records import Edit
-from tuitopic.execution.reshaping import plan_split
-from tuitopic.store.run import add_edit, undo_edit
 from tuitopic_builtin.encoders import SentenceOptions
 from tuitopic_builtin.encoders.sentence.encoder import SentenceEncoder
 
@@ -50,12 +48,12 @@ def splits(corpus: Corpus, model: str) -> None:
     own = {topic for topic in main_topics if topic >= 0 and main_topics.count(topic) == 1}
     shares: dict[int | None, list[float]] = {2: [], None: []}
     for first, second in combinations(sorted(own), 2):
-        add_edit(path, Edit(action="merge", topics=[int(first), int(second)]))
+        tuitopic.load(path).merge(int(first), int(second))
         for into, found in shares.items():
             parts = plan_split(tuitopic.load(path), int(first), into).new
             went_back = sum(np.bincount(fitted[part.rows] + 1).max() for part in parts)
             found.append(went_back / np.isin(fitted, (first, second)).sum())
-        undo_edit(path)
+        tuitopic.load(path).undo()
     for into, found in shares.items():
         result = f"mean {statistics.fmean(found):.1%}, least {min(found):.1%}, of {len(found)} pairs"
         at_least(f"{model}: back in their topic, split into {into or 'auto'}", statistics.fmean(found), 0.9, result)

@@ -14,6 +14,8 @@ from tuitopic.store.manifest import FORMAT
 TESTS = Path(__file__).parent.parent / "tests"
 FOLDER = TESTS / "stored" / f"format-{FORMAT}"
 EDITS = [["rename", "0", "Größte"], ["note", "1", "Look again"], ["merge", "0", "3"], ["hide", "2"], ["move", "2", "1"]]
+LATER_EDITS = [["split", "0", "--into", "2"], ["move", "3,4", "new", "--name", "Odd"], ["group", "All", "0", "1"]]
+LATER_EDITS += [["pin", "3"], ["drop", "7"], ["code", "9", "1", "4", "--coder", "Second coder"], ["learn"]]
 
 
 def main() -> None:
@@ -28,8 +30,10 @@ def main() -> None:
         for number, run in enumerate(tuitopic.fit(folder / "project.toml")):
             assert run.status == "done", run.error
             edits = [*EDITS, ["ban", run.topics[1].terms[0]], *[["flip", "1"]] * run.results.topic_set.signed]
+            edits += LATER_EDITS if number % 4 == 0 else []
             for edit in edits if number % 2 == 0 else ():
                 assert command(["edit", str(run.path), *edit]) == 0
+            assert command(["effects", str(run.path), "--by", "label"]) == 0
             expected[run.id] = observed(run.path, folder)
             for path in sorted(run.path.rglob("[!.]*")):
                 if path.is_file() and path.name != "fit.log":

@@ -3,10 +3,7 @@
 import random
 
 from helpers import FILLER, THEMES, write_csv
-from tuitopic.core.records import Edit
-from tuitopic.execution.learning import learn
-from tuitopic.python.runs import Run
-from tuitopic.store.run import add_edit
+from tuitopic.folder_run import FolderRun
 
 NAMES = list(THEMES)
 CODEBOOK = 'name = "codebook"\npath = "codes.csv"'
@@ -47,11 +44,12 @@ def names_given(run):
 
 def code(run, codes):
     """From rows to their topics."""
+    run = FolderRun(run.path)
     for row, topics in codes.items():
-        add_edit(run.path, Edit(action="code", row=row, topics=topics))
-    return Run(run.path)
+        run.code(row, *topics)
+    return run
 
 
 def learned(run):
-    learn(run)
-    return Run(run.path)
+    (run := FolderRun(run.path)).learn()
+    return run

@@ -8,10 +8,10 @@ from types import SimpleNamespace
 import numpy as np
 
 from tuitopic.analysis.findings.answer import find_effects
-from tuitopic.core.coding.mentions import MENTION
+from tuitopic.coding.mentions import MENTION
 from tuitopic.core.records import CorpusRecord, FitRecord, Pole, Question, TopicRecord, TopicSet
-from tuitopic.core.results import Results
-from tuitopic.python.inputs import settings_of
+from tuitopic.operations.python_settings import settings_of
+from tuitopic.topics.results import Results
 
 SETTINGS = settings_of({"model": "nmf"}, "text", False)[0]
 

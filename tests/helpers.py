@@ -14,12 +14,14 @@ from pathlib import Path
 import openpyxl
 
 from tuitopic.core.context import QuietContext
-from tuitopic.execution.fitting import fit_run, project_workspace
-from tuitopic.python.runs import Run
+from tuitopic.folder_run import FolderRun
+from tuitopic.operations.fit_run import fit_run
+from tuitopic.store.cache import project_workspace
 from tuitopic.store.catalog import create_runs
 from tuitopic.store.event_log import EventReader
 from tuitopic.store.locks import is_locked
 from tuitopic.store.projects import load_project
+from tuitopic.views.progress import Messages
 
 TUITOPIC = str(Path(sys.executable).with_name("tuitopic"))
 PATIENCE = 180
@@ -115,6 +117,13 @@ def read_csv(path):
         return list(csv.DictReader(file))
 
 
+def apply_to(run, source, output, **keys):
+    """Returns what it said."""
+    run = FolderRun(run.path, run.project_file, said := Messages())
+    run.apply(source, output, **keys)
+    return said
+
+
 def new_workspace(project_file):
     """As a worker has when it starts."""
     return project_workspace.__wrapped__(project_file)
@@ -180,7 +189,7 @@ class Bench:
         folders = create_runs(project.path, project.runs, worker="0")
         for folder in folders:
             fit_run(folder, new_workspace(project.path))
-        return [Run(folder) for folder in folders]
+        return [FolderRun(folder) for folder in folders]
 
     def fit(self, *assignments):
         (run,) = self.fit_all(*assignments)

@@ -21,7 +21,7 @@ TABLES = [
 ]
 
 
-def observed(path, folder):
+def observed(path, folder, tables=TABLES):
     def written(*arguments):
         output = folder / "out.jsonl"
         assert command([*map(str, arguments), "-o", str(output)]) == 0
@@ -34,6 +34,6 @@ def observed(path, folder):
     return {
         "show": shown | {"path": None},
         "arrays": {name: getattr(run, name).tolist() for name in ("theta", "phi", "assignments")},
-        "tables": {name: written("export", path, "--table", name) for name in (*TABLES, *shown["tables"])},
+        "tables": {name: written("export", path, "--table", name) for name in (*tables, *shown["tables"])},
         "apply": written("apply", path, folder / "new.txt"),
     }

@@ -13,8 +13,7 @@ from helpers import Bench, read_csv, write_csv, write_xlsx
 from tuitopic.analysis.coding.agreement import agreement
 from tuitopic.analysis.report.methods import Methods
 from tuitopic.api import InputError
-from tuitopic.execution.validation import write_sheet
-from tuitopic.python.runs import Run
+from tuitopic.folder_run import FolderRun
 
 LETTERS = dict(enumerate("abcd"))
 
@@ -84,14 +83,14 @@ def test_the_sample_is_blind_seeded_and_free_of_what_the_model_learned_from(samp
     bench, run, _ = sampled
     blank = read_csv(bench.folder / "blank.csv")
     assert (list(blank[0]), {line["code"] for line in blank}) == (["row", "text", "code"], {""})
-    assert write_sheet(run, tmp_path / "all.csv", 1000) == 197
+    assert run.validate(output=tmp_path / "all.csv", rows=1000)["rows"] == 197
     assert read_csv(tmp_path / "all.csv")[:50] == blank
     assert {int(line["row"]) for line in read_csv(tmp_path / "all.csv")} == set(range(4, 201))
-    write_sheet(run, tmp_path / "other.csv", 50, seed=1)
+    run.validate(output=tmp_path / "other.csv", rows=50, seed=1)
     assert read_csv(tmp_path / "other.csv") != blank
     for name, message in (("clean.csv", "may hold someone's coding"), ("sheet.md", "could not read sheet.md back")):
         with pytest.raises(InputError, match=message):
-            write_sheet(run, bench.folder / name)
+            run.validate(output=bench.folder / name)
 
 
 def test_a_sheet_as_people_return_it_gives_the_figures_of_a_clean_one(sampled):
@@ -125,7 +124,7 @@ def test_two_sheets_compare_their_coders_and_the_figures_reach_the_methods(sampl
         "clean.csv and second.csv agree on 80% of 50 texts"
         in bench.command("validate", run.path, "clean.csv", "second.csv").stdout
     )
-    methods = Methods(Run(run.path).results).text
+    methods = Methods(FolderRun(run.path).results).text
     assert (
         f"They agreed on 90%. Cohen's kappa was {found['with_model'][0]['kappa']['value']:.2f} (95% interval" in methods
     )

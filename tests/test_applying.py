@@ -7,11 +7,8 @@ import numpy as np
 import pytest
 
 import tuitopic
-from helpers import planted_rows, read_csv, topic_about, write_csv
+from helpers import apply_to, planted_rows, read_csv, topic_about, write_csv
 from tuitopic.api import InputError
-from tuitopic.core.records import Edit
-from tuitopic.execution.apply import apply_run
-from tuitopic.store.run import add_edit
 
 OPTIONS = {
     "bertopic": 'clusterer = "kmeans"',
@@ -21,8 +18,8 @@ OPTIONS = {
 }
 
 
-def applied(bench, run, name="corpus.jsonl", *assignments):
-    apply_run(tuitopic.load(run.path), bench.folder / name, bench.folder / "out.jsonl", assignments)
+def applied(bench, run, name="corpus.jsonl", **keys):
+    apply_to(tuitopic.load(run.path), bench.folder / name, bench.folder / "out.jsonl", **keys)
     return [json.loads(line) for line in (bench.folder / "out.jsonl").read_text().splitlines()]
 
 
@@ -35,8 +32,8 @@ def test_the_training_texts_get_their_stored_scores_with_the_edits(bench, model)
     bench.corpus([*planted_rows(), "", "unheard"])
     bench.project(f'name = "{model}"\ntopics = 5\n{OPTIONS.get(model, "")}', metrics=[])
     run = bench.fit()
-    add_edit(run.path, Edit(action="merge", topics=[3, 0]))
-    add_edit(run.path, Edit(action="hide", topics=[1]))
+    tuitopic.load(run.path).merge(3, 0)
+    tuitopic.load(run.path).hide(1)
     run, rows = tuitopic.load(run.path), applied(bench, run)
     np.testing.assert_allclose(scores(rows, [2, 3, 4]), run.theta[:, 2:], atol=1e-4)
     assert [-1 if row["topic"] is None else row["topic"] for row in rows[:240]] == run.assignments[:240].tolist()
@@ -71,13 +68,13 @@ def test_new_documents_find_their_topic_and_strangers_are_flagged(bench):
     run = bench.fit()
     texts = ["orbit rocket planet comet galaxy lunar nebula launch astronaut telescope", "violin sonata opera", ""]
     write_csv(bench.folder / "new.csv", [{"topic": 7, "comment": text} for text in texts])
-    result = apply_run(run, bench.folder / "new.csv", bench.folder / "out.csv")
+    result = apply_to(run, bench.folder / "new.csv", bench.folder / "out.csv")
     rows = read_csv(bench.folder / "out.csv")
     assert (rows[0]["topic"], rows[0]["tuitopic_topic"]) == ("7", str(topic_about(run, "space")))
     assert [row["tuitopic_poor_fit"] for row in rows] == ["False", "True", ""]
     assert '"comment" is used instead' in " ".join(result.warnings)
     with pytest.raises(InputError, match="corpus itself"):
-        apply_run(run, bench.folder / "new.csv", bench.folder / "new.csv")
+        apply_to(run, bench.folder / "new.csv", bench.folder / "new.csv")
 
 
 def test_a_run_apart_from_its_project_runs_no_local_code_and_is_left_unchanged(bench):
@@ -98,8 +95,8 @@ def test_embeddings_from_a_file_need_one_for_the_new_documents(bench):
     run = bench.fit()
     with pytest.raises(InputError, match=r"encoder\.embeddings=FILE"):
         applied(bench, run)
-    rows = applied(bench, run, "corpus.jsonl", f"encoder.embeddings={file}")
+    rows = applied(bench, run, "corpus.jsonl", embeddings=file)
     np.testing.assert_allclose(scores(rows, range(3)), run.theta, atol=1e-5)
     np.save(file, np.ones((240, 9)))
     with pytest.raises(InputError, match="9 dimensions"):
-        applied(bench, run, "corpus.jsonl", f"encoder.embeddings={file}")
+        applied(bench, run, "corpus.jsonl", embeddings=file)

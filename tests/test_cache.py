@@ -7,7 +7,7 @@ import pytest
 
 from helpers import PATIENCE, events_of, planted_rows, theme_of, wait_until
 from tuitopic.core.events import MetricEvent, TopicsEvent
-from tuitopic.python.runs import Run
+from tuitopic.folder_run import FolderRun
 from tuitopic.store.event_log import EventReader as Events
 
 SLOW = 'name = "toy"\ndelay = 0.01'
@@ -24,8 +24,8 @@ def test_the_same_seed_gives_the_same_topics_with_or_without_previews(bench):
 
 
 def test_previews_grow_keep_their_ids_and_point_to_the_final_topics(bench, monkeypatch):
-    monkeypatch.setattr("tuitopic.core.stages.previews._REST", 0)
-    monkeypatch.setattr("tuitopic.core.stages.previews._SHORTEST_GAP", 0)
+    monkeypatch.setattr("tuitopic.fitting.previews._REST", 0)
+    monkeypatch.setattr("tuitopic.fitting.previews._SHORTEST_GAP", 0)
     bench.corpus(sorted(planted_rows(1500), key=lambda row: row["label"]))
     bench.project()
     *previews, final = events_of(bench.fit().path, TopicsEvent)
@@ -99,7 +99,7 @@ def test_an_interrupted_fit_carries_on_where_it_stopped(bench, fitted, how):
     else:
         os.kill(*bench.worker_pids(), signal.SIGKILL)
     errors = process.communicate(timeout=PATIENCE)[1]
-    assert (process.returncode, Run(*bench.run_folders()).status) == (
+    assert (process.returncode, FolderRun(*bench.run_folders()).status) == (
         (130, "stopped") if how == "ctrl-c" else (1, "failed")
     )
     assert "resume from the cache" in errors
@@ -122,7 +122,7 @@ def test_a_fit_outlives_its_command(bench):
     process.communicate()
     bench.release_encoding()
     wait_until(lambda: not bench.worker_pids())
-    assert Run(*bench.run_folders()).status == "done"
+    assert FolderRun(*bench.run_folders()).status == "done"
 
 
 def test_two_fits_at_once_share_the_encoding(bench):

@@ -7,8 +7,8 @@ import pytest
 
 from helpers import Bench
 from tuitopic.api import InputError
-from tuitopic.core.waves import in_memory
-from tuitopic.python.runs import Run
+from tuitopic.fitting.waves import in_memory
+from tuitopic.folder_run import FolderRun
 
 
 def change_a_byte(path):
@@ -27,17 +27,17 @@ def test_a_changed_byte_in_any_stored_file_is_named_when_it_is_used(fitted, tmp_
     assert len(run.manifest.files) > 15
     for number, name in enumerate(run.manifest.files):
         copy = shutil.copytree(run.path, tmp_path / str(number))
-        assert Run(copy).is_intact
+        assert FolderRun(copy).is_intact
         change_a_byte(copy / name)
-        assert not Run(copy).is_intact
+        assert not FolderRun(copy).is_intact
         with pytest.raises(InputError, match=f"is damaged: {name.partition('/')[0]} is"):
-            use_all(Run(copy))
+            use_all(FolderRun(copy))
 
 
 def test_what_needs_no_damaged_file_still_works(fitted, tmp_path):
     copy = shutil.copytree(fitted[1].path, tmp_path / "run")
     change_a_byte(copy / "theta.npy")
-    assert Run(copy).table("topics").equals(fitted[1].table("topics"))
+    assert FolderRun(copy).table("topics").equals(fitted[1].table("topics"))
 
 
 def test_a_changed_byte_in_any_cached_file_is_computed_again(tmp_path):
@@ -65,4 +65,4 @@ def test_a_sweep_fits_a_changed_run_again(bench):
     bench.command("fit", "project.toml")
     change_a_byte(bench.run_folders()[0] / "theta.npy")
     bench.command("fit", "project.toml")
-    assert [Run(folder).is_intact for folder in bench.run_folders()].count(True) == 2
+    assert [FolderRun(folder).is_intact for folder in bench.run_folders()].count(True) == 2

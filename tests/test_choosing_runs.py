@@ -7,8 +7,6 @@ from coding_helpers import coding_project
 from driving import driving
 from helpers import planted_rows
 from tuitopic.api import InputError
-from tuitopic.execution.export import export_table
-from tuitopic.store.annotations import change_note
 from tuitopic.tui.session import Session
 
 pytestmark = pytest.mark.anyio
@@ -32,7 +30,7 @@ def test_any_export_of_a_failed_run_says_why_it_failed(bench, table, name):
     bench.project(NMF, corpus='path = "corpus.jsonl"')
     (run,) = bench.fit_all("model.topics=900")
     with pytest.raises(InputError, match=r"has no results.*largest possible number"):
-        export_table(run, table, bench.folder / name)
+        run.export(bench.folder / name, table)
 
 
 @pytest.mark.parametrize("flags", [["export", "-o", "x.csv", "--table", "trends"], ["effects"]])
@@ -46,8 +44,8 @@ def test_a_question_about_a_failed_run_says_why_it_failed(bench, flags):
 def test_truncated_edits_are_named_and_no_new_fit_is_advised(bench):
     bench.corpus()
     bench.project(NMF)
-    (bench.fit().path / "edits.json").write_text('{"edits": [{"act')
-    with pytest.raises(InputError, match=r"edits\.json is unreadable.*remove it") as raised:
+    (bench.fit().path / "log.json").write_text('{"edits": [{"act')
+    with pytest.raises(InputError, match=r"log\.json is unreadable.*remove it") as raised:
         tuitopic.load(bench.path)
     assert "tuitopic fit" not in str(raised.value)
 
@@ -100,11 +98,11 @@ def test_a_fit_that_stops_while_scoring_has_its_package_versions(bench):
 def test_the_runs_of_other_projects_do_not_crowd_out_carried_names(bench):
     bench.corpus()
     own = bench.project(NMF, metrics=[])
-    change_note(bench.fit().path, 0, name="mine")
+    tuitopic.load(bench.fit().path).rename(0, "mine")
     bench.path = bench.folder / "other.toml"
     bench.project(NMF, metrics=[])
     for _ in range(11):
-        change_note(bench.fit().path, 0, name="theirs")
+        tuitopic.load(bench.fit().path).rename(0, "theirs")
     bench.path = own
     assert bench.fit().topics[0].name == "mine"
 
@@ -113,9 +111,9 @@ def test_a_codebook_warns_only_of_names_that_were_given_since_its_fit(bench):
     bench.corpus()
     bench.project(NMF, metrics=[])
     topics = bench.fit().path
-    change_note(topics, 0, name="before")
+    tuitopic.load(topics).rename(0, "before")
     coding_project(bench)
     bench.fit()
     assert "Using the latest run" not in bench.command("export", "project.toml", "-o", "topics.csv").stderr
-    change_note(topics, 0, name="since")
+    tuitopic.load(topics).rename(0, "since")
     assert "Using the latest run" in bench.command("export", "project.toml", "-o", "topics.csv").stderr

@@ -12,15 +12,12 @@ from hypothesis import strategies as st
 import tuitopic
 from coding_helpers import MULTIPLE, NAMES, coding_project, joined, rows_about
 from driving import driving
-from helpers import THEMES, read_csv, theme_of, write_csv
+from helpers import THEMES, apply_to, read_csv, theme_of, write_csv
 from tuitopic.analysis.documents import read_document
 from tuitopic.analysis.report.page import Report
 from tuitopic.api import CleanerPlugin, InputError
 from tuitopic.core.records import Asked
-from tuitopic.core.stages.cleaning import needed_cleaners
-from tuitopic.execution.apply import apply_run
-from tuitopic.execution.update import update_run
-from tuitopic.python.runs import Run
+from tuitopic.corpus.cleaning import needed_cleaners
 from tuitopic.settings.registry import Registry
 from tuitopic.store.projects import load_project
 
@@ -199,12 +196,12 @@ def test_the_words_that_earned_a_code_are_found_in_the_text_as_written(run):
 
 def test_new_texts_are_cleaned_by_what_the_run_learned(bench, run):
     write_csv(bench.folder / "one.csv", [read_document(run.results, 4, []).columns])
-    apply_run(run, bench.folder / "one.csv", bench.folder / "out.csv")
+    apply_to(run, bench.folder / "one.csv", bench.folder / "out.csv")
     assert float(read_csv(bench.folder / "out.csv")[0]["topic_0"]) == pytest.approx(run.theta[4, 0], abs=1e-5)
     text = run.results.fitted.rows[4]["text"]
     assert tuitopic.TopicModel.load(run.path).transform([text])[0] == pytest.approx(run.theta[4], abs=1e-5)
     write_csv(bench.folder / "wave.csv", with_footers(rows_about(count=80, seed=1)))
-    updated = Run(update_run(run, bench.folder / "wave.csv").path)
+    updated = run.update(bench.folder / "wave.csv")
     assert [theme_of(topic.terms[:1]) for topic in updated.topics if topic.new] == ["banking"]
     assert "confidential" not in updated.terms
     assert updated.manifest.corpus.cleaning[0].texts == 231

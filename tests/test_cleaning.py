@@ -1,7 +1,7 @@
 import os
 
+import tuitopic
 from helpers import wait_until
-from tuitopic.store.annotations import change_note
 from tuitopic.store.cleanup import clear_cache, disk_usage
 
 
@@ -9,7 +9,7 @@ def test_clean_only_shows_until_asked_and_keeps_the_latest_and_the_named_runs(be
     bench.corpus()
     bench.project()
     named, old, latest = bench.fit(), bench.fit("seed=1"), bench.fit("seed=2")
-    change_note(named.path, 0, name="Mine")
+    tuitopic.load(named.path).rename(0, "Mine")
     bench.refusal("model.topics=9999")
     (bench.folder / ".tuitopic/runs/damaged").mkdir()
     before = bench.run_folders()

@@ -7,7 +7,6 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 from helpers import THEMES, Listener, planted_rows, read_csv, theme_of
 from tuitopic.api import Documents
-from tuitopic.execution.export import export_table
 from tuitopic.views.summary import run_summary
 from tuitopic_builtin.models import BertopicOptions, ClusterOptions, clusterers, clustering
 from tuitopic_builtin.models.bertopic import Bertopic
@@ -53,7 +52,7 @@ def test_one_cluster_has_no_diversity_and_outliers_keep_their_scores(bench, monk
     assert "only one cluster" in run.warnings[0]
     assert "60 documents (25%) are outliers" in run.warnings[1]
     assert run_summary(run)["outliers"] == 60
-    export_table(run, "documents", bench.folder / "out.csv")
+    run.export(bench.folder / "out.csv", "documents")
     outlier = read_csv(bench.folder / "out.csv")[3]
     assert (outlier["topic"], float(outlier["topic_0"])) == ("", pytest.approx(run.theta[3, 0]))
 

@@ -7,17 +7,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import tuitopic
 from coding_helpers import CODEBOOK, ENCODER, NAMES, codes_for, coding_project, names_given, rows_about
 from helpers import THEMES, read_csv, theme_of, write_xlsx
 from tuitopic import TopicModel
 from tuitopic.api import InputError
-from tuitopic.core.coding.codebook import CodeNames, name_key
-from tuitopic.core.records import Edit
-from tuitopic.execution.export import export_table
-from tuitopic.python.runs import Run
-from tuitopic.store.annotations import change_note
+from tuitopic.coding.codebook import CodeNames, name_key
+from tuitopic.folder_run import FolderRun
 from tuitopic.store.projects import load_project
-from tuitopic.store.run import add_edit
+from tuitopic.topics.edits.names import Rename
 from tuitopic_builtin.models.codebook import _are_absent
 from tuitopic_builtin.vectors import unit
 
@@ -40,7 +38,7 @@ def test_each_text_gets_its_code_and_the_topics_keep_the_books_order_and_names(b
     ]
     assert names_given(run) == labels(rows)
     documents = run.table("documents")
-    assert list(documents.columns[-3:]) == ["confidence", "codes", "coded_by"]
+    assert list(documents.columns[-4:]) == ["confidence", "codes", "coded_by", "coder"]
     assert documents["confidence"].between(0.5, 1).all()
     assert set(documents["coded_by"]) == {"model"}
 
@@ -83,8 +81,8 @@ def test_parents_become_headings_at_any_depth(bench):
         ("Science", 0, 50), ("space", 1, 50),
     ]  # fmt: skip
     assert list(TopicModel.load(run.path).predict([rows_about(seed=3)[1]["text"]])) == [1]
-    add_edit(run.path, Edit(action="group", topics=[3], text="science"))
-    book = Run(run.path).table("codebook").set_index("name")
+    tuitopic.load(run.path).group("science", 3)
+    book = FolderRun(run.path).table("codebook").set_index("name")
     assert (book["parent"]["banking"], book["parent"]["Leisure"], book["description"]["Leisure"]) == (
         "Science",
         "Life",
@@ -138,8 +136,8 @@ def test_known_rows_are_learned_from_and_never_changed(bench):
     rows.append({"id": "x", "text": "no comment", "label": "", "coded": "Q1"})
     coding_project(bench, rows, [{"name": f"Q{n}"} for n in range(4)], more=KNOWN)
     run = bench.fit()
-    add_edit(run.path, Edit(action="assign-outliers"))
-    documents = Run(run.path).table("documents").fillna({"codes": ""})
+    tuitopic.load(run.path).assign_outliers()
+    documents = FolderRun(run.path).table("documents").fillna({"codes": ""})
     assert list(documents["codes"][[24, 25, 26, 200]]) == ["Q3", "", "Q2; Q0", "Q1"]
     assert list(documents["coded_by"]) == ["person"] * 27 + ["model"] * 173 + ["person"]
     assert np.mean([f"Q{NAMES.index(row['label'])}" for row in rows[27:200]] == documents["topic_name"][27:200]) > 0.97
@@ -161,11 +159,12 @@ def test_the_known_column_alone_can_be_the_codebook_and_an_unknown_code_is_named
 def test_edited_topics_export_as_a_codebook_that_codes_the_texts_as_they_did(bench, model):
     coding_project(bench, model=model)
     run = bench.fit()
-    add_edit(run.path, Edit(action="merge", topics=[0, 1]))
-    add_edit(run.path, Edit(action="group", topics=[2], text="Group"))
-    for topic, name in ((0, "=Both"), (2, "Same"), (3, "same")):
-        change_note(run.path, topic, name=name)
-    export_table(edited := Run(run.path), "codebook", bench.folder / "codes.csv")
+    tuitopic.load(run.path).merge(0, 1)
+    tuitopic.load(run.path).group("Group", 2)
+    (named := FolderRun(run.path)).rename(0, "=Both")
+    named.rename(2, "Same")
+    named.store(named.results.log.plus(Rename(topics=[3], text="same")))  # which formats 1 and 2 allowed
+    (edited := FolderRun(run.path)).export(bench.folder / "codes.csv", "codebook", force=True)
     assert [row["name"] for row in read_csv(bench.folder / "codes.csv")] == ["'=Both", "same (3)", "Group", "Same"]
     bench.project(CODEBOOK, 'path = "corpus.jsonl"', ENCODER)
     renamed = [name if name != "same" else "same (3)" for name in names_given(edited)]

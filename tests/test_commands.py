@@ -10,7 +10,6 @@ import pytest
 import tuitopic
 from helpers import planted_rows, read_csv
 from tuitopic.api import InputError
-from tuitopic.store.annotations import change_note
 from tuitopic.store.rows import Rows, write_rows
 
 
@@ -94,7 +93,7 @@ def test_export_refuses_what_it_should(fitted, arguments, message):
 def test_markup_and_escapes_stay_text(bench):
     bench.corpus()
     bench.project()
-    change_note(bench.fit().path, 0, name="[/bold] \x1b[2J :smile:")
+    tuitopic.load(bench.fit().path).rename(0, "[/bold] \x1b[2J :smile:")
     assert "[/bold] \ufffd[2J :smile:" in bench.command("show", "project.toml").stdout
 
 

@@ -13,11 +13,11 @@ from tuitopic.analysis.comparison.groups import Comparison
 from tuitopic.analysis.comparison.matching import pair_topics, stability
 from tuitopic.analysis.comparison.run_set import RunSet
 from tuitopic.analysis.comparison.topic_counts import suggestions
-from tuitopic.core.results import Results
-from tuitopic.core.similarity import CLEAR_MATCH
-from tuitopic.core.waves import in_memory
+from tuitopic.fitting.waves import in_memory
 from tuitopic.store.catalog import project_runs
 from tuitopic.store.run import StoredRun
+from tuitopic.topics.results import Results
+from tuitopic.topics.similarity import CLEAR_MATCH
 from tuitopic.views.charts import Line, chart
 
 pytestmark = pytest.mark.anyio

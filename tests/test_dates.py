@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from helpers import planted_rows
-from tuitopic.core.text.dates import read_dates
+from tuitopic.corpus.text.dates import read_dates
 
 
 def read(cells, day_first=None):

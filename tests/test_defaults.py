@@ -7,8 +7,8 @@ import pytest
 
 import tuitopic
 from helpers import write_csv
-from tuitopic.core import settling
-from tuitopic.execution.fits import with_finished_runs
+from tuitopic.corpus import settling
+from tuitopic.operations.finished_runs import with_finished_runs
 from tuitopic.store.projects import load_project
 from tuitopic.store.run import StoredRun
 
@@ -97,7 +97,9 @@ def test_the_choice_does_not_depend_on_the_order_of_the_rows():
     alternating = [text for pair in zip(texts[:2000], texts[2000:], strict=True) for text in pair]
     notes = []
     for ordered in (texts, alternating):
-        notes.append(tuitopic.TopicModel("nmf", 2, metrics=[]).fit(ordered)._results.record.corpus.summary.languages)
+        notes.append(
+            tuitopic.TopicModel("nmf", 2, metrics=[]).fit(ordered).run_.results.record.corpus.summary.languages
+        )
     assert notes[0] == notes[1]
     assert notes[0].keys() == {"en", "de"}
 

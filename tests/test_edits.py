@@ -9,12 +9,8 @@ import tuitopic
 from helpers import THEMES, read_csv, topic_about
 from tuitopic.analysis.tables import table_named, table_names
 from tuitopic.api import InputError
-from tuitopic.core.carry_over import clear_matches
-from tuitopic.core.records import Edit
-from tuitopic.core.topics import best_topics
-from tuitopic.execution.export import export_table
-from tuitopic.store.annotations import change_note
-from tuitopic.store.run import add_edit, undo_edit
+from tuitopic.topics.describing import best_topics
+from tuitopic.topics.matching import clear_matches
 
 MODELS = {"s3": 'name = "s3"', "lda": 'name = "lda"', "kmeans": 'name = "bertopic"\nclusterer = "kmeans"'}
 
@@ -25,9 +21,9 @@ def fit(bench, model="s3", topics=4):
     return bench.fit()
 
 
-def edited(run, action, *topics, **fields):
-    add_edit(run.path, Edit(action=action, topics=list(topics), **fields))
-    return tuitopic.load(run.path)
+def edited(run, action, *arguments):
+    getattr(run := tuitopic.load(run.path), action)(*arguments)
+    return run
 
 
 def tables(run):
@@ -45,7 +41,7 @@ def test_a_merged_topic_has_the_terms_and_documents_of_both_and_ids_stay(bench, 
     assert min(len(terms.intersection(THEMES[theme])) for theme in ("space", "banking")) >= 9
     if model == "lda":
         np.testing.assert_allclose(np.nansum(merged.theta, axis=1), 1, atol=1e-5)
-    export_table(merged, "documents", bench.folder / "out.csv")
+    merged.export(bench.folder / "out.csv", "documents")
     assert f"topic_{space}" not in read_csv(bench.folder / "out.csv")[0]
     with pytest.raises(InputError, match=f"merged into topic {banking}"):
         edited(run, "hide", space)
@@ -69,20 +65,20 @@ def test_a_hidden_topic_and_a_banned_term_are_in_no_table(bench):
     run = fit(bench)
     hidden = topic_about(run, "space")
     edited(run, "hide", hidden)
-    found = tables(after := edited(run, "ban", terms=["Oven"]))
+    found = tables(after := edited(run, "ban", "Oven"))
     for name in ("topics", "weights", "topic_metrics", "trends"):
         assert {row[0] for row in found[name]} == {0, 1, 2, 3} - {hidden}
     assert "oven" not in str([found[name] for name in ("topics", "weights", "terms")])
     assert sum("its topic is hidden" in row for row in found["documents"]) == run.topics[hidden].size
     assert {row[2] for row in found["metrics"]} == {"the fit, before its edits"}
-    assert after.metrics == run.metrics
+    assert tuitopic.load(run.path).metrics == run.metrics != after.metrics
     assert edited(run, "unhide", hidden).assignments.tolist() == run.assignments.tolist()
 
 
 def test_a_moved_document_changes_sizes_and_examples_and_follows_a_merge(bench):
     run = fit(bench)
     row = run.results.topic_set.topics[0].positive.rows[0]
-    moved = edited(run, "move", 1, row=row)
+    moved = edited(run, "move", row, 1)
     assert [a.size - b.size for a, b in zip(moved.topics, run.topics, strict=True)] == [-1, 1, 0, 0]
     assert row not in moved.results.topic_set.topics[0].positive.rows
     assert edited(run, "merge", 2, 1).assignments[row] == 2
@@ -94,13 +90,16 @@ def test_any_edits_keep_the_tables_consistent_and_undo_gives_the_fit_back(bench,
     run, generator, done = fit(bench, model, 6), random.Random(0), 0
     before = tables(run)
     for _ in range(40):
-        action = generator.choice(["merge", "hide", "unhide", "flip", "ban", "move", "assign-outliers"])
-        fields = {"ban": {"terms": [generator.choice(run.terms)]}, "move": {"row": generator.randrange(240)}}.get(
-            action, {}
-        )
-        topics = generator.sample(range(6), {"merge": 2, "ban": 0, "assign-outliers": 0}.get(action, 1))
+        action = generator.choice(["merge", "hide", "unhide", "flip", "ban", "move", "assign_outliers"])
+        first, second = generator.sample(range(6), 2)
+        arguments = {
+            "merge": [first, second],
+            "ban": [generator.choice(run.terms)],
+            "move": [generator.randrange(240), first],
+            "assign_outliers": [],
+        }
         try:
-            now = edited(run, action, *topics, **fields)
+            now = edited(run, action, *arguments.get(action, [first]))
         except InputError:
             continue
         done += 1
@@ -110,10 +109,10 @@ def test_any_edits_keep_the_tables_consistent_and_undo_gives_the_fit_back(bench,
         assert "nan" not in str(tables(now)).lower()
     assert done > 10
     for _ in range(done):
-        undo_edit(run.path)
+        tuitopic.load(run.path).undo()
     assert tables(tuitopic.load(run.path)) == before
     with pytest.raises(InputError, match="no edit to undo"):
-        undo_edit(run.path)
+        tuitopic.load(run.path).undo()
 
 
 @pytest.mark.parametrize(
@@ -130,22 +129,24 @@ def test_an_edit_that_cannot_be_is_refused_and_not_stored(fitted, arguments, mes
     bench, run = fitted
     result = bench.command("edit", run.path, *arguments)
     assert (result.returncode, message in result.stderr) == (2, True)
-    assert not run.edited_at
+    assert not run.has_work
 
 
 def test_names_carry_to_a_refit_and_are_marked_until_confirmed(bench):
     run = fit(bench)
     for theme in ("space", "cooking"):
-        change_note(run.path, topic_about(run, theme), name=theme.title(), note=f"About {theme}")
+        tuitopic.load(run.path).rename(topic_about(run, theme), theme.title())
+        tuitopic.load(run.path).note(topic_about(run, theme), f"About {theme}")
     for later in (
         bench.fit("seed=3", "model.topics=5"),
         bench.fit("model.name=nmf", "model.topics=5", "corpus.sample=200"),
     ):
         carried = {topic.id: (topic.name, topic.note) for topic in later.topics if topic.carried}
         assert carried == {topic_about(later, t): (t.title(), f"About {t}") for t in ("space", "cooking")}
-    change_note(later.path, topic_about(later, "space"), name="Sky")
-    change_note(later.path, topic_about(later, "cooking"), name="", note="")
-    assert not any(topic.carried for topic in later.topics)
+    tuitopic.load(later.path).rename(topic_about(later, "space"), "Sky")
+    tuitopic.load(later.path).rename(topic_about(later, "cooking"), "")
+    tuitopic.load(later.path).note(topic_about(later, "cooking"), "")
+    assert not any(topic.carried for topic in tuitopic.load(later.path).topics)
     assert [(topic.name, topic.note) for topic in bench.fit().topics if topic.carried] == [("Sky", "About space")]
 
 

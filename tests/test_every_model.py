@@ -10,7 +10,6 @@ from scipy import sparse
 from helpers import THEMES, events_of, planted_rows, read_csv, theme_of
 from tuitopic.api import Documents, InputError, ModelPlugin
 from tuitopic.core.events import CurveEvent, ProgressEvent, TopicsEvent
-from tuitopic.execution.export import export_table
 from tuitopic.settings.registry import Registry
 from tuitopic.store.arrays import load_state
 from tuitopic.store.projects import load_project
@@ -57,7 +56,7 @@ def test_a_reopened_model_scores_a_document_alone_as_it_did_in_the_fit(bench, mo
     bench.corpus()
     bench.project(f'{model}\ntopics = 5\nmatrix = "{matrix}"')
     run = bench.fit("corpus.train=0.7")
-    export_table(run, "matrix", bench.folder / "matrix.csv")
+    run.export(bench.folder / "matrix.csv", "matrix")
     counts = np.array([[int(row[term]) for term in run.terms] for row in read_csv(bench.folder / "matrix.csv")])
     entry = Registry().get(ModelPlugin, run.model)
     reopened = entry.configured(run.settings["model"], run.path).create()
@@ -173,7 +172,7 @@ def test_class_metrics_use_held_out_rows_or_say_why_they_cannot(bench):
     assert nmf.manifest.metrics["nmi"].note == "On 60 held-out documents."
     assert "no probabilities" in nmf.manifest.metrics["perplexity"].note
     assert 10 < lda.metrics["perplexity"] < 30
-    export_table(nmf, "documents", bench.folder / "out.csv")
+    nmf.export(bench.folder / "out.csv", "documents")
     assert [row["held_out"] for row in read_csv(bench.folder / "out.csv")].count("True") == 60
     whole, _ = bench.fit_all()
     assert [name for name in names if "corpus.train" in whole.manifest.metrics[name].note] == names[4:]
@@ -187,13 +186,13 @@ def test_models_of_counts_need_neither_torch_nor_the_network_nor_nltk_data(bench
     bench.project(models, metrics=["npmi", "wec_in", "ami"], more=steps)
     script = (
         "import sys; from pathlib import Path; from tuitopic import load as Run\n"
-        "from tuitopic.execution.fitting import fit_run, project_workspace\n"
+        "from tuitopic.operations.fit_run import fit_run; from tuitopic.store.cache import project_workspace\n"
         "from tuitopic.store.catalog import create_runs; from tuitopic.store.projects import load_project\n"
         "sys.addaudithook(lambda event, _: event in ('socket.connect', 'socket.getaddrinfo') and print(event))\n"
         "project = load_project(Path('project.toml'))\n"
         "for run in create_runs(project.path, project.runs, '0'):\n"
         "    fit_run(run, project_workspace(project.path))\n"
-        "    print(Run(run).status, {'torch', 'nltk'} & set(sys.modules))"
+        "    print(FolderRun(run).status, {'torch', 'nltk'} & set(sys.modules))"
     )
     result = subprocess.run([sys.executable, "-c", script], cwd=bench.folder, capture_output=True, text=True)
     assert result.stdout == "done set()\n" * 5, result.stderr

@@ -6,7 +6,6 @@ import pytest
 
 from helpers import planted_rows, read_csv, write_csv
 from tuitopic.api import InputError
-from tuitopic.execution.export import export_table
 
 
 @pytest.fixture
@@ -23,7 +22,7 @@ def test_an_export_to_a_link_writes_the_file_that_it_leads_to(bench, run):
     (shared / "old.csv").chmod(0o600)
     for link, target, table in [("a.csv", "old.csv", "topics"), ("a.html", "new.html", "report")]:
         (bench.folder / link).symlink_to(f"shared/{target}")
-        export_table(run, table, bench.folder / link, force=True)
+        run.export(bench.folder / link, table, force=True)
         assert (bench.folder / link).is_symlink()
     assert (len(read_csv(shared / "old.csv")), (shared / "old.csv").stat().st_mode & 0o777) == (4, 0o600)
     assert "<html" in (shared / "new.html").read_text()
@@ -45,7 +44,7 @@ def test_a_link_to_what_must_be_kept_is_refused(bench, run):
     }.items():
         link.symlink_to(target)
         with pytest.raises(InputError, match=message):
-            export_table(run, "topics", link, force=True)
+            run.export(link, "topics", force=True)
         link.unlink()
 
 
@@ -55,5 +54,5 @@ def test_a_link_inside_a_run_is_never_followed(bench, run):
     (bench.folder / "out.csv").symlink_to(run.path / "topics.csv")
     for path in (run.path / "topics.csv", bench.folder / "out.csv"):
         with pytest.raises(InputError, match="link that is inside a run"):
-            export_table(run, "topics", path)
+            run.export(path, "topics")
     assert mine.read_text() == "mine"

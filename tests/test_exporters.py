@@ -12,8 +12,6 @@ import tuitopic
 from helpers import planted_rows
 from tuitopic.analysis.document_table import SizedRows
 from tuitopic.api import InputError, Options, Table
-from tuitopic.execution.export import export_table
-from tuitopic.store.annotations import change_note
 from tuitopic_builtin.exporters.markup import LatexExporter, MarkdownExporter
 from tuitopic_builtin.exporters.typed import JsonLinesExporter, ParquetExporter
 from tuitopic_builtin.exporters.workbook import XlsxExporter
@@ -85,8 +83,9 @@ def test_the_report_stands_alone_and_shows_texts_as_text(bench):
     bench.corpus([row | {"text": f"{attack} {row['text']}", "label": row["label"] + attack} for row in planted_rows()])
     bench.project()
     run = bench.fit('corpus.where={ text = { not = ["a", "b"] } }')
-    change_note(run.path, 0, name=attack, note=attack)
-    export_table(tuitopic.load(run.path), "report", bench.folder / "report.html")
+    tuitopic.load(run.path).rename(0, attack)
+    tuitopic.load(run.path).note(0, attack)
+    tuitopic.load(run.path).export(bench.folder / "report.html", "report")
     page = BeautifulSoup((bench.folder / "report.html").read_text(), "html.parser")
     assert len(page("script")) == 3
     assert not page.select("[src], link, a:not([href^='#'])")

@@ -13,16 +13,13 @@ import numpy as np
 import pytest
 
 import tuitopic
-from helpers import TUITOPIC, new_workspace, planted_rows, wait_until
+from helpers import TUITOPIC, apply_to, new_workspace, planted_rows, wait_until
 from terminal import DOWN, ENTER, Terminal
 from tuitopic.analysis.tables import table_names
 from tuitopic.api import InputError
 from tuitopic.cli.targets import one_run, open_runs
-from tuitopic.execution.apply import apply_run
-from tuitopic.execution.export import export_table
-from tuitopic.execution.fits import with_finished_runs
-from tuitopic.execution.fitting import fit_run
-from tuitopic.store.annotations import change_note
+from tuitopic.operations.finished_runs import with_finished_runs
+from tuitopic.operations.fit_run import fit_run
 from tuitopic.store.catalog import create_runs
 from tuitopic.store.projects import load_project
 
@@ -56,7 +53,7 @@ def test_a_full_disk_is_named_loses_nothing_and_work_goes_on_once_there_is_room(
     bench.corpus(planted_rows(60))
     bench.project()
     first = bench.fit()
-    change_note(first.path, 0, name="Mine")
+    tuitopic.load(first.path).rename(0, "Mine")
     bench.corpus()
     (bench.folder / "coded.csv").write_text("earlier")
     script = f"""
@@ -97,21 +94,21 @@ def test_any_damaged_file_of_a_run_is_named_or_does_no_harm(bench):
     bench.corpus()
     bench.project('name = "nmf"\ntopics = 4', corpus='path = "corpus.jsonl"\nlabel = "label"\ntrain = 0.8')
     folder = bench.fit().path
-    change_note(tuitopic.load(folder).path, 0, name="Mine")
+    tuitopic.load(tuitopic.load(folder).path).rename(0, "Mine")
 
     def everything():
         run, output = tuitopic.load(folder), bench.folder / "out.csv"
-        apply_run(run, bench.folder / "corpus.jsonl", output)
+        apply_to(run, bench.folder / "corpus.jsonl", output)
         tables = [output.read_bytes()]
         for name in table_names(run.results):
-            export_table(run, name, output)
+            run.export(output, name)
             tables.append(output.read_bytes())
         return tables
 
     expected, named = everything(), set()
     for path in [path for path in folder.rglob("[!.]*") if path.is_file()]:
         content = path.read_bytes()
-        for damage in (content[: len(content) // 2], b"[1]", *[None] * (path.name != "notes.json")):
+        for damage in (content[: len(content) // 2], b"[1]", *[None] * (path.name != "log.json")):
             path.unlink() if damage is None else path.write_bytes(damage)
             try:
                 outcome = everything()
@@ -120,7 +117,7 @@ def test_any_damaged_file_of_a_run_is_named_or_does_no_harm(bench):
                 named.add(path.name)
             assert outcome == expected, (path.name, damage)
         path.write_bytes(content)
-    assert named >= {"manifest.json", "theta.npy", "held_out.npy", "classes.json", "notes.json", "state.json"}
+    assert named >= {"manifest.json", "theta.npy", "held_out.npy", "classes.json", "log.json", "state.json"}
 
 
 def test_beside_a_damaged_run_the_others_open_and_a_sweep_fits_it_again(bench, capsys):
@@ -185,7 +182,7 @@ def test_edits_from_several_processes_at_once_are_all_kept(bench):
         list(pool.map(lambda action: bench.command("edit", run.path, *action), actions))
     edited = tuitopic.load(run.path)
     assert [topic.name for topic in edited.topics[:2]] == ["Zero", "One"]
-    assert sorted(edit.action for edit in edited.results.edits) == ["flip", "hide"]
+    assert sorted(edit.kind for edit in edited.results.edits) == ["flip", "hide"]
 
 
 @pytest.mark.slow
@@ -213,10 +210,10 @@ def test_two_workbenches_see_each_others_names_and_both_can_fit(bench):
 def test_a_moved_project_opens_applies_and_carries_its_names(bench, tmp_path_factory):
     bench.corpus()
     bench.project()
-    change_note(bench.fit().path, 0, name="Mine")
+    tuitopic.load(bench.fit().path).rename(0, "Mine")
     bench.folder = bench.folder.rename(tmp_path_factory.mktemp("moved") / "with space [1]")
     bench.path = bench.folder / "project.toml"
-    apply_run(one_run(bench.path), bench.folder / "corpus.jsonl", bench.folder / "out.csv")
+    apply_to(one_run(bench.path), bench.folder / "corpus.jsonl", bench.folder / "out.csv")
     assert "Mine" in (bench.folder / "out.csv").read_text()
     assert (bench.fit().topics[0].name, len(bench.encoded())) == ("Mine", 240)
 
@@ -227,9 +224,9 @@ def test_a_renamed_project_with_its_store_on_another_disk_still_applies_and_guar
     (bench.folder / ".tuitopic").symlink_to(tmp_path_factory.mktemp("store"))
     bench.fit()
     run = one_run(bench.path.rename(bench.folder / "survey.toml"))
-    assert "Scored 240" in apply_run(run, bench.folder / "corpus.jsonl", bench.folder / "out.csv").message
+    assert "Scored 240" in apply_to(run, bench.folder / "corpus.jsonl", bench.folder / "out.csv").remarks[-1]
     with pytest.raises(InputError, match="the corpus itself"):
-        export_table(run, "topics", bench.folder / "corpus.jsonl")
+        run.export(bench.folder / "corpus.jsonl", "topics")
 
 
 @with_own_mounts

@@ -18,9 +18,7 @@ from tuitopic.analysis import document_map
 from tuitopic.analysis.findings.tone import passage_text, passages_to_score
 from tuitopic.analysis.report.page import Report
 from tuitopic.api import InputError
-from tuitopic.core.records import Asked, Edit
-from tuitopic.store.annotations import change_note
-from tuitopic.store.run import add_edit
+from tuitopic.core.records import Asked
 
 STARS = {"banking": [1, 1, 2, 2, 3], "cooking": [4, 5, 5], "space": [2, 3, 4, 5], "football": [2, 3, 4, 5]}
 
@@ -48,7 +46,7 @@ def run(bench, monkeypatch):
     bench.project('name = "nmf"\ntopics = 4', 'path = "corpus.jsonl"\ntext = "text"\ndate = "day"', metrics=[])
     run = bench.fit()
     for theme in THEMES:
-        change_note(run.path, topic_about(run, theme), name=theme)
+        tuitopic.load(run.path).rename(topic_about(run, theme), theme)
     return run
 
 
@@ -97,8 +95,8 @@ def test_a_model_in_memory_takes_its_columns_from_the_table_of_its_texts():
 
 def test_edits_reach_the_effects(run):
     space, football, cooking = (topic_about(run, theme) for theme in ("space", "football", "cooking"))
-    add_edit(run.path, Edit(action="merge", topics=[space, football]))
-    add_edit(run.path, Edit(action="hide", topics=[cooking]))
+    tuitopic.load(run.path).merge(space, football)
+    tuitopic.load(run.path).hide(cooking)
     effects = tuitopic.load(run.path).effects(outcome="stars").set_index("name")
     assert effects["documents"].to_dict() == {"space": 240, "banking": 120}
     assert effects["estimate"].tolist() == pytest.approx((effects["mean"] - effects["other_mean"]).tolist())
@@ -156,11 +154,11 @@ def test_the_sentiment_model_is_used_only_when_asked_and_reads_each_topics_own_w
     assert sum(row == 200 for row, _, _ in passages_to_score(run.results)) == 2
     assert all(len(passage_text(run.results, each)) < 70 for each in passages_to_score(run.results) if each[0] == 200)
     printed(bench, "tone", "project.toml", "--sentiment")
-    scores = json.loads((run.path / "asked.json").read_text())["sentiment"]["scores"]
+    scores = json.loads((run.path / "extras.json").read_text())["sentiment"]["scores"]
     assert [round(chance) for row, _, _, chance in scores if row == 200] == [1, 0]
     assert "sst-2" in report(bench).find(id="tone").text
     assert "could not be loaded" in bench.command("tone", "project.toml", "--model", "./nowhere").stderr
-    add_edit(run.path, Edit(action="code", row=200, topics=[1]))
+    tuitopic.load(run.path).code(200, 1)
     assert "edited after their tone was scored" in bench.command("export", "project.toml", "-o", "b.html").stderr
 
 
@@ -202,7 +200,7 @@ def test_the_reports_first_page_has_the_answer_and_its_methods_the_questions(ben
     ):
         assert words in methods
     printed(bench, "effects", "project.toml", "--forget")
-    add_edit(run.path, Edit(action="hide", topics=[topic_about(run, "cooking")]))
+    tuitopic.load(run.path).hide(topic_about(run, "cooking"))
     again = report(bench).text
     assert "allowing for coin" not in again
     assert "We also tried 1 other specification" in again
@@ -229,7 +227,7 @@ def test_the_first_page_keeps_to_600_words(tmp_path, topics):
 
 @pytest.mark.slow
 def test_a_report_without_quotes_has_no_text_and_no_rows_values(bench, run):
-    change_note(run.path, 0, note="As Ann told us")
+    tuitopic.load(run.path).note(0, "As Ann told us")
     whole, confidential = str(report(bench, "--map-texts")), str(report(bench, "--no-quotes"))
     starts = [" ".join(row["text"].split()[:4]) for row in reviews()]
     assert all(start in whole for start in starts)
@@ -245,7 +243,7 @@ def test_a_report_without_quotes_has_no_text_and_no_rows_values(bench, run):
 @pytest.mark.parametrize("size", [(80, 24), (160, 50)])
 @pytest.mark.slow
 async def test_the_workbench_answers_questions_and_exports_the_one_in_view(bench, run, size):
-    change_note(run.path, topic_about(run, "banking"), name="[/b]banking")
+    tuitopic.load(run.path).rename(topic_about(run, "banking"), "[/b]banking")
     async with driving(bench.path, size) as tui:
         await tui.press("3")
         await tui.until("Texts about “[/b]banking” are")

@@ -8,10 +8,9 @@ import numpy as np
 import pytest
 import torch
 
-from helpers import Listener, planted_rows, read_csv
+from helpers import Listener, apply_to, planted_rows, read_csv
 from test_sentence_encoder import MODEL, TEXTS, encode, tiny_model
 from tuitopic.api import Embeddings, InputError
-from tuitopic.execution.apply import apply_run
 from tuitopic_builtin.encoders import SentenceOptions
 from tuitopic_builtin.encoders.sentence import backends, gpu_backend, torch_backend
 from tuitopic_builtin.encoders.sentence.encoder import SentenceEncoder
@@ -130,7 +129,7 @@ def test_a_run_fitted_on_a_gpu_applies_on_a_cpu_and_says_how_near(bench, gpu, mo
     run = bench.fit()
     shutil.rmtree(bench.folder / ".tuitopic/cache")
     monkeypatch.setattr(torch_backend, "available_gpu", lambda: None)
-    applied = apply_run(run, bench.folder / "corpus.jsonl", bench.folder / "again.csv")
+    applied = apply_to(run, bench.folder / "corpus.jsonl", bench.folder / "again.csv")
     assert any(
         f"no {device} device" in warning and "cosine of at least 0.99" in warning for warning in applied.warnings
     )

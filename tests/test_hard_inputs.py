@@ -4,14 +4,13 @@ import numpy as np
 import pytest
 
 from helpers import THEMES, planted_rows, read_csv, theme_of
-from tuitopic.execution.export import export_table
 from tuitopic.views.summary import run_summary
 
 DEFAULT_TOPICS = 'name = "s3"'
 
 
 def exported(bench, run):
-    export_table(run, "documents", bench.folder / "out.csv")
+    run.export(bench.folder / "out.csv", "documents")
     return read_csv(bench.folder / "out.csv")
 
 
@@ -109,7 +108,7 @@ def test_accents_survive_in_terms_and_exports(bench):
     bench.corpus([row["text"].replace("orbit", "größe").replace("oven", "crème") for row in planted_rows()])
     bench.project()
     run = bench.fit()
-    export_table(run, "topics", bench.folder / "topics.csv")
+    run.export(bench.folder / "topics.csv", "topics")
     listed = " ".join(row["terms"] for row in read_csv(bench.folder / "topics.csv"))
     assert "größe" in listed
     assert "crème" in listed

@@ -14,7 +14,7 @@ from huggingface_hub import constants, hf_hub_download
 from helpers import Listener
 from test_sentence_encoder import MODEL, encode, tiny_model
 from tuitopic.api import InputError
-from tuitopic.execution.sentiment import positive_chances
+from tuitopic.operations.sentiment import positive_chances
 from tuitopic_builtin.encoders.sentence.hub import locate
 
 NAME, COMMIT = "someone/tiny", "c" * 40

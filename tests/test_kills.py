@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
+import tuitopic
 from coding_helpers import NAMES, code, coding_project, rows_about
 from helpers import Bench, wait_until, write_csv
 from tuitopic.cli.main import run as run_command
-from tuitopic.python.runs import Run
-from tuitopic.store.annotations import change_note
+from tuitopic.folder_run import FolderRun
 from tuitopic.store.catalog import project_runs
 
 TRIES = int(os.environ.get("KILL_TRIES", "2"))
@@ -64,7 +64,11 @@ class Trial:
         assert catalog.problems == {}
         assert {run.status for run in catalog.runs} <= {"done", "failed"}
         latest = [run for run in catalog.runs if run.has_results][-1]
-        return work_in(Run(self.earlier)), work_in(Run(latest.path)), (self.bench.folder / "coded.csv").read_bytes()
+        return (
+            work_in(FolderRun(self.earlier)),
+            work_in(FolderRun(latest.path)),
+            (self.bench.folder / "coded.csv").read_bytes(),
+        )
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +79,8 @@ def template(tmp_path_factory):
     write_csv(bench.folder / "wave.csv", wave := rows_about(count=80, seed=1))
     write_csv(bench.folder / "all.csv", [*rows, *wave])
     run = code(bench.fit(), {0: [0], 1: [1], 2: [2], 3: [1]})
-    change_note(run.path, 0, name="Mine", note="My note")
+    tuitopic.load(run.path).rename(0, "Mine")
+    tuitopic.load(run.path).note(0, "My note")
     (bench.folder / "coded.csv").write_text("my earlier work")
     return bench
 

@@ -11,12 +11,12 @@ from sklearn.metrics import normalized_mutual_info_score
 
 from helpers import write_csv
 from tuitopic.api import InputError
-from tuitopic.core.stages.terms import count_known_terms
-from tuitopic.core.text import word_forms
-from tuitopic.core.text.language import language_shares
-from tuitopic.core.text.preprocess import Preprocessor
-from tuitopic.core.text.tokenizer import Tokenizer
-from tuitopic.execution.proposal import propose
+from tuitopic.corpus.text import word_forms
+from tuitopic.corpus.text.language import language_shares
+from tuitopic.corpus.text.preprocess import Preprocessor
+from tuitopic.corpus.text.tokenizer import Tokenizer
+from tuitopic.fitting.vocabulary import count_known_terms
+from tuitopic.operations.proposal import propose
 from tuitopic.settings.keys import PRESETS
 from tuitopic.settings.schema import PreprocessSettings
 

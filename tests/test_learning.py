@@ -6,17 +6,15 @@ import numpy as np
 import pytest
 from sklearn.kernel_ridge import KernelRidge
 
+import tuitopic
 from coding_helpers import CODEBOOK, code, codes_for, coding_project, learned, names_given, rows_about
 from helpers import topic_about, write_csv
 from tuitopic import TopicModel
 from tuitopic.api import InputError
-from tuitopic.core.coding import learner
-from tuitopic.core.records import Edit
-from tuitopic.execution.learning import learn, plan_learning, rows_to_review
-from tuitopic.execution.reshaping import plan_topic_from_rows
-from tuitopic.execution.scorer import Scorer
-from tuitopic.python.runs import Run
-from tuitopic.store.run import add_edit, undo_edit
+from tuitopic.coding import learner
+from tuitopic.folder_run import FolderRun
+from tuitopic.operations.scorer import Scorer
+from tuitopic.topics.edits.learn import Learn
 
 MODELS = [CODEBOOK, *(f'name = "{name}"\ntopics = 4' for name in ("themes", "s3", "lda"))]
 BANKING = list(range(3, 200, 4))
@@ -32,12 +30,12 @@ def test_a_few_corrections_recode_their_like_and_nothing_else_and_new_texts_foll
     assert len(set(changed) - set(BANKING)) <= 5
     assert np.mean(run.assignments[BANKING[9:]] == space) > 0.5
     assert run.assignments[BANKING[8]] == banking  # though all its like went elsewhere
-    assert run.results.edits[-1].learned.changed == len(changed)
+    assert run.results.edits[-1].changed == len(changed)
     assert list(np.flatnonzero(run.table("documents")["coded_by"] == "person")) == BANKING[:9]
     texts = [row["text"] for row in rows_about()]
     assert np.delete(TopicModel.load(run.path).predict(texts) == run.assignments, BANKING[:9]).all()
-    undo_edit(run.path)
-    assert list(np.flatnonzero(Run(run.path).assignments != before.assignments)) == BANKING[:8]
+    tuitopic.load(run.path).undo()
+    assert list(np.flatnonzero(FolderRun(run.path).assignments != before.assignments)) == BANKING[:8]
     assert list((run.path / "learned").iterdir()) == []
 
 
@@ -59,13 +57,13 @@ def test_confirming_changes_nothing_and_learning_twice_is_learning_once(bench):
     coding_project(bench)
     first = bench.fit()
     run = learned(code(first, {0: [0], 1: [1]}))
-    assert run.results.edits[-1].learned.changed == 0
+    assert run.results.edits[-1].changed == 0
     with pytest.raises(InputError, match="nothing new to learn"):
-        learn(run)
+        run.learn()
     twice = learned(code(run, {row: [] for row in BANKING[:6]}))
-    once = Run(shutil.copytree(first.path, first.path.with_name("copy")))
-    (once.path / "edits.json").unlink()
-    once = learned(code(Run(once.path), {0: [0], 1: [1]} | {row: [] for row in BANKING[:6]}))
+    once = FolderRun(shutil.copytree(first.path, first.path.with_name("copy")))
+    (once.path / "log.json").unlink()
+    once = learned(code(FolderRun(once.path), {0: [0], 1: [1]} | {row: [] for row in BANKING[:6]}))
     np.testing.assert_array_equal(twice.theta, once.theta)
     assert np.mean(twice.assignments[BANKING] == -1) > 0.6
     assert (
@@ -77,8 +75,8 @@ def test_confirming_changes_nothing_and_learning_twice_is_learning_once(bench):
 def test_a_topic_made_of_a_few_rows_grows_by_learning(bench):
     coding_project(bench, model='name = "themes"\ntopics = 2')
     run = bench.fit()
-    add_edit(run.path, plan_topic_from_rows(BANKING[:8]))
-    run = learned(Run(run.path))
+    run.move(BANKING[:8], "new")
+    run = learned(FolderRun(run.path))
     assert set(np.flatnonzero(run.assignments == 2)) <= set(BANKING)
     assert run.topics[2].size > 35
 
@@ -86,16 +84,16 @@ def test_a_topic_made_of_a_few_rows_grows_by_learning(bench):
 def test_learning_needs_no_cache_survives_saving_and_never_overwrites_a_later_decision(bench):
     coding_project(bench)
     run = code(bench.fit(), {row: [1] for row in BANKING[:8]})
-    planned = plan_learning(run.results, Scorer.of(run))
+    planned = Learn.plan(run.results, Scorer.of(run).own_texts())
     code(run, {0: [2]})
     with pytest.raises(InputError, match="edited elsewhere in the meantime"):
-        add_edit(run.path, planned, after=run.results.edits)
+        run.edit(planned)
     assert bench.command("clean", "project.toml", "--cache").returncode == 0
     assert "learned from 9 coded rows" in bench.command("edit", "project.toml", "learn").stderr
-    model, expected = TopicModel.load(run.path), np.array(Run(run.path).assignments)
+    model, expected = TopicModel.load(run.path), np.array(FolderRun(run.path).assignments)
     shutil.rmtree(run.path)
     model.save(bench.folder / "saved")
-    assert list(Run(bench.folder / "saved").assignments) == list(expected)
+    assert list(FolderRun(bench.folder / "saved").assignments) == list(expected)
     next((bench.folder / "saved" / "learned").glob("*/members.npy")).write_bytes(b"")
     assert "is damaged: learned is unreadable" in bench.command("show", "saved").stderr
 
@@ -104,23 +102,24 @@ def test_corrections_survive_a_refit_with_another_codebook_or_say_that_they_did_
     rows = coding_project(bench)
     first = learned(code(bench.fit(), {0: [1], 1: [3], 2: []}))
     again = bench.fit()
-    assert again.results.edits == first.results.edits
+    assert list(map(str, again.edits)) == list(map(str, first.edits))
     assert names_given(again) == names_given(first)
     bench.corpus(rows[::-1])
     write_csv(bench.folder / "codes.csv", codes_for(["space", "football", "cooking"]))
     other = bench.fit()
-    assert [(edit.row, edit.topics) for edit in other.results.edits] == [(199, [0]), (197, [])]
-    assert any("gave 1 row could not be carried over" in warning for warning in other.warnings)
+    assert [(edit.rows, edit.topics) for edit in other.edits[:-1]] == [([199], [0]), ([197], [])]
+    assert other.edits[-1].examples == 2
+    assert any("could not be carried over" in warning and "row 2 to topic 3" in warning for warning in other.warnings)
 
 
 def test_review_begins_with_doubtful_texts_and_offers_no_copy_and_no_coded_row(bench):
     torn = [{"id": "t", "text": "flour oven butter orbit rocket planet", "label": ""}] * 5
     coding_project(bench, [*rows_about(), *torn, {"id": "e", "text": "", "label": ""}])
     run = bench.fit()
-    order = rows_to_review(run, 1000)
+    order = run.rows_to_review(1000)
     assert 200 in order[:10]
     assert sorted(order) == list(range(201))
-    assert sorted(rows_to_review(code(run, {203: [0], 7: [3]}), 1000, [5])) == sorted(set(range(200)) - {5, 7})
+    assert sorted(code(run, {203: [0], 7: [3]}).rows_to_review(1000, [5])) == sorted(set(range(200)) - {5, 7})
 
 
 def test_the_commands_code_by_id_or_name_and_refuse_plainly(bench):
@@ -129,7 +128,7 @@ def test_the_commands_code_by_id_or_name_and_refuse_plainly(bench):
     assert "nothing to learn from" in bench.command("edit", run.path, "learn").stderr
     for arguments in (("1", "Space", "3"), ("2", "none")):
         assert bench.command("edit", run.path, "code", *arguments).returncode == 0
-    assert Run(run.path).results.edits == [Edit(action="code", row=0, topics=[1, 3]), Edit(action="code", row=1)]
+    assert [(edit.rows, edit.topics) for edit in FolderRun(run.path).edits] == [([0], [1, 3]), ([1], [])]
     for arguments, message in {
         "1 spase": 'Did you mean "space"',
         "1 9": "no topic 9",

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import literature_samples as samples
 from helpers import Listener, planted_rows
 from tuitopic.api import InputError, ReaderPlugin, Source
-from tuitopic.execution.proposal import propose
+from tuitopic.operations.proposal import propose
 from tuitopic.settings.registry import Registry
 from tuitopic.testing import check_plugin
 from tuitopic_builtin.readers import limits, literature

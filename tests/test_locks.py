@@ -9,16 +9,17 @@ from pathlib import Path
 
 import pytest
 
+import tuitopic
 from driving import driving
 from helpers import wait_until
 from tuitopic.api import InputError
-from tuitopic.execution import stopping
-from tuitopic.execution.fits import start_fit
+from tuitopic.project import Project
 from tuitopic.store import hosts, layout
-from tuitopic.store.annotations import change_note
 from tuitopic.store.locks import is_locked, locked
 from tuitopic.store.projects import load_project
 from tuitopic.store.run import StoredRun
+from tuitopic.workers import stopping
+from tuitopic.workers.worker import Worker
 
 ENDLESS = 'name = "toy"\ndelay = 100'
 
@@ -33,7 +34,9 @@ def refuse_locks(monkeypatch, code):
 @pytest.fixture
 def running(bench):
     bench.corpus()
-    worker, (folder,) = start_fit(load_project(bench.project(encoder=ENDLESS)))
+    project = Project(bench.project(encoder=ENDLESS))
+    with Worker(project.path) as worker:
+        (folder,) = project.start(project.plan(), worker=worker)
     yield StoredRun(folder)
     worker.executor.shutdown(cancel_futures=True)
 
@@ -49,9 +52,9 @@ def test_a_file_system_without_locks_is_named_and_its_runs_still_open(bench, mon
     folder = bench.fit().path
     refuse_locks(monkeypatch, code)
     with pytest.raises(InputError, match=r"does not support file locks.*Put the project on a disk that has them"):
-        start_fit(load_project(bench.path))
+        Project(bench.path).start(load_project(bench.path))
     with pytest.raises(InputError, match="does not support file locks"):
-        change_note(folder, 0, name="Mine")
+        tuitopic.load(folder).rename(0, "Mine")
     assert list(layout.workers_folder(bench.path).iterdir()) == []
     assert StoredRun(folder).results.fitted.topic_set.topics
 

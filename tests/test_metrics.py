@@ -10,7 +10,7 @@ from sklearn.metrics import normalized_mutual_info_score
 
 from helpers import THEMES, Listener, planted_rows
 from tuitopic.api import NotApplicable, Options, Result
-from tuitopic.core.text.tokenizer import Tokenizer
+from tuitopic.corpus.text.tokenizer import Tokenizer
 from tuitopic_builtin import citations
 from tuitopic_builtin.metrics import ExternalCoherenceOptions, InternalCoherenceOptions, tuitopic_metrics
 from tuitopic_builtin.metrics.classes import Nmi, Purity

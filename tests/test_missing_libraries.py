@@ -11,7 +11,7 @@ from packaging.requirements import Requirement
 
 from helpers import Listener
 from tuitopic.common.errors import explain, is_foreseen
-from tuitopic.execution.sentiment import positive_chances
+from tuitopic.operations.sentiment import positive_chances
 
 INTEL_MAC = {"torch", "transformers", "sentence-transformers"}
 

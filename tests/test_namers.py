@@ -11,7 +11,7 @@ import tuitopic
 from helpers import Listener
 from tuitopic import TopicModel
 from tuitopic.api import NamingTask, Options, TopicSample
-from tuitopic.core.text.stop_words import stop_words
+from tuitopic.corpus.text.stop_words import stop_words
 from tuitopic.testing import check_plugin
 from tuitopic_builtin.namers import tuitopic_namers
 from tuitopic_builtin.namers.phrases import Phrases

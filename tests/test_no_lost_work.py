@@ -196,7 +196,7 @@ def test_edits_that_were_undone_stay_undone_in_the_next_fit(bench, worked_on):
 
 def test_another_fit_says_what_stayed_behind_and_where(bench, worked_on):
     (warning,) = bench.fit("model.topics=5").warnings
-    assert all(part in warning for part in ("3 edits", '"Far and dear"', '"Noise"', worked_on.id))
+    assert all(part in warning for part in ("merged", "hid", "moved row 1", '"Far and dear"', worked_on.id))
     assert '"Food"' not in warning
 
 

@@ -9,7 +9,6 @@ from gensim.models import KeyedVectors
 
 from helpers import FILLER, THEMES, Listener, planted_rows, theme_of
 from toy_plugins import ToyEncoder, ToyOptions
-from tuitopic.execution.search import by_meaning
 from tuitopic_builtin.encoders import WordVectorOptions
 from tuitopic_builtin.encoders.word_vectors import WordVectorEncoder
 
@@ -56,7 +55,7 @@ def given(bench):
 def test_given_embeddings_give_the_encoders_result_without_its_work(bench, given):
     run = bench.fit()
     assert len(bench.encoded()) == 8
-    assert run.assignments[by_meaning(run, "orbit rocket")[0][0]] == run.assignments[2]
+    assert run.assignments[run.search("orbit rocket", by_meaning=True)[0][0]] == run.assignments[2]
     bench.project()
     np.testing.assert_array_equal(run.theta, bench.fit().theta)
 

@@ -73,7 +73,7 @@ def test_each_way_of_running_out_is_named(bench, act):
 
 NEAR_THE_LIMIT = """
 import mmap, resource, sys, threading, time
-from tuitopic.execution.watchdog import start_watchdog
+from tuitopic.workers.watchdog import start_watchdog
 
 resource.setrlimit(resource.RLIMIT_AS, (int(open("/proc/self/statm").read().split()[0]) * mmap.PAGESIZE + 2**24,) * 2)
 start_watchdog("Error: ", idle_seconds={idle_seconds})

@@ -7,11 +7,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from helpers import Listener, planted_rows, write_csv, write_folder, write_parquet
+from helpers import Listener, apply_to, planted_rows, write_csv, write_folder, write_parquet
 from tuitopic.api import InputError, Options, Source, Table
-from tuitopic.execution.apply import apply_run
-from tuitopic.execution.export import export_table
-from tuitopic.execution.update import update_run
 from tuitopic_builtin.exporters.typed import ParquetExporter
 from tuitopic_builtin.readers.parquet import ParquetReader
 
@@ -67,9 +64,9 @@ def test_a_folder_of_parts_is_fitted_and_applied_and_no_export_joins_it(bench):
     bench.project(NMF, corpus='path = "x.parquet/"\nlabel = "label"')
     run = bench.fit()
     assert run.metrics["nmi"] == pytest.approx(1)
-    assert "Scored 120 of 120" in apply_run(run, bench.folder / "x.parquet", bench.folder / "out.csv").message
+    assert "Scored 120 of 120" in apply_to(run, bench.folder / "x.parquet", bench.folder / "out.csv").remarks[-1]
     with pytest.raises(InputError, match="would become part of the corpus"):
-        export_table(run, "documents", bench.folder / "x.parquet" / "coded.parquet")
+        run.export(bench.folder / "x.parquet" / "coded.parquet", "documents")
     assert bench.command("init", "unnamed", "-o", "unnamed.toml").returncode == 0
     assert 'format = "parquet"' in (bench.folder / "unnamed.toml").read_text()
 
@@ -77,7 +74,7 @@ def test_a_folder_of_parts_is_fitted_and_applied_and_no_export_joins_it(bench):
 def test_parquet_may_be_exported_into_a_folder_of_texts(bench):
     write_folder(bench.folder / "notes", planted_rows())
     bench.project(NMF, corpus='path = "notes"')
-    export_table(bench.fit(), "documents", bench.folder / "notes" / "coded.parquet")
+    bench.fit().export(bench.folder / "notes" / "coded.parquet", "documents")
 
 
 TYPED = {
@@ -117,16 +114,16 @@ def test_parquet_to_parquet_keeps_each_columns_type_and_values(bench):
         return [name for name in table.column_names if not written[name].equals(table[name])]
 
     for name in ("documents", "coding", "cleaned"):
-        export_table(run, name, out)
+        run.export(out, name)
         assert changed_from(source) == []
     later = write_typed(bench.folder / "later.parquet", seed=1)
-    apply_run(run, bench.folder / "later.parquet", out)
+    apply_to(run, bench.folder / "later.parquet", out)
     assert changed_from(later) == []
-    export_table(update_run(run, bench.folder / "later.parquet"), "documents", out)
+    run.update(bench.folder / "later.parquet").export(out, "documents")
     assert changed_from(pa.concat_tables([source, later])) == []
 
     write_csv(bench.folder / "wave.csv", [{"text": "orbit rocket comet", "single": "0.123456789012"}])
-    export_table(update_run(run, bench.folder / "wave.csv"), "documents", out)
+    run.update(bench.folder / "wave.csv").export(out, "documents")
     assert pq.read_table(out)["single"][-1].as_py() == "0.123456789012"
 
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from helpers import FILLER
-from tuitopic.core.text.counting import count_terms
-from tuitopic.core.text.phrases import find_phrases
-from tuitopic.core.text.tokenizer import Tokenizer
+from tuitopic.corpus.text.counting import count_terms
+from tuitopic.corpus.text.phrases import find_phrases
+from tuitopic.corpus.text.tokenizer import Tokenizer
 
 STOP_WORDS = {"of", "the", "and"}
 

@@ -4,7 +4,6 @@ import pytest
 
 from tuitopic.api import InputError
 from tuitopic.common.errors import Failure
-from tuitopic.execution.export import export_table
 from tuitopic.store.projects import load_project
 
 EVERY_KIND = """
@@ -73,7 +72,7 @@ def test_a_local_file_can_add_every_kind(bench):
     )
     run = bench.fit()
     assert (run.terms, run.metrics) == (["ant", "ape", "asp"], {"count": 2})
-    export_table(run, "anchors", bench.folder / "out.header")
+    run.export(bench.folder / "out.header", "anchors")
     assert (bench.folder / "out.header").read_text() == "term"
     assert bench.encoded() == []
     assert "noise" not in bench.command("fit", "project.toml").stdout
@@ -203,7 +202,7 @@ def test_an_exporter_that_writes_nothing_is_named_and_the_earlier_file_stays(ben
     bench.project(plugin=OTHER_KINDS.format(encoded=""))
     (output := bench.folder / "out.odd").write_text("earlier")
     with pytest.raises(Failure, match=r'exporter "odd" .* wrote no file'):
-        export_table(bench.fit(), "topics", output, force=True)
+        bench.fit().export(output, "topics", force=True)
     assert output.read_text() == "earlier"
 
 

@@ -10,12 +10,9 @@ import pytest
 from huggingface_hub.constants import HF_HUB_CACHE
 
 import tuitopic
-from helpers import Listener, planted_rows
+from helpers import Listener, apply_to, planted_rows
 from tuitopic.api import InputError
-from tuitopic.execution.apply import apply_run
-from tuitopic.execution.export import export_table
-from tuitopic.execution.trust import trusted_project
-from tuitopic.store.annotations import change_note
+from tuitopic.operations.trust import trusted_project
 from tuitopic.tui.session import Session
 from tuitopic_builtin.encoders import SentenceOptions
 from tuitopic_builtin.encoders.sentence.hub import locate
@@ -44,7 +41,7 @@ def test_code_that_a_run_holds_or_names_is_not_run(bench, foreign):
     change(foreign / "manifest.json", lambda m: m.update(project="../project.toml"))
     before = set(bench.folder.rglob("*"))
     assert bench.command("apply", foreign, "corpus.jsonl", "-o", "new.csv").returncode == 0
-    export_table(tuitopic.load(foreign), "report", bench.folder / "report.html")
+    tuitopic.load(foreign).export(bench.folder / "report.html", "report")
     made = set(bench.folder.rglob("*")) - before - set(bench.folder.glob(".state/**/*"))
     assert {path.name for path in made} == {"new.csv", "report.html", ".state"}
 
@@ -61,19 +58,19 @@ def test_a_pickled_array_is_refused(bench, foreign):
     np.save(foreign / "theta.npy", np.array([Marker(bench.folder / "ran")]), allow_pickle=True)
     change(foreign / "manifest.json", lambda manifest: manifest.update(files={}))
     with pytest.raises(InputError, match=r"theta\.npy is unreadable"):
-        export_table(tuitopic.load(foreign), "documents", bench.folder / "out.csv")
+        tuitopic.load(foreign).export(bench.folder / "out.csv", "documents")
     assert not (bench.folder / "ran").exists()
 
 
 def test_links_in_a_run_are_not_written_through(bench, foreign):
     (mine := bench.folder / "mine.json").write_text("{}")
-    (foreign / "notes.json").symlink_to(mine)
-    change_note(tuitopic.load(foreign).path, 0, name="Named")
+    (foreign / "log.json").symlink_to(mine)
+    tuitopic.load(tuitopic.load(foreign).path).rename(0, "Named")
     assert (mine.read_text(), tuitopic.load(foreign).topics[0].name) == ("{}", "Named")
     (foreign / ".lock").unlink()
     (foreign / ".lock").symlink_to(bench.folder / "made")
     with pytest.raises(OSError, match="symbolic links"):
-        change_note(tuitopic.load(foreign).path, 0, name="Again")
+        tuitopic.load(tuitopic.load(foreign).path).rename(0, "Again")
     assert not (bench.folder / "made").exists()
 
 
@@ -84,7 +81,7 @@ def test_an_endpoint_that_only_the_run_names_is_not_used(bench):
     endpoint = {"name": "openai", "url": "http://127.0.0.1:9", "model": "m", "embeddings": None}
     change(folder / "manifest.json", lambda manifest: manifest["settings"].update(encoder=endpoint))
     with pytest.raises(InputError, match=r"not the one in project\.toml"):
-        apply_run(tuitopic.load(folder), bench.folder / "corpus.jsonl", bench.folder / "out.csv")
+        apply_to(tuitopic.load(folder), bench.folder / "corpus.jsonl", bench.folder / "out.csv")
 
 
 def test_the_project_beside_another_users_run_is_used_only_from_its_folder(fitted, monkeypatch):
@@ -116,7 +113,7 @@ def test_files_follow_the_umask_and_a_replaced_export_keeps_its_permissions(benc
     made = set(bench.folder.rglob("*")) - before
     assert len(made) > 30
     assert [path for path in made if path.stat().st_mode & 0o077] == []
-    export_table(tuitopic.load(*bench.run_folders()), "topics", bench.folder / "out.xlsx")
+    tuitopic.load(*bench.run_folders()).export(bench.folder / "out.xlsx", "topics")
     assert stat.S_IMODE((bench.folder / "out.xlsx").stat().st_mode) == 0o600
 
 

@@ -11,8 +11,8 @@ import pytest
 from helpers import wait_until
 from tuitopic.api import InputError
 from tuitopic.common.errors import Failure
-from tuitopic.execution.processes import Callback, ProcessDied, ProcessExecutor
 from tuitopic.settings.toml import read_text
+from tuitopic.workers.processes import Callback, ProcessDied, ProcessExecutor
 
 
 def test_tasks_run_in_order_in_one_other_process_and_can_call_back():

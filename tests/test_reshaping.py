@@ -8,15 +8,10 @@ import pytest
 
 import tuitopic
 from driving import driving
-from helpers import THEMES, planted_rows, read_csv, theme_of, topic_about
+from helpers import THEMES, apply_to, planted_rows, read_csv, theme_of, topic_about
 from tuitopic.analysis.quotes import QuoteKind, TermWeights, topic_quotes
 from tuitopic.api import InputError
-from tuitopic.core.records import Edit
-from tuitopic.execution import reshaping
-from tuitopic.execution.apply import apply_run
-from tuitopic.execution.live import LiveRun
-from tuitopic.execution.search import query_cosines
-from tuitopic.store.run import add_edit, undo_edit
+from tuitopic.operations.live import LiveRun
 
 MODELS = {
     "themes": 'name = "themes"\ntopics = 4\npreprocess = { phrases = false }',
@@ -41,7 +36,7 @@ def do(bench, run, *arguments):
 
 
 def applied_topics(bench, run):
-    apply_run(tuitopic.load(run.path), bench.folder / "corpus.jsonl", bench.folder / "applied.csv")
+    apply_to(tuitopic.load(run.path), bench.folder / "corpus.jsonl", bench.folder / "applied.csv")
     return np.array([int(row["topic"] or -1) for row in read_csv(bench.folder / "applied.csv")])
 
 
@@ -194,20 +189,18 @@ def random_edit(run, generator):
     topic, other = generator.choice(run.topics).id, generator.choice(ids)
     rows = sorted(generator.sample(range(240), generator.choice([2, 30])))
     makers = [
-        lambda: reshaping.plan_split(run, topic, generator.choice([None, 2, 3])),
-        lambda: reshaping.plan_split(run, topic, 2),
-        lambda: reshaping.plan_topic_from_rows(rows),
-        lambda: reshaping.plan_topic_from_search(
-            query_cosines(run, " ".join(generator.choice(list(THEMES.values()))[:4])), 0.6
-        ),
-        lambda: Edit(action="merge", topics=[topic, other]),
-        lambda: Edit(action=generator.choice(["hide", "unhide", "flip"]), topics=[other]),
-        lambda: Edit(action="ban", terms=[generator.choice(run.terms)]),
-        lambda: Edit(action="move", row=rows[0], topics=[topic]),
-        lambda: Edit(action="assign", rows=rows, topics=generator.choice([[topic], []])),
-        lambda: Edit(action="assign-outliers"),
-        lambda: Edit(action="group", text=generator.choice(["A", "B", ""]), topics=[topic, other]),
-        lambda: Edit(action=generator.choice(["pin", "drop"]), rows=rows[:1]),
+        lambda: run.split(topic, generator.choice([None, 2, 3])),
+        lambda: run.split(topic, 2),
+        lambda: run.move(rows, "new"),
+        lambda: run.gather(" ".join(generator.choice(list(THEMES.values()))[:4]), 0.6),
+        lambda: run.merge(topic, other),
+        lambda: generator.choice([run.hide, run.unhide, run.flip])(other),
+        lambda: run.ban(generator.choice(run.terms)),
+        lambda: run.move(rows[0], topic),
+        lambda: run.move(rows, generator.choice([topic, None])),
+        lambda: run.assign_outliers(),
+        lambda: run.group(generator.choice(["A", "B", ""]), topic, other),
+        lambda: generator.choice([run.pin, run.drop])(rows[0]),
     ]
     return generator.choice(makers)()
 
@@ -219,7 +212,7 @@ def test_any_chain_of_edits_adds_up_agrees_everywhere_and_can_be_undone(bench, m
     run, generator, history = fit(bench, model), random.Random(f"{model} {seed}"), []
     while len(history) < 10:
         try:
-            add_edit(run.path, random_edit(run, generator))
+            random_edit(tuitopic.load(run.path), generator)
         except InputError:
             continue
         history.append((run.topics, run.assignments))
@@ -234,11 +227,11 @@ def test_any_chain_of_edits_adds_up_agrees_everywhere_and_can_be_undone(bench, m
         assert run.table("documents")["topic"].fillna(-1).tolist() == run.assignments.tolist()
         assert LiveRun(run.path).topics == run.topics
         assert all(run.assignments[row - 1] == topic for topic, row in run.table("quotes")[["topic", "row"]].values)
-        unmoved = np.setdiff1d(np.arange(240), list(results.edit_summary.moved))
+        unmoved = np.setdiff1d(np.arange(240), list(results.outline.coders))
         np.testing.assert_array_equal(applied_topics(bench, run)[unmoved], run.assignments[unmoved])
     assert bench.command("export", run.path, "-o", "report.html").returncode == 0
     for topics, assignments in reversed(history):
-        undo_edit(run.path)
+        tuitopic.load(run.path).undo()
         assert tuitopic.load(run.path).topics == topics
         np.testing.assert_array_equal(tuitopic.load(run.path).assignments, assignments)
 
@@ -294,4 +287,4 @@ async def test_the_reader_starts_with_the_text_and_shows_the_chosen_columns(benc
         assert tui.text.index(quote.text[:40]) < tui.text.index("question_0")
         await tui.press("C", "a", "down", "space", "enter")
         assert ("label " in tui.text, "question_0" in tui.text) == (True, False)
-    assert tuitopic.load(run.path).results.notes().columns == ["label"]
+    assert tuitopic.load(run.path).results.notes.columns == ["label"]

@@ -5,8 +5,8 @@ from sklearn.decomposition import FastICA
 
 from helpers import THEMES, Listener, planted_rows, theme_of
 from tuitopic.api import Documents, Fit, InputError
-from tuitopic.core.negative_terms import negative_line
-from tuitopic.core.topics import describe_topics
+from tuitopic.topics.describing import describe_topics
+from tuitopic.topics.negative_terms import negative_line
 from tuitopic_builtin.models import S3Options
 from tuitopic_builtin.models.s3 import S3
 

@@ -15,10 +15,10 @@ from tuitopic.api import InputError, Result, in_blocks, large
 from tuitopic.common.wording import rough_time
 from tuitopic.core import matrices, workspace
 from tuitopic.core.events import ProgressEvent, WarningEvent
-from tuitopic.core.stages import forecast
-from tuitopic.core.text import counting, tokenizer
-from tuitopic.core.text.passages import word_count
-from tuitopic.execution.live import LiveRun
+from tuitopic.corpus.text import counting, tokenizer
+from tuitopic.corpus.text.passages import word_count
+from tuitopic.fitting import forecast
+from tuitopic.operations.live import LiveRun
 from tuitopic_builtin.metrics import InternalCoherenceOptions, word_vectors
 from tuitopic_builtin.readers import decoding
 
@@ -28,7 +28,7 @@ def small_blocks(monkeypatch):
     def lower():
         monkeypatch.setattr(matrices, "IN_MEMORY_BYTES", 0)
         monkeypatch.setattr(large, "_RESIDENT_BYTES", 0)
-        for module in ("core.matrices", "store.embedding_cache", "core.stages.given_embeddings"):
+        for module in ("core.matrices", "store.embedding_cache", "fitting.given_embeddings"):
             monkeypatch.setattr(f"tuitopic.{module}.BLOCK_ROWS", 7)
         monkeypatch.setattr("tuitopic_builtin.models.clustering._BLOCK", 7)
         monkeypatch.setattr(counting, "_BLOCK_TEXTS", 7)

@@ -15,13 +15,12 @@ import pytest
 import requests
 
 from driving import driving
-from helpers import THEMES, Listener, theme_of
+from helpers import THEMES, Listener, apply_to, theme_of
 from test_other_encoders import word_vector
 from tuitopic import TopicModel
 from tuitopic.api import EncoderPlugin, InputError
 from tuitopic.cli.main import run as command
-from tuitopic.execution.apply import apply_run
-from tuitopic.execution.trust import trusted_settings
+from tuitopic.operations.trust import trusted_settings
 from tuitopic.settings.registry import Registry
 from tuitopic.store.projects import load_project
 from tuitopic.testing import check_plugin
@@ -188,7 +187,7 @@ def test_a_run_that_stored_the_old_default_applies_with_the_projects_key(bench, 
     endpoint_project(bench, api, setting)
     api.requests.clear()
     bench.corpus(["orbit rocket and something new"])
-    apply_run(run, bench.folder / "corpus.jsonl", bench.folder / "out.csv")
+    apply_to(run, bench.folder / "corpus.jsonl", bench.folder / "out.csv")
     TopicModel.load(run.path).transform(["flour and something else"])
     assert (len(api.requests) >= 2, keys_sent(api)) == (True, {sent})
     refit = trusted_settings(run.manifest.settings, load_project(bench.path))

@@ -5,16 +5,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import tuitopic
 from coding_helpers import CODEBOOK, MULTIPLE, NAMES, code, coding_project, joined, learned, rows_about
-from helpers import read_csv, theme_of, topic_about
+from helpers import apply_to, read_csv, theme_of, topic_about
 from tuitopic.analysis.report.page import Report
 from tuitopic.analysis.trends import find_trend
-from tuitopic.core.coding.spans import SpanCutter
-from tuitopic.core.records import Asked, Edit
-from tuitopic.execution.apply import apply_run
-from tuitopic.execution.reshaping import plan_split
-from tuitopic.python.runs import Run
-from tuitopic.store.run import add_edit
+from tuitopic.coding.spans import SpanCutter
+from tuitopic.core.records import Asked
+from tuitopic.folder_run import FolderRun
 
 PAIRS = [("cooking", "space"), ("banking", "football"), ("space", "banking")]
 MODELS = [CODEBOOK, *(f'name = "{name}"\ntopics = 4' for name in ("themes", "lda", "nmf"))]
@@ -40,7 +38,7 @@ def test_a_joined_text_gets_both_codes_each_from_its_own_words_and_a_plain_one_k
     assert coding.sum(axis=1).tolist() == [1] * 200 + [2] * 3
     assert coding.sum().tolist() == [topic.size for topic in run.topics]
     assert run.results.topic_set.outliers == 0
-    apply_run(run, bench.folder / "corpus.jsonl", bench.folder / "again.csv")
+    apply_to(run, bench.folder / "corpus.jsonl", bench.folder / "again.csv")
     assert [row["codes"] for row in read_csv(bench.folder / "again.csv")] == run.table("documents")["codes"].tolist()
 
 
@@ -56,16 +54,16 @@ def test_shares_count_mentions_and_say_so(bench):
 
 def test_edits_reach_the_further_codes(bench):
     _, run = fit_with_pairs(bench)
-    add_edit(run.path, Edit(action="merge", topics=[0, 1]))
-    run = Run(run.path)
+    tuitopic.load(run.path).merge(0, 1)
+    run = FolderRun(run.path)
     assert (topics_of(run, 200), topics_of(run, 202), run.topics[0].size) == ({0}, {0, 3}, 102)
-    add_edit(run.path, plan_split(run, 0, 2))
-    run = Run(run.path)
+    tuitopic.load(run.path).split(0, 2)
+    run = FolderRun(run.path)
     assert topics_of(run, 202) == {topic_about(run, "space"), 3}
-    add_edit(run.path, Edit(action="hide", topics=[3]))
-    assert Run(run.path).table("documents")["codes"][201] == "football"
-    add_edit(run.path, Edit(action="move", row=201, topics=[2]))
-    assert topics_of(Run(run.path), 201) == {2}
+    tuitopic.load(run.path).hide(3)
+    assert FolderRun(run.path).table("documents")["codes"][201] == "football"
+    tuitopic.load(run.path).code(201, 2)
+    assert topics_of(FolderRun(run.path), 201) == {2}
 
 
 def test_learning_keeps_further_codes_and_a_confirmed_code_keeps_its_words(bench):

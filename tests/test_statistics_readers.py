@@ -9,7 +9,7 @@ import pytest
 from helpers import Listener, planted_rows
 from literature_samples import WRITERS
 from tuitopic.api import InputError, Source
-from tuitopic.core.text.scales import read_scale
+from tuitopic.corpus.text.scales import read_scale
 from tuitopic.settings.corpus import reader_for
 from tuitopic.settings.registry import Registry
 from tuitopic.testing import check_plugin

@@ -8,11 +8,9 @@ from pathlib import Path
 import pytest
 
 import tuitopic
+from helpers import apply_to
 from stored_runs import observed
 from tuitopic.api import InputError
-from tuitopic.execution.apply import apply_run
-from tuitopic.execution.export import export_table
-from tuitopic.store.annotations import change_note
 from tuitopic.store.manifest import FORMAT
 from tuitopic.store.projects import load_project
 
@@ -56,11 +54,11 @@ def test_every_stored_run_opens_whole_and_scores_new_documents_as_it_did(tmp_pat
             encoder |= {"name": "sentence-transformers", "token_budget": 80 * encoder.pop("sample")}
         assert_holds(now.pop("apply"), then.pop("apply"), 1e-3, name)
         assert_holds(now, then, 1e-6, name)
-        export_table(tuitopic.load(path), "report", folder / "report.html")
+        tuitopic.load(path).export(folder / "report.html", "report")
         assert then["show"]["topics"][0]["name"] in (folder / "report.html").read_text(encoding="utf-8")
 
 
-def test_format_1_gains_the_row_ids_and_counts_that_format_2_stores_and_is_not_rewritten(tmp_path):
+def test_format_1_gains_the_counts_that_format_2_stores_and_is_not_rewritten(tmp_path):
     old, new = (sorted(unpacked(version, tmp_path).glob(".tuitopic/runs/*")) for version in (1, 2))
     before = {path: path.read_bytes() for folder in old for path in folder.rglob("*") if path.is_file()}
 
@@ -69,7 +67,6 @@ def test_format_1_gains_the_row_ids_and_counts_that_format_2_stores_and_is_not_r
 
     for then, now in zip(by_place(old), by_place(new), strict=True):
         assert (then.manifest.format, now.manifest.format) == (1, 2)
-        assert then.results.fitted.row_ids.tolist() == now.results.fitted.row_ids.tolist()
         assert then.table("matrix").equals(now.table("matrix"))
         tuitopic.TopicModel.load(then.path).save(tmp_path / then.id)
         saved = tuitopic.load(tmp_path / then.id)
@@ -134,10 +131,13 @@ def test_what_a_later_release_adds_is_kept_or_asks_for_an_upgrade(bench):
     bench.corpus()
     bench.project()
     path = bench.fit().path
-    (path / "notes.json").write_text('{"topics": {"0": {"name": "Mine", "colour": "red"}}}')
-    change_note(tuitopic.load(path).path, 0, name="Still mine")
-    assert json.loads((path / "notes.json").read_text())["topics"]["0"]["colour"] == "red"
-    (path / "edits.json").write_text(json.dumps({"format": FORMAT + 1, "edits": [{"action": "split"}]}))
+    (path / "log.json").write_text('{"edits": [{"kind": "rename", "topics": [0], "text": "Mine", "colour": "red"}]}')
+    tuitopic.load(path).note(0, "Still mine")
+    assert json.loads((path / "log.json").read_text())["edits"][0]["colour"] == "red"
+    (path / "log.json").write_text(json.dumps({"edits": [{"kind": "paint"}]}))
+    with pytest.raises(InputError, match="Upgrade tuitopic"):
+        tuitopic.load(path)
+    (path / "log.json").write_text(json.dumps({"format": FORMAT + 1, "edits": []}))
     with pytest.raises(InputError, match="Upgrade tuitopic"):
         tuitopic.load(path)
 
@@ -149,4 +149,31 @@ def test_a_run_from_before_its_encoder_gained_an_option_is_still_applied(bench):
     manifest = json.loads((path / "manifest.json").read_text())
     del manifest["settings"]["encoder"]["window"]
     (path / "manifest.json").write_text(json.dumps(manifest))
-    assert "Scored 240" in apply_run(tuitopic.load(path), bench.folder / "corpus.jsonl", bench.folder / "a.csv").message
+    assert (
+        "Scored 240" in apply_to(tuitopic.load(path), bench.folder / "corpus.jsonl", bench.folder / "a.csv").remarks[-1]
+    )
+
+
+def test_each_kind_of_work_in_format_2_opens_as_it_was(tmp_path):
+    folder = unpacked("2-work", tmp_path)
+    for name, then in json.loads((folder / "expected.json").read_text()).items():
+        now = observed(folder / ".tuitopic" / "runs" / name, folder, then["tables"])
+        assert len(now["show"].pop("edits")) == len(then["show"].pop("edits"))  # their wording may change
+        assert_holds(now, then, 1e-3, name)
+    latest = tuitopic.load(folder / "project.toml")
+    latest.export(folder / "report.html")
+    assert "edited or extended after this check" not in (folder / "report.html").read_text(encoding="utf-8")
+    before = latest.table("documents")
+    latest.hide(1), latest.undo()
+    assert tuitopic.load(latest.path).table("documents").equals(before)
+
+
+def test_a_refit_takes_up_the_work_and_the_wave_of_format_2_once(tmp_path):
+    folder = unpacked("2-work", tmp_path)
+    before = tuitopic.load(folder / "project.toml")
+    (run,) = tuitopic.fit(folder / "project.toml")
+    assert [edit.kind for edit in run.edits] == [edit.kind for edit in before.edits]
+    assert [(topic.name, topic.note) for topic in run.topics[:2]] == [("Sky", ""), ("First part", "")]
+    columns, is_judged = ["id", "wave", "codes"], before.table("documents")["coded_by"] == "person"
+    assert run.table("documents")[columns][is_judged].equals(before.table("documents")[columns][is_judged])
+    assert (len(run.assignments), run.results.notes.asked) == (len(before.assignments), before.results.notes.asked)

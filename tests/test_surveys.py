@@ -6,12 +6,10 @@ import openpyxl
 import pytest
 
 from coding_helpers import rows_about
-from helpers import read_csv, theme_of, write_csv
+from helpers import apply_to, read_csv, theme_of, write_csv
 from tuitopic.analysis.report.page import Report
 from tuitopic.core.records import Asked
-from tuitopic.execution.apply import apply_run
-from tuitopic.execution.proposal import propose
-from tuitopic.execution.update import update_run
+from tuitopic.operations.proposal import propose
 
 LIKED, DISLIKED = ([row["text"] for row in rows_about(themes, 60)] for themes in (["cooking", "space"], ["banking"]))
 ANSWERS = [
@@ -87,11 +85,11 @@ def test_stacked_answers_keep_their_respondent_through_apply_and_update(bench):
     banking = next(topic.id for topic in run.topics if theme_of(topic.terms[:3]) == "banking")
     assert effects[effects["topic"] == banking]["mean"].tolist() == [0, 1]
     write(bench.folder / "all.csv", [NAMES, WORDINGS, IMPORT_IDS, *ANSWERS])
-    apply_run(run, bench.folder / "all.csv", bench.folder / "out.csv")
+    apply_to(run, bench.folder / "all.csv", bench.folder / "out.csv")
     assert len(read_csv(bench.folder / "out.csv")) == 120
-    assert update_run(run, bench.folder / "all.csv").manifest.corpus.rows == 120
+    assert run.update(bench.folder / "all.csv").manifest.corpus.rows == 120
     apart = bench.fit("model.name=nmf", "model.topics=2", 'corpus.where={question = "And dislike?"}')
-    assert (apart.assignments >= 0).sum() == 49
+    assert (apart.assignments >= 0).sum() == 59  # with the wave
 
 
 @pytest.mark.parametrize(

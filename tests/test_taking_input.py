@@ -10,12 +10,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import tuitopic
 from helpers import THEMES, Bench, planted_rows, read_csv, theme_of, write_csv, write_parquet, write_xlsx
 from tuitopic.api import InputError
-from tuitopic.core.text.dates import read_dates
-from tuitopic.core.text.passages import split_passages
-from tuitopic.execution.export import export_table
-from tuitopic.execution.inspection import inspect_corpus
+from tuitopic.corpus.text.dates import read_dates
+from tuitopic.corpus.text.passages import split_passages
+from tuitopic.operations.inspection import inspect_corpus
 from tuitopic.store.projects import load_project
 
 DAYS = [date(2024, 1, 1) + timedelta(5 * number) for number in range(64)]
@@ -107,11 +107,11 @@ def test_a_pattern_reads_its_files_in_order_and_notices_a_new_one(bench, clean):
     bench.project(corpus=f'path = "wave-*.csv"\n{KEYS}', metrics=[])
     assert len(bench.fit().theta) == 40
     (bench.folder / "wave-2.csv").write_text(table(ROWS[40:], ["Answer", "group", "day"], delimiter=";"))
-    export_table(run := bench.fit(), "documents", bench.folder / "out.csv")
+    (run := bench.fit()).export(bench.folder / "out.csv", "documents")
     assert outcome(run) == clean
     assert [row["file"] for row in read_csv(bench.folder / "out.csv")] == ["wave-1.csv"] * 40 + ["wave-2.csv"] * 24
     with pytest.raises(InputError, match="corpus itself"):
-        export_table(run, "documents", bench.folder / "wave-2.csv")
+        run.export(bench.folder / "wave-2.csv", "documents")
 
 
 def test_a_pattern_of_text_files_has_one_document_in_each(bench):
@@ -122,7 +122,6 @@ def test_a_pattern_of_text_files_has_one_document_in_each(bench):
 
 
 def test_standard_input_needs_a_format_and_then_gives_the_clean_result(bench, clean):
-    import tuitopic
 
     bench.project(corpus=f'path = "-"\n{KEYS}', metrics=[])
     assert "format" in bench.command("fit", bench.path, input=table()).stderr
@@ -182,7 +181,7 @@ def test_columns_are_joined(bench):
 def test_filtered_rows_keep_their_place_with_a_reason(bench, where, kept):
     write_csv(bench.folder / "a.csv", [row | {"age": number} for number, row in enumerate(ROWS)])
     bench.project(corpus=f'path = "a.csv"\n{KEYS}\nwhere = {where}', metrics=[])
-    export_table(bench.fit(), "documents", bench.folder / "out.csv")
+    bench.fit().export(bench.folder / "out.csv", "documents")
     reasons = [row["skip_reason"] for row in read_csv(bench.folder / "out.csv")]
     assert [reason == "filtered out" for reason in reasons] == [not kept(number) for number in range(64)]
 

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from sklearn.feature_extraction.text import CountVectorizer
 
 from tuitopic.api import InputError
-from tuitopic.core.text.counting import count_terms
-from tuitopic.core.text.preprocess import Preprocessor
-from tuitopic.core.text.tokenizer import Tokenizer
+from tuitopic.corpus.text.counting import count_terms
+from tuitopic.corpus.text.preprocess import Preprocessor
+from tuitopic.corpus.text.tokenizer import Tokenizer
 from tuitopic.settings.keys import PRESETS
 from tuitopic.settings.schema import PreprocessSettings
 

@@ -13,10 +13,10 @@ import tuitopic
 from helpers import THEMES, planted_rows, read_csv, theme_of
 from tuitopic.analysis.report.methods import Methods
 from tuitopic.api import Documents
-from tuitopic.core.text.non_answers import NonAnswers
-from tuitopic.core.topics import best_topics
+from tuitopic.corpus.text.non_answers import NonAnswers
 from tuitopic.settings.project_file import project_text
 from tuitopic.store.projects import load_project
+from tuitopic.topics.describing import best_topics
 from tuitopic_builtin.models import ThemesOptions, neighbours, theme_tree, themes
 
 DIMENSIONS = 96

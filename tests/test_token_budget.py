@@ -9,7 +9,6 @@ import tuitopic
 from driving import driving
 from helpers import THEMES, Listener, planted_rows, read_csv, theme_of, write_csv
 from tuitopic.analysis.report.methods import Methods
-from tuitopic.store.annotations import change_note
 from tuitopic_builtin.encoders import SentenceOptions
 from tuitopic_builtin.encoders.sentence import regression
 from tuitopic_builtin.encoders.sentence.backends import mean_cosine
@@ -90,7 +89,7 @@ async def test_a_run_says_what_was_estimated_and_one_key_refines_it_keeping_name
     np.testing.assert_allclose(again, run.theta[:, 0], atol=1e-4)
 
     for topic in run.topics:
-        change_note(run.path, topic.id, name=subject(topic))
+        tuitopic.load(run.path).rename(topic.id, subject(topic))
     async with driving(bench.path) as tui:
         await tui.until("R encode all")
         await tui.press("R")

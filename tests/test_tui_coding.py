@@ -5,7 +5,7 @@ import pytest
 from coding_helpers import MULTIPLE, NAMES, codes_for, coding_project, joined, rows_about
 from driving import driving
 from helpers import read_csv, write_csv
-from tuitopic.python.runs import Run
+from tuitopic.folder_run import FolderRun
 
 pytestmark = pytest.mark.anyio
 
@@ -19,7 +19,7 @@ async def test_each_decision_is_stored_at_once_and_can_be_undone_and_learned_fro
     run = bench.fit()
 
     def decisions():
-        return [(edit.row, edit.topics) for edit in Run(run.path).results.edits]
+        return [(*edit.rows, edit.topics) for edit in FolderRun(run.path).results.edits]
 
     async with driving(bench.path, (80, 24)) as driver:
         await driver.press("v")
@@ -80,4 +80,4 @@ async def test_a_sample_is_written_and_compared_and_a_wave_is_added(bench, monke
         await driver.until("4 topics")
         assert " new " in driver.text
         await driver.press("plus")
-        assert "would lose the waves" in driver.messages
+        assert "come from a codebook" in driver.messages

@@ -5,7 +5,6 @@ import pytest
 import tuitopic
 from driving import driving
 from helpers import planted_rows, read_csv, topic_about
-from tuitopic.store.annotations import change_note
 
 pytestmark = pytest.mark.anyio
 
@@ -31,7 +30,7 @@ async def test_edits_show_at_once_on_every_tab_and_can_be_undone(bench, run):
             await tui.press(tab, "right", "right", "left")
             assert "0 · " not in tui.text
         await tui.press("1", "home", "b", "enter")
-        assert [edit.action for edit in tuitopic.load(run.path).results.edits] == ["merge", "flip", "hide", "ban"]
+        assert [edit.kind for edit in tuitopic.load(run.path).results.edits] == ["merge", "flip", "hide", "ban"]
         await tui.press("E", *"undo", "enter", "u", "u", "u")
         assert tui.live.topics == run.topics
 
@@ -39,8 +38,8 @@ async def test_edits_show_at_once_on_every_tab_and_can_be_undone(bench, run):
 async def test_a_document_is_moved_and_the_cursor_keeps_its_place(bench, run):
     async with driving(bench.path) as tui:
         await tui.press("2", "down", "down", "M", "3", "enter")
-        ((row, topic),) = tui.live.run.results.edit_summary.moved.items()
-        assert (run.assignments[row], topic) == (0, 3)
+        (move,) = tui.live.run.results.edits
+        assert (run.assignments[move.rows].tolist(), move.topics) == ([0], [3])
         assert tui.app.focused.cursor == 2
         assert f"{run.topics[0].size - 1} documents" in tui.text
 
@@ -54,7 +53,7 @@ async def test_what_the_shell_changes_appears(bench, run):
 
 
 async def test_a_step_carries_names_and_an_edit_keeps_the_draft(bench, run):
-    change_note(run.path, topic_about(run, "space"), name="Sky")
+    tuitopic.load(run.path).rename(topic_about(run, "space"), "Sky")
     async with driving(bench.path) as tui:
         await tui.press("plus")
         await tui.finished()

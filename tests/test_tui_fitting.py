@@ -5,11 +5,11 @@ import signal
 
 import pytest
 
+import tuitopic
 from driving import driving
 from helpers import planted_rows, theme_of, wait_until
-from tuitopic.python.runs import Run
+from tuitopic.folder_run import FolderRun
 from tuitopic.settings.project_changes import with_changes
-from tuitopic.store.annotations import change_note
 from tuitopic.store.projects import load_project
 
 pytestmark = pytest.mark.anyio
@@ -31,7 +31,7 @@ def tuitopic_namers(): return [NamerPlugin(name="waiting", summary="", implement
 """
 # Its first preview has three topics and the later ones four, in another order. It waits for the test in between.
 GROWING_MODEL = """
-from tuitopic.core.stages import previews
+from tuitopic.fitting import previews
 previews._SHORTEST_GAP = previews._REST = 0
 class Growing(Model):
     def choose_topics(self, documents, context):
@@ -135,7 +135,7 @@ async def test_stepping_leaves_one_draft_and_returns_to_the_named_run(bench):
     bench.corpus()
     bench.project()
     first = bench.fit()
-    change_note(first.path, 0, name="mine")
+    tuitopic.load(first.path).rename(0, "mine")
     async with driving(bench.path) as tui:
         for _ in range(3):
             await tui.press("plus")
@@ -162,7 +162,7 @@ async def test_a_named_draft_is_kept(bench):
         await tui.enter("kept")
         await tui.press("plus")
         await tui.finished()
-    assert sorted(len(Run(folder).topics) for folder in bench.run_folders()) == [4, 5, 6]
+    assert sorted(len(FolderRun(folder).topics) for folder in bench.run_folders()) == [4, 5, 6]
 
 
 async def test_a_step_too_far_is_refused_and_leaves_nothing(bench):
@@ -188,7 +188,7 @@ async def test_it_attaches_to_a_detached_fit_and_asks_before_quitting(bench):
         await tui.pilot.press("s")
         await tui.exited()
     assert bench.worker_pids() == []
-    assert [Run(folder).status for folder in bench.run_folders()] == ["stopped"]
+    assert [FolderRun(folder).status for folder in bench.run_folders()] == ["stopped"]
 
 
 @pytest.mark.slow

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.text import Text
 
+import tuitopic
 from driving import driving
 from helpers import THEMES, planted_rows, read_csv, topic_about
 from tuitopic.analysis.quotes import topic_quotes
-from tuitopic.python.runs import Run
-from tuitopic.store.annotations import change_note
+from tuitopic.folder_run import FolderRun
 from tuitopic.tui.widgets.line_list import LineList
 from tuitopic.views.scatter import Point, place, scatter
 
@@ -58,7 +58,7 @@ async def test_screens_look_as_they_did(bench, name, size, keys, model):
 
 @pytest.mark.parametrize("words", [60, 75, 200])
 async def test_remarks_that_do_not_fit_are_never_cut_without_a_sign(bench, run, words):
-    change_note(run.path, 0, note="word " * words + "end")
+    tuitopic.load(run.path).note(0, "word " * words + "end")
     async with driving(bench.path, (120, 36)) as tui:
         await tui.until("¶ word")
         shown = tui.app.screen.query_one("#note")
@@ -84,7 +84,7 @@ async def test_names_and_notes_are_stored_at_once_and_stay_text(bench, run):
         await tui.enter("[/b]x")
         await tui.press("n")
         await tui.enter("[red]why")
-        assert (Run(run.path).topics[1].name, Run(run.path).topics[1].note) == ("[/b]x", "[red]why")
+        assert (FolderRun(run.path).topics[1].name, FolderRun(run.path).topics[1].note) == ("[/b]x", "[red]why")
         assert "1 · [/b]x" in tui.text
         assert "[red]why" in tui.text
         for keys in ("2", "33", "44"):

@@ -8,7 +8,7 @@ import pytest
 
 from helpers import TUITOPIC, planted_rows, wait_until
 from terminal import DOWN, ENTER, Terminal
-from tuitopic.python.runs import Run
+from tuitopic.folder_run import FolderRun
 
 COMMAND = [TUITOPIC, "project.toml"]
 SLOW = 'name = "toy"\ndelay = 0.01'
@@ -31,7 +31,7 @@ def test_a_fit_survives_a_hang_up_and_is_picked_up_again(bench, signalled):
         terminal.wait_for("900 documents · 52 terms")
         terminal.send("q")
         assert terminal.exit_status() == 0
-    assert [Run(folder).status for folder in bench.run_folders()] == ["done"]
+    assert [FolderRun(folder).status for folder in bench.run_folders()] == ["done"]
     assert len(bench.encoded()) == 900
     wait_until(lambda: not bench.worker_pids())
 
@@ -119,4 +119,4 @@ def test_a_burst_of_keys_keeps_its_order(bench):
         terminal.wait_for("Saved.")
         terminal.wait_until(lambda: "topics = 12" in bench.path.read_text())
     assert "topics = 12" in bench.path.read_text()
-    assert Run(run.path).topics[1].name == "quick fix"
+    assert FolderRun(run.path).topics[1].name == "quick fix"

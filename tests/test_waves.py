@@ -7,18 +7,13 @@ import numpy as np
 import pandas
 import pytest
 
+import tuitopic
 from coding_helpers import CODEBOOK, MULTIPLE, NAMES, code, codes_for, coding_project, joined, learned, rows_about
-from helpers import THEMES, read_csv, theme_of, topic_about, write_csv
+from helpers import THEMES, apply_to, read_csv, theme_of, topic_about, write_csv
 from tuitopic import TopicModel
 from tuitopic.api import InputError
-from tuitopic.core.records import Edit
-from tuitopic.execution import earlier_work
-from tuitopic.execution.apply import apply_run
-from tuitopic.execution.reshaping import plan_split
-from tuitopic.execution.update import update_run
-from tuitopic.python.runs import Run
-from tuitopic.store.annotations import change_note
-from tuitopic.store.run import add_edit, undo_edit
+from tuitopic.folder_run import FolderRun
+from tuitopic.operations import earlier_work
 
 OLD = NAMES[:3]
 MODELS = [CODEBOOK, *(f'name = "{name}"\ntopics = 3' for name in ("themes", "s3", "lda", "nmf"))]
@@ -26,7 +21,7 @@ MODELS = [CODEBOOK, *(f'name = "{name}"\ntopics = 3' for name in ("themes", "s3"
 
 def updated(bench, run, rows, **dialect):
     write_csv(bench.folder / "wave.csv", rows, **dialect)
-    return Run(update_run(run, bench.folder / "wave.csv").path)
+    return FolderRun(run.path).update(bench.folder / "wave.csv")
 
 
 def first_wave(bench, model=MODELS[1], more=""):
@@ -53,8 +48,8 @@ def test_a_new_subject_becomes_a_new_topic_and_a_wave_with_nothing_new_gives_non
     assert not any(topic.new for topic in updated(bench, old, rows_about(OLD, 150, seed=2)).topics)
     third = updated(bench, run, rows_about(count=40, seed=3))
     assert (len(third.topics), np.mean(third.assignments[253::4] == 3)) == (4, 1)
-    undo_edit(run.path)
-    assert len(Run(run.path).topics) == 3
+    tuitopic.load(run.path).undo()
+    assert len(FolderRun(run.path).topics) == 3
 
 
 @pytest.mark.parametrize(
@@ -62,7 +57,7 @@ def test_a_new_subject_becomes_a_new_topic_and_a_wave_with_nothing_new_gives_non
 )
 def test_poor_fit_flags_another_subject_for_every_model(bench, model):
     write_csv(bench.folder / "new.csv", rows_about(count=160, seed=1))
-    apply_run(first_wave(bench, model), bench.folder / "new.csv", bench.folder / "out.csv")
+    apply_to(first_wave(bench, model), bench.folder / "new.csv", bench.folder / "out.csv")
     rows = read_csv(bench.folder / "out.csv")
     assert all(row["poor_fit"] == "True" for row in rows if row["label"] == "banking")
     assert np.mean([row["poor_fit"] == "True" for row in rows if row["label"] != "banking"]) < 0.15
@@ -80,19 +75,20 @@ def test_a_subject_that_has_only_grown_is_not_new_and_is_shown_to_have_grown(ben
 def test_names_edits_and_codes_are_kept_and_new_rows_get_what_apply_would_give(bench):
     run = first_wave(bench, CODEBOOK, MULTIPLE)
     run = learned(code(run, {0: [2]}))
-    add_edit(run.path, Edit(action="merge", topics=[0, 1]))
-    add_edit(run.path, plan_split(Run(run.path), 0, 2))
+    tuitopic.load(run.path).merge(0, 1)
+    tuitopic.load(run.path).split(0, 2)
     run = learned(code(learned(code(run, {1: [2, 3]})), {5: []}))
-    change_note(run.path, 2, name="The game", note="Watch this")
+    run.rename(2, "The game")
+    run.note(2, "Watch this")
     wave = [*rows_about(OLD, 30, seed=1), joined("football", "space"), {"id": "e", "text": "", "label": ""}]
     new = updated(bench, run, wave)
-    apply_run(run, bench.folder / "wave.csv", bench.folder / "out.csv")
+    apply_to(run, bench.folder / "wave.csv", bench.folder / "out.csv")
     before, after = run.table("documents"), new.table("documents").drop(columns="wave")
     pandas.testing.assert_frame_equal(after[:150], before, check_dtype=False)
     assert after["codes"][150:].fillna("").tolist() == [row["codes"] for row in read_csv(bench.folder / "out.csv")]
     assert "The game" in after["codes"][180].split("; ")
     assert (new.topics[0].note, sum(topic.size for topic in new.topics)) == ("Watch this", new.results.coding.sum())
-    assert learned(code(new, {160: [2]})).results.edits[-1].learned.examples == 4
+    assert learned(code(new, {160: [2]})).results.edits[-1].examples == 4
 
 
 def test_rows_that_were_seen_are_not_added_twice(bench):
@@ -124,10 +120,10 @@ def test_known_codes_of_a_wave_are_kept_and_a_saved_model_is_updated_beside_itse
     documents = updated(bench, bench.fit(), wave).table("documents")
     assert documents[["codes", "coded_by"]].values[90:92].tolist() == [["football", "person"], ["space", "model"]]
     TopicModel("nmf", 3).fit([row["text"] for row in rows_about(OLD, 90)]).save(bench.folder / "saved")
-    assert updated(bench, Run(bench.folder / "saved"), wave).path == bench.folder / "saved-wave-2"
+    assert updated(bench, FolderRun(bench.folder / "saved"), wave).path == bench.folder / "saved-wave-2"
 
 
-def test_repeated_ids_an_empty_wave_and_a_refit_that_lacks_the_waves_are_each_named(bench):
+def test_repeated_ids_an_empty_wave_are_each_named(bench):
     old = first_wave(bench)
     tidied = [row | {"text": row["text"] + " indeed"} for row in rows_about(OLD, 30)]
     assert any(
@@ -135,14 +131,13 @@ def test_repeated_ids_an_empty_wave_and_a_refit_that_lacks_the_waves_are_each_na
     )
     with pytest.raises(InputError, match="no wave was added"):
         updated(bench, old, [{"id": "x", "text": "no comment"}, {"id": "y", "text": "nothing"}])
-    assert any("the waves that you added with update (wave.csv)" in warning for warning in bench.fit("seed=1").warnings)
 
 
-def test_each_run_of_a_sweep_names_the_waves_that_it_lacks_and_they_are_looked_up_once(bench):
+def test_the_runs_of_a_sweep_include_the_waves_and_look_up_earlier_work_once(bench):
     updated(bench, first_wave(bench), rows_about(OLD, 30, seed=1))
     with mock.patch.object(earlier_work, "project_runs", wraps=earlier_work.project_runs) as look_up:
         runs = bench.fit_all("sweep.seed=[1, 2, 3]")
-    assert [any("the waves that you added" in warning for warning in run.warnings) for run in runs] == [True] * 3
+    assert [len(run.assignments) for run in runs] == [180] * 3
     assert look_up.call_count == 1
 
 
@@ -152,5 +147,5 @@ def test_a_wave_with_dates_that_can_be_read_in_two_ways_takes_the_setting_that_i
     old, file = bench.fit(), bench.folder / "wave.csv"
     write_csv(file, [row | {"sent": "05/06/2026"} for row in rows_about(OLD, 30, seed=1)])
     with pytest.raises(InputError, match=r"--set corpus\.day_first=true"):
-        update_run(old, file)
-    assert str(update_run(old, file, ["corpus.day_first=true"]).results.fitted.dates[-1]) == "2026-06-05"
+        old.update(file)
+    assert str(old.update(file, day_first=True).results.fitted.dates[-1]) == "2026-06-05"

@@ -7,9 +7,9 @@ import numpy as np
 
 from tuitopic.analysis.trends import date_groups, value_groups
 from tuitopic.api import Array, Table
-from tuitopic.core.results import Results
-from tuitopic.core.text.cells import cell_text
+from tuitopic.core.cells import cell_text
 from tuitopic.core.wording_vectors import idf_of, membership, tf_idf
+from tuitopic.topics.results import Results
 
 MOST_POINTS = 4000
 _FEWEST_FOR_TSNE = 8

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from tuitopic.api import Array, Row, Table
-from tuitopic.core.coding.codebook import CODE_SEPARATOR
-from tuitopic.core.coding.mentions import confidences
+from tuitopic.coding.codebook import CODE_SEPARATOR
+from tuitopic.coding.mentions import confidences
+from tuitopic.core.cells import cleaned_text
 from tuitopic.core.records import CorpusRecord
-from tuitopic.core.results import Results, RowScores
-from tuitopic.core.text.cells import cleaned_text
+from tuitopic.topics.results import Results, RowScores
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def document_table(
     theirs, names = corpus.columns, {topic.id: topic.name for topic in results.topics}
     ids, are_confidences = list(names), results.scores_are_confidence
     coding = ["confidence", "codes"] if are_confidences or results.is_coding else []
-    coding += ["coded_by"] if results.is_coding else []
+    coding += ["coded_by", "coder"] if results.is_coding else []
     ours = free_names(["topic", "topic_name", "skip_reason", *(f"topic_{id}" for id in ids), *flags, *coding], theirs)
 
     def coding_cells(number: int, topic: int) -> list[Any]:
@@ -57,7 +57,8 @@ def document_table(
         if topic in names:
             own = confidences(scores.theta[number : number + 1], are_confidences)[0, topic]
             confidence = 1.0 if scores.is_by_person(number) else round(float(own), 3)
-        return [confidence, codes or None, scores.coder(number)][: len(coding)]
+        coder = results.coder(number) if scores.is_by_person(number) else None
+        return [confidence, codes or None, scores.coded_by(number), coder][: len(coding)]
 
     def our_cells(number: int) -> list[Any]:
         topic = int(scores.members[number])
@@ -83,7 +84,7 @@ _BATCH = 5000
 
 def cleaned_table(results: Results) -> Table:
     """The input's columns, then each text as those of its words that are in the vocabulary."""
-    from tuitopic.core.stages.terms import final_tokens  # which loads scipy
+    from tuitopic.fitting.vocabulary import final_tokens  # which loads scipy
 
     corpus, terms, skips = results.record.corpus, set(results.fitted.terms), results.fitted.skips
     (name,) = free_names(["cleaned"], corpus.columns)

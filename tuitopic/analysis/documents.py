@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from tuitopic.api import Array, InputError, Row
-from tuitopic.core.results import Mention, Results
-from tuitopic.core.text.cells import CLEANED, cleaned_text, row_text
+from tuitopic.core.cells import CLEANED, cleaned_text, row_text
+from tuitopic.topics.results import Mention, Results
 
 _LEAST_SHOWN_SHARE = 0.005  # of a document's highest score
 Selection = Literal["members", "negative", "unassigned"]
@@ -59,7 +59,7 @@ def ranked_rows(results: Results, topic: int, selection: Selection) -> tuple[Arr
 def topic_mix(results: Results, row: int, count: int) -> list[tuple[int, float]]:
     """The topics on which a document scores furthest from zero, highest first."""
     scores = np.nan_to_num(results.theta[row])
-    scores[list(results.edit_summary.hidden)] = 0
+    scores[list(results.outline.hidden)] = 0
     least = _LEAST_SHOWN_SHARE * max(np.abs(scores).max(), 1e-30)
     furthest = np.argsort(-np.abs(scores), kind="stable")[:count]
     return sorted(((int(t), float(scores[t])) for t in furthest if abs(scores[t]) >= least), key=lambda pair: -pair[1])

@@ -10,9 +10,9 @@ import numpy as np
 
 from tuitopic.analysis.documents import read_document
 from tuitopic.core.records import TopicRecord
-from tuitopic.core.results import Results
-from tuitopic.core.text.passages import word_count
-from tuitopic.core.text.word_patterns import word_pattern
+from tuitopic.corpus.text.passages import word_count
+from tuitopic.corpus.text.word_patterns import word_pattern
+from tuitopic.topics.results import Results
 
 _TYPICAL = 3
 _READ_FOR_TYPICAL, _READ_FOR_EDGE = 30, 10
@@ -48,7 +48,7 @@ class Dropped:
 
     def __init__(self, results: Results) -> None:
         self._results = results
-        rows = [row for row, is_pinned in results.edit_summary.quotes.items() if not is_pinned]
+        rows = [row for row, is_pinned in results.outline.quotes.items() if not is_pinned]
         documents = [read_document(results, row, results.record.corpus.text_columns) for row in rows]
         self._texts = {_letters(text) for document in documents for text in (document.text, document.cleaned)}
 
@@ -95,7 +95,7 @@ class TermWeights:
 
 def topic_quotes(results: Results, topic: int) -> list[Quote]:
     """The pinned ones, typical ones that differ from those and from each other, and one from the topic's edge."""
-    terms, marks = TermWeights(results, results.topic_set.topics[topic]), results.edit_summary.quotes
+    terms, marks = TermWeights(results, results.topic_set.topics[topic]), results.outline.quotes
     rows, dropped = results.rows_with(topic), Dropped(results)
     pinned = [row for row, is_pinned in marks.items() if is_pinned and row in rows]
     rows = rows[np.argsort(-results.theta[rows, topic], kind="stable")]
@@ -124,7 +124,7 @@ class ShortQuotes:
     """From a topic's first pinned text, or else from its typical ones."""
 
     def __init__(self, results: Results, topic: int) -> None:
-        self._terms, marks = TermWeights(results, results.topic_set.topics[topic]), results.edit_summary.quotes
+        self._terms, marks = TermWeights(results, results.topic_set.topics[topic]), results.outline.quotes
         rows = results.rows_with(topic)
         ranked = rows[np.argsort(-results.theta[rows, topic], kind="stable")]
         top = ranked[: max(_READ_FOR_TYPICAL, int(_TYPICAL_SHARE * len(rows)))]

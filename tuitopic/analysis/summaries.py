@@ -3,7 +3,7 @@
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted, share_text
 from tuitopic.core.records import EMPTY_TEXT, SKIP_REASONS, CorpusRecord, TopicRecord, TopicSet
-from tuitopic.core.text.language import shares_text
+from tuitopic.corpus.text.language import shares_text
 from tuitopic.settings.keys import MAIN_MODEL
 from tuitopic.settings.schema import Settings
 

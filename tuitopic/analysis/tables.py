@@ -13,11 +13,10 @@ from tuitopic.analysis.quotes import topic_quotes
 from tuitopic.analysis.trends import Trend, default_column, find_trend, trend_columns
 from tuitopic.api import InputError, Table
 from tuitopic.common.wording import suggest
-from tuitopic.core.edits import describe_edit
-from tuitopic.core.negative_terms import negative_label
 from tuitopic.core.records import TOP_TERMS, Asked
-from tuitopic.core.results import Results, Topic
-from tuitopic.core.tree import topic_tree
+from tuitopic.topics.negative_terms import negative_label
+from tuitopic.topics.results import Results, Topic
+from tuitopic.topics.tree import topic_tree
 
 TONE = "tone"
 
@@ -41,7 +40,7 @@ def topics_table(results: Results) -> Table:
         optional["summary"] = [topic.summary for topic in results.topics]
         optional["parent"] = [topic.parent for topic in results.topics]
         optional["tightness"] = [record.tightness for record in results.topic_set.shown]
-    if results.record.waves:
+    if results.record.corpus.waves:
         optional["new"] = [topic.new for topic in results.topics]
     return Table([*columns, *optional], [[*row, *more] for row, *more in zip(rows, *optional.values(), strict=True)])
 
@@ -57,7 +56,7 @@ def quotes_table(results: Results) -> Table:
 
 def tree_table(results: Results) -> Table:
     """A heading's size is that of the topics under it."""
-    notes, rows = results.notes(), []
+    notes, rows = results.notes, []
     for node in topic_tree(results.topic_set):
         topic = Topic.from_record(node.topic, notes)
         rows.append(
@@ -78,7 +77,7 @@ def weights_table(results: Results) -> Table:
 
 
 def terms_table(results: Results) -> Table:
-    weights = zip(results.fitted.terms, results.phi[results.edit_summary.shown].T, strict=True)
+    weights = zip(results.fitted.terms, results.phi[results.outline.shown].T, strict=True)
     rows = ([term, *short_floats(row)] for term, row in weights if not results.edited.is_banned(term))
     return Table(["term", *_topic_columns(results)], rows)
 
@@ -109,7 +108,7 @@ def cleaning_table(results: Results) -> Table:
 
 
 def edits_table(results: Results) -> Table:
-    return Table(["number", "edit"], [[number, describe_edit(edit)] for number, edit in enumerate(results.edits, 1)])
+    return Table(["number", "edit"], [[number, str(edit)] for number, edit in enumerate(results.edits, 1)])
 
 
 def trends_table(results: Results, trend: Trend | None = None) -> Table:
@@ -131,7 +130,7 @@ def classes_table(results: Results) -> Table:
     np.add.at(counts, (labels[labels >= 0], results.assignments[labels >= 0]), 1)
     rows = [
         [name, *row]
-        for name, row in zip(results.fitted.classes, counts[:, [*results.edit_summary.shown, -1]].tolist(), strict=True)
+        for name, row in zip(results.fitted.classes, counts[:, [*results.outline.shown, -1]].tolist(), strict=True)
     ]
     return Table(["class", *_topic_columns(results), "no_topic"], rows)
 
@@ -153,7 +152,7 @@ def matrix_table(results: Results) -> Table:
 
 
 def _topic_columns(results: Results) -> list[str]:
-    return [f"topic_{topic}" for topic in results.edit_summary.shown]
+    return [f"topic_{topic}" for topic in results.outline.shown]
 
 
 def _effects_table(results: Results, asked: Callable[[], Asked]) -> Table:
@@ -174,8 +173,8 @@ def _builders(results: Results, asked: Callable[[], Asked] = Asked) -> dict[str,
         "topics": topics_table,
         "codebook": codebook_table,
         "coding": coding_table,
-        **({"agreement": agreement_table} if results.notes().validation else {}),
-        **({"growth": growth_table} if results.record.waves else {}),
+        **({"agreement": agreement_table} if results.notes.validation else {}),
+        **({"growth": growth_table} if results.record.corpus.waves else {}),
         "quotes": quotes_table,
         "tree": tree_table,
         "weights": weights_table,
@@ -204,8 +203,5 @@ def table_named(results: Results, name: str, asked: Callable[[], Asked] = Asked)
     if name not in (known := [*table_names(results), TONE]):
         raise InputError(f'This run has no table "{name}".{suggest(name, known)} Allowed: {", ".join(known)}.')
     builders = _builders(results, asked)
-    # A model's own table keeps a name that was free in the first release.
-    is_models_own = name in results.fitted.tables and (
-        name not in builders or name in ("effects", TONE, "map", "cleaning")
-    )
-    return results.fitted.tables[name] if is_models_own else builders[name](results)
+
+    return builders[name](results) if name in builders else results.fitted.tables[name]

@@ -12,11 +12,11 @@ import numpy as np
 from tuitopic.analysis.summaries import SHARES_OVERLAP
 from tuitopic.api import Array, InputError
 from tuitopic.common.wording import counted
-from tuitopic.core.results import Results
-from tuitopic.core.stages.columns import find_column
-from tuitopic.core.text.cells import cell_number, cell_text, spelling_groups
-from tuitopic.core.text.scales import read_scale
+from tuitopic.core.cells import cell_number, cell_text, spelling_groups
 from tuitopic.core.wording_vectors import membership
+from tuitopic.corpus.columns import find_column
+from tuitopic.corpus.text.scales import read_scale
+from tuitopic.topics.results import Results
 
 PERIODS = ("day", "week", "month", "quarter", "year", "decade")
 _Z = 1.959964
@@ -108,7 +108,7 @@ def find_trend(results: Results, by: str | None = None, period: str | None = Non
     if not names:
         raise InputError(f'No scored document has a value in "{column}". Choose another column.')
     members = (membership(groups, len(names)) @ results.coding[scored[known]]).toarray().astype(np.int64)
-    members[:, list(results.edit_summary.hidden)] = 0
+    members[:, list(results.outline.hidden)] = 0
     sizes, overlap = np.bincount(groups, minlength=len(names)), bool(results.topic_set.further_codes)
     return Trend(column, period, names, places, sizes, members, int(np.sum(~known)), overlap, partial_until)
 

@@ -7,31 +7,31 @@ from rich.filesize import decimal
 
 from tuitopic.analysis.comparison.differences import run_labels
 from tuitopic.cli.output import results, say, warn
-from tuitopic.cli.targets import require_project
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted
-from tuitopic.store.cleanup import DiskUsage, bytes_in, clear_cache, delete_old_runs, disk_usage
+from tuitopic.project import Project
+from tuitopic.store.cleanup import DiskUsage, bytes_in
 from tuitopic.store.run import StoredRun
 from tuitopic.views.grids import plain_table
 
 _LISTED_RUNS = 20
 
 
-def clean_project(project: Path, cache: bool, runs: bool) -> None:
-    usage = disk_usage(require_project(project))
+def clean_project(path: Path, cache: bool, runs: bool) -> None:
+    usage = (project := Project(path)).disk_usage()
     for problem in usage.problems:
         warn(f"{problem} If you do not need it, delete its folder.")
     if not (cache or runs):
-        return _print_usage(usage, shlex.quote(str(project)))
+        return _print_usage(usage, shlex.quote(str(path)))
     if cache:
         size = decimal(bytes_in(usage.cache))
-        clear_cache(project, usage)
+        project.clear_cache(usage)
         say(f"Cleared the cache, which freed {size}. The next fit will read and encode the texts again.")
     if runs and not usage.old_runs:
         say("There are no old runs to delete.")
     elif runs:
         size = _size(usage.old_runs)
-        delete_old_runs(project, usage)
+        project.delete_old_runs(usage)
         say(f"Deleted {counted(len(usage.old_runs), 'old run')}, which freed {size}.")
 
 

@@ -13,10 +13,10 @@ from tuitopic.analysis.comparison.run_set import RunSet
 from tuitopic.analysis.comparison.topic_counts import suggestions
 from tuitopic.analysis.table_rows import rows_as_dicts
 from tuitopic.api import InputError, Table
-from tuitopic.cli.export import replacing_text
 from tuitopic.cli.output import print_json, results, say
+from tuitopic.cli.run_commands import replacing_text
 from tuitopic.cli.targets import one_run, open_runs
-from tuitopic.execution.export import table_writer
+from tuitopic.operations.export import table_writer
 from tuitopic.store.catalog import owning_project
 from tuitopic.store.run import StoredRun
 from tuitopic.views import comparisons as views

@@ -8,14 +8,14 @@ from tuitopic.cli.init import print_summary
 from tuitopic.cli.output import print_json, results
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted
-from tuitopic.execution.fits import with_finished_runs
-from tuitopic.execution.inspection import inspect_corpus
-from tuitopic.settings.project import Project
+from tuitopic.operations.finished_runs import with_finished_runs
+from tuitopic.operations.inspection import inspect_corpus
+from tuitopic.settings.project import Plan
 from tuitopic.settings.schema import as_table
 from tuitopic.store.run import StoredRun
 
 
-def print_plan(project: Project, refit: bool, as_json: bool) -> None:
+def print_plan(project: Plan, refit: bool, as_json: bool) -> None:
     plan = with_finished_runs(project) if project.swept and not refit else project.runs
     finished = [isinstance(run, StoredRun) for run in plan]
     corpora = grouped(project.runs, lambda run: run.texts_key).values()

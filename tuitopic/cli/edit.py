@@ -1,16 +1,20 @@
-"""The `edit` command. Like the others, it imports its work only when it runs."""
+"""The `edit` command. Each action calls the run's method of the same name."""
+
+from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from tuitopic.common.printable import one_line, valid_unicode
+if TYPE_CHECKING:
+    from tuitopic.run import Run
+    from tuitopic.topics.edit import Edit
 
 _MOST_ROWS = 10_000_000
-_topic = click.argument("topic", type=int)
-_topics = click.argument("topics", metavar="TOPIC...", type=int, nargs=-1, required=True)
 
 
 @click.group(subcommand_metavar="ACTION [ARGS]...")
@@ -19,30 +23,33 @@ _topics = click.argument("topics", metavar="TOPIC...", type=int, nargs=-1, requi
 def edit(context: click.Context, target: Path) -> None:
     """Rename, merge, split or otherwise edit a run's topics.
 
-    Edits are saved beside the fitted model, which does not change, so you can undo them.
+    Edits are saved beside the fitted model, which does not change, so you can undo them. Later fits keep them.
 
     RUN is a run's folder. PROJECT is a project file, and stands for its latest run.
     """
     context.obj = target
 
 
-def _annotate(target: Path, topic: int, field: str, text: str) -> None:
+def _on_run(action: Callable[..., Edit | None]) -> Callable[..., None]:
+    """The action gets the run. If it returns an edit, that is reported and the metrics are scored again."""
+
+    @wraps(action)
+    @click.pass_obj
+    def command(target: Path, /, **arguments: Any) -> None:
+        from tuitopic.cli.edit_output import say_done
+        from tuitopic.cli.targets import one_run
+
+        if done := action(run := one_run(target), **arguments):
+            say_done(run, done)
+
+    return command
+
+
+def _say(message: str, label: str = "") -> None:
     from tuitopic.cli.output import say
-    from tuitopic.cli.targets import one_run
-    from tuitopic.store.annotations import change_note
+    from tuitopic.common.printable import one_line
 
-    run = one_run(target)
-    run.results.edit_summary.require(topic)
-    change_note(run.path, topic, **{field: valid_unicode(text.strip())})
-    say(f"{'Stored' if text.strip() else 'Removed'} the {field} of topic {topic}.")
-
-
-def _add(target: Path, **fields: Any) -> None:
-    from tuitopic.cli.reshape import store_edit
-    from tuitopic.cli.targets import one_run
-    from tuitopic.core.records import Edit
-
-    store_edit(one_run(target), Edit(**fields))
+    say(one_line(message), label, "bold")
 
 
 class _Rows(click.ParamType):  # type: ignore[type-arg]
@@ -60,122 +67,143 @@ class _Rows(click.ParamType):  # type: ignore[type-arg]
         return sorted(rows)
 
 
+_topic = click.argument("topic", type=int)
+_topics = click.argument("topics", metavar="TOPIC...", type=int, nargs=-1, required=True)
 _rows = click.argument("rows", metavar="ROWS", type=_Rows())
 _name = click.option("--name", default="", help="A name for the new topic.")
+_coder = click.option("--coder", default="", metavar="NAME", help="Who decided this. Exports have it as the coder.")
 _preview = click.option("--preview", is_flag=True, help="Show the result without changing anything.")
 
 
 @edit.command(context_settings={"ignore_unknown_options": True})
 @_topic
 @click.argument("name")
-@click.pass_obj
-def rename(target: Path, topic: int, name: str) -> None:
+@_on_run
+def rename(run: Run, topic: int, name: str) -> None:
     """Rename a topic. An empty NAME removes your name."""
-    _annotate(target, topic, "name", name)
+    _say(str(run.rename(topic, name)), "Done")
 
 
 @edit.command(context_settings={"ignore_unknown_options": True})
 @_topic
 @click.argument("text")
-@click.pass_obj
-def note(target: Path, topic: int, text: str) -> None:
+@_on_run
+def note(run: Run, topic: int, text: str) -> None:
     """Write a note on a topic. An empty TEXT removes the note."""
-    _annotate(target, topic, "note", text)
+    _say(str(run.note(topic, text)), "Done")
 
 
-def _on_topics(action: str, help: str) -> None:
-    @edit.command(action, help=help)
-    @_topics
-    @click.pass_obj
-    def command(target: Path, topics: tuple[int, ...]) -> None:
-        _add(target, action=action, topics=list(dict.fromkeys(topics)))
+@edit.command()
+@_topics
+@_on_run
+def merge(run: Run, topics: tuple[int, ...]) -> Edit:
+    """Merge topics into the first one listed."""
+    return run.merge(*topics)
 
 
-_on_topics("merge", "Merge topics into the first one listed.")
-_on_topics("hide", "Hide topics from every view and export.")
-_on_topics("unhide", "Show hidden topics again.")
-_on_topics("flip", "Swap the positive and negative poles of topics.")
+@edit.command()
+@_topics
+@_on_run
+def hide(run: Run, topics: tuple[int, ...]) -> Edit:
+    """Hide topics from every view and export."""
+    return run.hide(*topics)
+
+
+@edit.command()
+@_topics
+@_on_run
+def unhide(run: Run, topics: tuple[int, ...]) -> Edit:
+    """Show hidden topics again."""
+    return run.unhide(*topics)
+
+
+@edit.command()
+@_topics
+@_on_run
+def flip(run: Run, topics: tuple[int, ...]) -> Edit:
+    """Swap the positive and negative poles of topics."""
+    return run.flip(*topics)
 
 
 @edit.command()
 @click.argument("terms", metavar="TERM...", nargs=-1, required=True)
-@click.pass_obj
-def ban(target: Path, terms: tuple[str, ...]) -> None:
+@_on_run
+def ban(run: Run, terms: tuple[str, ...]) -> Edit:
     """Remove terms from every topic."""
-    _add(target, action="ban", terms=list(terms))
+    return run.ban(*terms)
 
 
 @edit.command()
 @_rows
 @click.argument("destination", metavar="TOPIC|new|none")
 @_name
-@click.pass_obj
-def move(target: Path, rows: list[int], destination: str, name: str) -> None:
+@_coder
+@_on_run
+def move(run: Run, rows: list[int], destination: str, name: str, coder: str) -> Edit:
     """Move documents to a topic, a new topic or no topic.
 
     Write ROWS as in 3,7,10-20. Rows count from 1.
     """
-    if name and destination != "new":
-        raise click.UsageError(
-            '--name only works when moving rows to "new". To rename a topic, run: tuitopic edit RUN rename TOPIC NAME'
-        )
-    if destination == "new":
-        from tuitopic.cli.reshape import topic_from_rows
-
-        topic_from_rows(target, rows, name)
-    elif destination == "none":
-        _add(target, action="assign", rows=rows)
-    elif not destination.isdecimal():
+    if not (destination.isdecimal() or destination in ("new", "none")):
         raise click.UsageError(f'"{destination}" is not a topic. Give its number, or "new" or "none".')
-    elif len(rows) == 1:
-        _add(target, action="move", row=rows[0], topics=[int(destination)])
-    else:
-        _add(target, action="assign", rows=rows, topics=[int(destination)])
+    topic = int(destination) if destination.isdecimal() else "new" if destination == "new" else None
+    return run.move(rows, topic, name, coder=coder)
 
 
 @edit.command()
-@click.argument("row", type=click.IntRange(1))
+@_rows
 @click.argument("topics", metavar="TOPIC...", nargs=-1, required=True)
-@click.pass_obj
-def code(target: Path, row: int, topics: tuple[str, ...]) -> None:
-    """Replace the codes of one row.
+@_coder
+@_on_run
+def code(run: Run, rows: list[int], topics: tuple[str, ...], coder: str) -> None:
+    """Replace the codes of some rows.
 
-    List its topics by id or name, with the main one first, or write "none" if no code fits. Rows count from 1.
+    List their topics by id or name, with the main one first, or write "none" if no code fits. Rows count from 1.
     """
-    from tuitopic.cli.coding import code_row
+    from tuitopic.topics.edit import rows_text
 
-    code_row(target, row, topics)
+    are_ids = all(topic.isdecimal() for topic in topics) and not run.results.has_numbered_codes
+    judgement = run.code(rows, *(map(int, topics) if are_ids else topics), coder=coder)
+    # The metrics wait for `learn`, as they would take far longer than the coding.
+    names = "; ".join(run.topic(topic).name for topic in judgement.topics)
+    _say(f"coded {rows_text(rows)} as {names or 'none'}", "Done")
 
 
 @edit.command()
 @click.option("--rows", "count", default=20, show_default=True, type=click.IntRange(1, 2000), help="How many to list.")
-@click.pass_obj
-def review(target: Path, count: int) -> None:
+@_on_run
+def review(run: Run, count: int) -> None:
     """List the doubtful texts that are most useful to check."""
-    from tuitopic.cli.coding import list_doubtful
+    from tuitopic.cli.edit_output import print_doubtful
 
-    list_doubtful(target, count)
+    print_doubtful(run, count)
 
 
 @edit.command()
-@click.pass_obj
-def learn(target: Path) -> None:
+@_on_run
+def learn(run: Run) -> Edit:
     """Learn from your corrections, and recode the other rows."""
-    from tuitopic.cli import coding
+    return run.learn()
 
-    coding.learn(target)
+
+def _show_only(run: Run, planned: Edit) -> None:
+    from tuitopic.cli.edit_output import print_new_topics
+
+    print_new_topics(run, run.preview(planned))
+    _say("Nothing was changed. To make this edit, run it again without --preview.")
 
 
 @edit.command()
 @_topic
 @click.option("--into", type=int, metavar="N", help="The number of subtopics. By default it is chosen automatically.")
 @_preview
-@click.pass_obj
-def split(target: Path, topic: int, into: int | None, preview: bool) -> None:
+@_on_run
+def split(run: Run, topic: int, into: int | None, preview: bool) -> Edit | None:
     """Split a topic into subtopics, which get new ids."""
-    from tuitopic.cli.reshape import split_topic
-
-    split_topic(target, topic, into, preview)
+    if not preview:
+        return run.split(topic, into)
+    _show_only(run, run.named(run.plan_split(topic, into)))
+    return None
 
 
 @edit.command()
@@ -187,72 +215,78 @@ def split(target: Path, topic: int, into: int | None, preview: bool) -> None:
 )
 @_name
 @_preview
-@click.pass_obj
-def gather(target: Path, query: str, threshold: float | None, name: str, preview: bool) -> None:
+@_on_run
+def gather(run: Run, query: str, threshold: float | None, name: str, preview: bool) -> Edit | None:
     """Make a topic from the documents that match a search.
 
     The search is by meaning, so the documents need not contain the words of QUERY.
     """
-    from tuitopic.cli.reshape import topic_from_search
+    from tuitopic.cli.edit_output import print_cosines
 
-    topic_from_search(target, query, threshold, name, preview)
+    print_cosines(run, query, threshold)
+    if threshold is None:
+        _say(
+            "Nothing was changed yet. Find the cosine at which the texts stop being relevant, and run this again with "
+            "that number as --threshold."
+        )
+    elif preview:
+        _show_only(run, run.named(run.plan_gather(query, threshold)))
+    else:
+        return run.gather(query, threshold, name)
+    return None
 
 
 @edit.command()
 @click.argument("name")
 @_topics
-@click.pass_obj
-def group(target: Path, name: str, topics: tuple[int, ...]) -> None:
+@_on_run
+def group(run: Run, name: str, topics: tuple[int, ...]) -> Edit:
     """Put topics under a heading.
 
     An empty NAME takes them out of their headings.
     """
-    _add(target, action="group", text=valid_unicode(name.strip()), topics=list(topics))
+    return run.group(name, *topics)
 
 
 @edit.command()
 @_rows
-@click.pass_obj
-def pin(target: Path, rows: list[int]) -> None:
+@_on_run
+def pin(run: Run, rows: list[int]) -> Edit:
     """Always show these rows among their topics' quotes."""
-    _add(target, action="pin", rows=rows)
+    return run.pin(rows)
 
 
 @edit.command()
 @_rows
-@click.pass_obj
-def drop(target: Path, rows: list[int]) -> None:
+@_on_run
+def drop(run: Run, rows: list[int]) -> Edit:
     """Never show these rows as quotes. They keep their topics."""
-    _add(target, action="drop", rows=rows)
+    return run.drop(rows)
 
 
 @edit.command("assign-outliers")
-@click.pass_obj
-def assign_outliers(target: Path) -> None:
+@_on_run
+def assign_outliers(run: Run) -> Edit:
     """Give each outlier to its nearest topic."""
-    _add(target, action="assign-outliers")
+    return run.assign_outliers()
 
 
 @edit.command()
-@click.pass_obj
-def undo(target: Path) -> None:
+@_on_run
+def undo(run: Run) -> None:
     """Undo the last edit."""
-    from tuitopic.cli.reshape import undo_last
-    from tuitopic.cli.targets import one_run
-
-    undo_last(one_run(target))
+    _say(str(run.undo()), "Undone")
+    run.rescore()
 
 
 @edit.command("list")
-@click.pass_obj
-def list_edits(target: Path) -> None:
+@_on_run
+def list_edits(run: Run) -> None:
     """Print the edits, in order."""
-    from tuitopic.cli.output import results, say
-    from tuitopic.cli.targets import one_run
-    from tuitopic.core.edits import describe_edit
+    from tuitopic.cli.output import results
+    from tuitopic.common.printable import one_line
 
-    edits = one_run(target).results.edits
-    for number, each in enumerate(edits, 1):
-        results.print(f"{number:3}  {one_line(describe_edit(each))}")
-    if not edits:
-        say("This run has no edits.")
+    for number, each in enumerate(run.edits, 1):
+        results.print(f"{number:3}  {one_line(str(each))}")
+    if not run.edits:
+        _say("This run has no edits.")

@@ -11,25 +11,24 @@ from tuitopic.cli.sweep import follow_sweep, print_outcome
 from tuitopic.cli.tables import print_diagnostics, print_metrics, print_topics
 from tuitopic.common.wording import counted
 from tuitopic.core.events import NamesEvent
-from tuitopic.execution.fits import attended_fit, start_fit
-from tuitopic.execution.live import EventStream
-from tuitopic.store.projects import load_project
+from tuitopic.operations.live import EventStream
+from tuitopic.project import Project
 from tuitopic.store.run import StoredRun
 from tuitopic.views.progress import showing_events
 from tuitopic.views.summary import run_summary
 
 
 def fit_project(path: Path, assignments: Sequence[str], detach: bool, dry_run: bool, refit: bool, as_json: bool) -> int:
-    project = load_project(path, assignments)
-    for warning in project.registry.warnings:
+    plan = (project := Project(path)).plan(assignments)
+    for warning in plan.registry.warnings:
         warn(warning)
     if dry_run:
         from tuitopic.cli.dry_run import print_plan
 
-        print_plan(project, refit, as_json)
+        print_plan(plan, refit, as_json)
         return 0
     if detach:
-        _, folders = start_fit(project, refit)
+        folders = project.start(plan, refit)
         name = shlex.quote(str(path))
         say(f"The fit has started. Watch it with: tuitopic {name}, or: tuitopic status {name}")
         if as_json:
@@ -38,10 +37,10 @@ def fit_project(path: Path, assignments: Sequence[str], detach: bool, dry_run: b
             print(*folders, sep="\n")
         return 0
     try:
-        with attended_fit(project, refit) as folders:
-            if project.swept:
+        with project.fitting(plan, refit) as folders:
+            if plan.swept:
                 follow_sweep(folders)
-            for number, folder in enumerate(() if project.swept else folders, 1):
+            for number, folder in enumerate(() if plan.swept else folders, 1):
                 if len(folders) > 1:
                     say(model_title(StoredRun(folder).manifest.settings), f"Run {number} of {len(folders)}", "bold")
                 _follow(folder, as_json)
@@ -51,14 +50,14 @@ def fit_project(path: Path, assignments: Sequence[str], detach: bool, dry_run: b
     runs = [StoredRun(folder) for folder in folders]
     if as_json:
         print_json({"runs": [run_summary(run) for run in runs]})
-    elif project.swept:
+    elif plan.swept:
         print_outcome(runs, path)
     else:
         print_metrics(runs)
     for run in runs:
-        if run.has_results and not project.swept:
+        if run.has_results and not plan.swept:
             say(f"Saved as {os.path.relpath(run.path)}")
-    if project.swept and (unfinished := sum(run.status != "done" for run in runs)):
+    if plan.swept and (unfinished := sum(run.status != "done" for run in runs)):
         complain(f"{unfinished:,} of {counted(len(runs), 'run')} did not finish. The next fit will retry only those.")
     if all(run.status == "done" for run in runs):
         return 0
@@ -72,7 +71,7 @@ def _follow(folder: Path, as_json: bool) -> None:
         for event in EventStream(folder):
             show(event)
             if isinstance(event, NamesEvent) and not as_json:
-                print_topics(run := StoredRun(folder), event.topics, run.results.notes())
+                print_topics(run := StoredRun(folder), event.topics, run.results.notes)
     run = StoredRun(folder)
     if not as_json:
         print_diagnostics(run)

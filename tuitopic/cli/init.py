@@ -11,14 +11,14 @@ from tuitopic.api import InputError
 from tuitopic.cli.output import results, say, warn
 from tuitopic.common.printable import printable
 from tuitopic.common.wording import listed
-from tuitopic.core.text.dates import AmbiguousDates
-from tuitopic.execution.inspection import inspect_corpus
-from tuitopic.execution.proposal import propose
+from tuitopic.corpus.text.dates import AmbiguousDates
+from tuitopic.operations.inspection import inspect_corpus
+from tuitopic.operations.proposal import propose
 from tuitopic.settings.corpus import standard_input
 from tuitopic.settings.keys import COLUMN_ROLES, STANDARD_INPUT
 from tuitopic.settings.layers import command_line_layer, only_tables
 from tuitopic.settings.options import as_toml
-from tuitopic.settings.project import Project
+from tuitopic.settings.project import Plan
 from tuitopic.settings.project_file import write_project
 from tuitopic.settings.registry import Registry
 from tuitopic.store.projects import load_project
@@ -26,7 +26,7 @@ from tuitopic.store.projects import load_project
 _OFFERED_COLUMNS = 6
 
 
-def print_summary(project: Project, columns: Mapping[str, str] | None = None) -> None:
+def print_summary(project: Plan, columns: Mapping[str, str] | None = None) -> None:
     inspection = inspect_corpus(project)
     table = Table.grid(padding=(0, 2))
     table.add_column(style="bold")

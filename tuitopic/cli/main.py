@@ -9,7 +9,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from tuitopic.cli.edit import edit
-from tuitopic.cli.question_flags import order_option, question_of, question_options
+from tuitopic.cli.question_flags import order_option, question_options
 
 _json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 _set_option = click.option(
@@ -195,9 +195,10 @@ def effects(target: Path, forget: bool, as_json: bool, **flags: Any) -> None:
 
     RUN is a run's folder. PROJECT is a project file, and stands for its latest run.
     """
-    from tuitopic.cli.findings import show_effects
+    from tuitopic.cli import run_commands
+    from tuitopic.core.records import Question
 
-    show_effects(target, question_of(**flags), forget, as_json)
+    run_commands.effects(target, Question.of(**flags), forget, as_json)
 
 
 @commands.command()
@@ -218,11 +219,14 @@ def tone(
 
     RUN is a run's folder. PROJECT is a project file, and stands for its latest run.
     """
-    from tuitopic.cli.findings import show_tone
+    from tuitopic.cli import run_commands
+    from tuitopic.core.records import Question
 
     if order and not rating:
         raise click.UsageError("--order needs --rating, to name the column whose answers it lists.")
-    show_tone(target, question_of(order, outcome=rating) if rating else None, sentiment, model, as_json)
+    run_commands.tone(
+        target, Question.of(outcome=rating, order=order or "") if rating else None, sentiment, model, as_json
+    )
 
 
 @commands.command()
@@ -248,17 +252,7 @@ def tone(
     help="Take this column along in a .qdpx, besides the id, label and date. Can be repeated.",
 )
 @_force_flag
-def export(
-    target: Path,
-    output: Path,
-    table: str | None,
-    period: str | None,
-    no_quotes: bool,
-    map_texts: bool,
-    columns: tuple[str, ...],
-    force: bool,
-    **flags: Any,
-) -> None:
+def export(target: Path, output: Path, table: str | None, no_quotes: bool, **choices: Any) -> None:
     """Export a table or a report.
 
     A table can be .csv, .xlsx, .parquet, .jsonl, .md or .tex. The report is .html. For NVivo, MAXQDA or ATLAS.ti,
@@ -266,9 +260,9 @@ def export(
 
     RUN is a run's folder. PROJECT is a project file, and stands for its latest run.
     """
-    from tuitopic.cli.export import export_run
+    from tuitopic.cli import run_commands
 
-    export_run(target, table, output, question_of(**flags), period, not no_quotes, map_texts, columns, force)
+    run_commands.export(target, output, table, quotes=not no_quotes, **choices)
 
 
 @commands.command()
@@ -284,9 +278,9 @@ def apply(target: Path, corpus: Path, output: Path, assignments: tuple[str, ...]
 
     RUN is a run's folder. PROJECT is a project file, and stands for its latest run.
     """
-    from tuitopic.cli.apply import apply_to
+    from tuitopic.cli import run_commands
 
-    apply_to(target, corpus, output, assignments, force)
+    run_commands.apply(target, corpus, output, assignments, force)
 
 
 commands.add_command(edit)
@@ -309,27 +303,31 @@ def validate(
 
     RUN is a run's folder. PROJECT is a project file, and stands for its latest run.
     """
-    from tuitopic.cli.validate import validate_run
+    from tuitopic.cli import run_commands
 
-    validate_run(target, sheets, output, rows, seed, as_json)
+    run_commands.validate(target, sheets, output, rows, seed, as_json)
 
 
 @commands.command()
 @click.argument("target", metavar="RUN|PROJECT", type=_path)
 @click.argument("corpus", type=_path)
 @_set_option
+@click.option("--remove", is_flag=True, help="Take the wave from this file out of the project's later fits.")
 @_json_flag
-def update(target: Path, corpus: Path, assignments: tuple[str, ...], as_json: bool) -> None:
+def update(target: Path, corpus: Path, assignments: tuple[str, ...], remove: bool, as_json: bool) -> None:
     """Add a new wave of rows, without refitting.
 
     CORPUS holds the new rows. The result is a new run that keeps your topics, names and codes, and adds any new
-    topics that it finds.
+    topics that it finds. Later fits of the project include the wave too.
 
     RUN is a run's folder. PROJECT is a project file, and stands for its latest run.
     """
-    from tuitopic.cli.update import add_wave
+    from tuitopic.cli import run_commands
 
-    add_wave(target, corpus, assignments, as_json)
+    if remove:
+        run_commands.remove_wave(target, corpus)
+    else:
+        run_commands.update(target, corpus, assignments, as_json)
 
 
 @commands.command()
@@ -343,9 +341,9 @@ def name(target: Path, assignments: tuple[str, ...], as_json: bool) -> None:
 
     RUN is a run's folder. PROJECT is a project file, and stands for its latest run.
     """
-    from tuitopic.cli.name import name_run
+    from tuitopic.cli import run_commands
 
-    name_run(target, assignments, as_json)
+    run_commands.name(target, assignments, as_json)
 
 
 @commands.command()
@@ -390,7 +388,7 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    from tuitopic.execution.watchdog import start_watchdog
+    from tuitopic.workers.watchdog import start_watchdog
 
     start_watchdog("Error: ")
     sys.exit(run(sys.argv[1:]))

@@ -1,12 +1,8 @@
 """The flags that put a question to a run, which `effects` and `export` share."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
 
 import click
-
-if TYPE_CHECKING:
-    from tuitopic.core.records import Question
 
 order_option = click.option(
     "--order", metavar="LOW,...,HIGH", help="List the column's answers from lowest to highest, if they are words."
@@ -30,10 +26,3 @@ def question_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_OPTIONS):
         command = option(command)
     return command
-
-
-def question_of(order: str | None, **flags: Any) -> "Question":
-    from tuitopic.core.records import Question
-    from tuitopic.core.text.cells import comma_separated
-
-    return Question(order=comma_separated(order or ""), **{name: flags[name] for name in flags if flags[name]})

@@ -38,7 +38,7 @@ def show_runs(target: Path, by: str | None, period: str | None, as_json: bool) -
         if run.error:
             complain(run.error)
         if run.has_results and not as_json:
-            print_topics(run, run.results.topic_set, run.results.notes())
+            print_topics(run, run.results.topic_set, run.results.notes)
             print_diagnostics(run)
     if as_json:
         print_json({"runs": [run_summary(run) for run in runs]})

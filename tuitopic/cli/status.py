@@ -4,12 +4,11 @@ from pathlib import Path
 
 from tuitopic.analysis.comparison.differences import run_labels
 from tuitopic.cli.output import results, say
-from tuitopic.cli.targets import require_project, warn_of_damage
+from tuitopic.cli.targets import warn_of_damage
 from tuitopic.common.printable import one_line, printable
 from tuitopic.common.wording import counted
-from tuitopic.execution.live import LiveRun
-from tuitopic.execution.stopping import stop
-from tuitopic.store.catalog import project_runs
+from tuitopic.operations.live import LiveRun
+from tuitopic.project import Project
 from tuitopic.store.run import StoredRun
 from tuitopic.views.status import progress_text
 
@@ -25,7 +24,7 @@ def _state(run: StoredRun) -> str:
 
 
 def show_status(project: Path) -> None:
-    catalog = warn_of_damage(project_runs(require_project(project)))
+    catalog = warn_of_damage(Project(project).catalog())
     if not catalog.running:
         results.print("No fit is running." + (" The latest:" if catalog.runs else ""))
     fits = {run.manifest.fit for run in catalog.running or catalog.latest_fit}
@@ -35,7 +34,6 @@ def show_status(project: Path) -> None:
 
 
 def stop_fits(project: Path) -> None:
-    running = warn_of_damage(project_runs(require_project(project))).running
-    stop(running)
-    stopped = f"Stopped {counted(len(running), 'run')}. The next fit will resume from the cache."
-    say(stopped if running else "No fit is running.")
+    count = Project(project).stop(warn_of_damage(Project(project).catalog()))
+    stopped = f"Stopped {counted(count, 'run')}. The next fit will resume from the cache."
+    say(stopped if count else "No fit is running.")

@@ -16,7 +16,7 @@ from tuitopic.analysis.comparison.run_set import RunSet
 from tuitopic.cli.output import messages, results, say, warn
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import duration
-from tuitopic.execution.live import LiveRun
+from tuitopic.operations.live import LiveRun
 from tuitopic.store.event_log import has_events
 from tuitopic.store.run import StoredRun
 from tuitopic.store.worker_files import worker_is_alive

@@ -12,12 +12,11 @@ from tuitopic.analysis.summaries import merge_suggestions, model_title, topic_se
 from tuitopic.cli.output import results
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted, metric_text, number_text, share_text
-from tuitopic.core.edits import edits_hash
-from tuitopic.core.negative_terms import negative_line
 from tuitopic.core.records import TOP_TERMS, Notes, TopicNote, TopicSet
-from tuitopic.core.results import Topic
-from tuitopic.core.tree import topic_tree
 from tuitopic.store.run import StoredRun
+from tuitopic.topics.negative_terms import negative_line
+from tuitopic.topics.results import Topic
+from tuitopic.topics.tree import topic_tree
 from tuitopic.views.grids import plain_table
 
 _LONGEST_TABLE, _PLOTTED_ROWS, _PLOT_WIDTH = 25, 10, 20
@@ -114,7 +113,7 @@ def print_metrics(runs: Sequence[StoredRun]) -> None:
     results.print()
     results.print(table)
     for run in scored:
-        if edits_hash(run.results.edits):
+        if run.results.version:
             results.print(
                 f"The metrics of {model_title(run.manifest.settings)} are for {run.results.scored_on}.", style="dim"
             )

@@ -1,20 +1,17 @@
 """The runs that a command's RUN or PROJECT stands for."""
 
+from functools import partial
 from pathlib import Path
 
 from tuitopic.analysis.summaries import model_title
 from tuitopic.api import InputError
-from tuitopic.cli.output import say, warn
+from tuitopic.cli.output import messages, say, warn
 from tuitopic.common.wording import counted
-from tuitopic.execution.latest_run import only_latest_run, passed_over_warning
+from tuitopic.folder_run import FolderRun
+from tuitopic.project import Project
 from tuitopic.store.catalog import Catalog, find_runs
 from tuitopic.store.run import StoredRun
-
-
-def require_project(path: Path) -> Path:
-    if not path.is_file():
-        raise InputError(f"{path}: there is no such project file. Check the path.")
-    return path
+from tuitopic.views.progress import showing_events
 
 
 def warn_of_damage(catalog: Catalog) -> Catalog:
@@ -43,16 +40,17 @@ def open_runs(target: Path, latest: bool = True) -> list[StoredRun]:
     return readable
 
 
-def one_run(target: Path) -> StoredRun:
+def one_run(target: Path) -> FolderRun:
     """For a project, it says which run that is, and warns if the user's work is in another."""
-    catalog = warn_of_damage(find_runs(target))
-    run = only_latest_run(catalog, target) if target.is_file() else catalog.runs[0]
-    run.require_results()
+    catalog, reporting = warn_of_damage(find_runs(target)), partial(showing_events, messages)
     if not target.is_file():
+        (run := FolderRun(catalog.runs[0].path, reporting=reporting)).require_results()
         return run
+    run, warning = Project(target).latest_run(catalog, reporting)
+    run.require_results()
     topics = counted(len(run.results.topic_set.shown), "topic")
     draft = ", a draft from the workbench" if run.is_draft else ""
     say(f"{run.id} ({model_title(run.manifest.settings)}, {topics}{draft})", "Run", "bold")
-    if warning := passed_over_warning(run, catalog, target):
+    if warning:
         warn(warning)
     return run

@@ -1,1 +1,1 @@
-"""From texts and settings to a fitted model, in memory. It knows no run folder, process, lock or Dask."""
+"""What every part shares: records, events, hashes, and what plugins are given to work with."""

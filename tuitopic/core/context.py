@@ -1,55 +1,21 @@
-"""The log of a fit, and tuitopic's side of `tuitopic.api.Context`."""
+"""tuitopic's side of `tuitopic.api.Context`."""
 
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from tuitopic.api import Array, State
 from tuitopic.common.machine import granted_cores
-from tuitopic.core.events import CurveEvent, Listener, NoteEvent, ProgressEvent, StageEvent, WarningEvent
+from tuitopic.core.events import CurveEvent, ProgressEvent
+from tuitopic.core.fit_log import FitLog
 from tuitopic.core.hashing import hash_values
-from tuitopic.core.records import LogRecord
 from tuitopic.core.workspace import Workspace
 
 _PROGRESS_SECONDS = 0.2
 
 Snapshot = Callable[[], tuple[Array, State]]
-
-
-class FitLog:
-    """Passes events to a listener, and keeps warnings, times and resolved options in a record."""
-
-    def __init__(self, record: LogRecord | None = None, listener: Listener = lambda event: None) -> None:
-        self.record = record or LogRecord()
-        self.emit = listener
-        self.current_stage = ""
-
-    def warn(self, message: str) -> None:
-        if message not in self.record.warnings:
-            self.record.warnings.append(message)
-            self.emit(WarningEvent(message=message))
-
-    def note(self, message: str) -> None:
-        if message not in self.record.remarks:
-            self.record.remarks.append(message)
-            self.emit(NoteEvent(message=message))
-
-    def announce(self, message: str) -> None:
-        """For what matters only while the fit lasts, such as a forecast."""
-        self.emit(WarningEvent(message=message, passing=True))
-
-    @contextmanager
-    def stage(self, name: str) -> Iterator[StageEvent]:
-        """Yield the closing event, for the block to give it a summary."""
-        self.current_stage = name
-        self.emit(StageEvent(stage=name))
-        started, closing = time.monotonic(), StageEvent(stage=name)
-        yield closing
-        closing.seconds = self.record.seconds[name] = round(time.monotonic() - started, 3)
-        self.emit(closing)
 
 
 class QuietContext:

@@ -1,11 +1,12 @@
 """What is known of a fit besides its arrays, and the user's names and edits. All of it fits in JSON."""
 
-from collections.abc import Callable
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict
 
-from tuitopic.api import State
+from tuitopic.core.cells import comma_separated
+from tuitopic.settings.options import reject_unknown_keys
 from tuitopic.settings.schema import Settings, as_table
 
 SKIP_REASONS = (
@@ -14,6 +15,8 @@ SKIP_REASONS = (
 """Indexed by the codes in `FittedModel.skips`."""
 TOP_TERMS = 10
 _NAMING_TERMS = 3
+USER = "user"
+"""The coder, where nobody is named."""
 HIDDEN = "its topic is hidden"
 EMPTY_TEXT, NOT_TEXT, NO_TERM, FILTERED, NOT_SAMPLED, NON_ANSWER = 1, 2, 3, 4, 5, 6
 
@@ -102,6 +105,10 @@ class TopicSet(Record):
         return bool(self.outliers) and (self.clustered or self.min_score is not None)
 
     @property
+    def has_codes(self) -> bool:
+        return any(topic.code for topic in self.topics)
+
+    @property
     def shown(self) -> list[TopicRecord]:
         return [topic for topic in self.topics if not (topic.hidden or topic.is_heading) and topic.merged_into is None]
 
@@ -157,6 +164,15 @@ class CleaningRecord(Record):
     after: str = ""
 
 
+class Wave(Record):
+    """The rows that one update added, at the end of those before."""
+
+    source: str
+    rows: int
+    earlier_run: str = ""
+    """Whose model scored them. Empty if this run's model was fitted on them too."""
+
+
 class CorpusRecord(Record):
     hash: str = ""
     source: str = ""
@@ -174,6 +190,9 @@ class CorpusRecord(Record):
     stacked: list[str] = []
     """The columns of the file whose answers became rows."""
     cleaning: list[CleaningRecord] = []
+    waves: list[Wave] = []
+    wave_column: str = ""
+    """The column that waves add to the rows, with each one's wave from 1."""
 
 
 class PluginRecord(Record):
@@ -193,14 +212,6 @@ class LogRecord(Record):
     remarks: list[str] = []
     """The plugins' notes on what they decided or did."""
     seconds: dict[str, float] = {}
-
-
-class Wave(Record):
-    """The rows that one update added, at the end of those before."""
-
-    source: str
-    rows: int
-    earlier_run: str
 
 
 class FitRecord(LogRecord):
@@ -224,9 +235,6 @@ class FitRecord(LogRecord):
     method: str = ""
     """The model's own account of how it works, or of where it departs from the work that it cites."""
     packages: dict[str, str] = {}
-    waves: list[Wave] = []
-    wave_column: str = ""
-    """The column that updates add to the rows, with each one's wave from 1."""
     model_terms: int = 0
     """After an update, how many of the first terms the model knows. The others came with new rows."""
 
@@ -304,28 +312,16 @@ class Validation(Record):
     left_out: dict[str, int] = {}
     """Rows of the sheets, by their reason."""
     edits: str = ""
-    """The hash of the edits that the run had then."""
+    """The version of the topics then."""
     rows: int = 0
 
 
-class Notes(Record):
-    topics: dict[int, TopicNote] = {}
-    given: dict[int, GivenName] = {}
-    """From naming the run again. They take the place of the fit's names, and never of the user's."""
-    naming: dict[str, Any] = {}
-    """The settings that gave them."""
-    columns: list[str] | None = None
-    """Those that the reader shows. None: all."""
-    validation: Validation | None = None
-    """The latest."""
-
-
-class NewTopic(GivenName):
-    """A topic that an edit makes: its rows, and the linear score that places new documents."""
+class Part(GivenName):
+    """A topic that a rule makes: its rows, and the linear score that places new documents."""
 
     rows: list[int] = []
-    other_rows: list[int] = []
-    """Those that its score has placed since: rows of later waves, and rows with the split topic as a further code."""
+    size: int = 0
+    """Its rows when it was made. Later waves add to `rows` alone."""
     terms: list[int] = []
     weights: list[float] = []
     """On those terms' tf-idf."""
@@ -334,43 +330,9 @@ class NewTopic(GivenName):
     offset: float = 0.0
 
 
-class Learned(Record):
-    """What `learn` came to. Its arrays are too large for the list of edits, and are read when they are needed."""
-
-    key: str = Field(pattern=r"^[0-9a-f]+$")
-    """The hash of the arrays."""
-    examples: int
-    changed: int
-    load_arrays: Callable[[], State] = Field(default=dict, exclude=True, repr=False)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Learned) and other.key == self.key
-
-
-class Edit(Record):
-    action: Literal[
-        "merge", "hide", "unhide", "flip", "ban", "move", "assign-outliers",
-        "split", "create", "assign", "group", "pin", "drop", "code", "learn", "new-topics",
-    ]  # fmt: skip
-    topics: list[int] = []
-    """For a merge, the first one takes in the others. For a code, the first is the main one. No topic is none."""
-    terms: list[str] = []
-    row: int | None = None
-    rows: list[int] = []
-    new: list[NewTopic] = []
-    """They get the next free ids."""
-    text: str = ""
-    """A group's name, or the search that a new topic came from."""
-    learned: Learned | None = None
-
-
-class Edits(Record):
-    edits: list[Edit] = []
-
-
 class EditedMetrics(Record):
     edits: str = ""
-    """The hash of the edits that they were scored for."""
+    """The version of the topics that they were scored for."""
     metrics: dict[str, MetricRecord] = {}
 
 
@@ -386,6 +348,16 @@ class Question(Record):
     """The column's answers, from the lowest to the highest."""
     groups: bool = False
     """Its values are groups, even if they are numbers or dates."""
+
+    @classmethod
+    def of(cls, controls: str | Sequence[str] = (), order: str | Sequence[object] = (), **keys: Any) -> "Question":
+        """From flags or keyword arguments, of which any may be None."""
+        reject_unknown_keys(keys, list(cls.model_fields))
+        return cls(
+            controls=[controls] if isinstance(controls, str) else list(controls or ()),
+            order=comma_separated(order) if isinstance(order, str) else list(map(str, order or ())),
+            **{name: value for name, value in keys.items() if value},
+        )
 
     @property
     def column(self) -> str:
@@ -414,3 +386,26 @@ class Asked(Record):
     rating: Question | None = None
     """Its outcome tells praise from complaint."""
     sentiment: Sentiment | None = None
+
+
+class Extras(Record):
+    """What a run keeps besides the user's decisions. A refit starts without it."""
+
+    given: dict[int, GivenName] = {}
+    """From naming the run again. They take the place of the fit's names, and never of the user's."""
+    naming: dict[str, Any] = {}
+    """The settings that gave them."""
+    columns: list[str] | None = None
+    """Those that the reader shows. None: all."""
+    validation: Validation | None = None
+    """The latest."""
+    sentiment: Sentiment | None = None
+    updated_as: str = ""
+    """The latest run that an update has made from it."""
+
+
+class Notes(Extras):
+    """With the names, notes and questions that the log comes to."""
+
+    topics: dict[int, TopicNote] = {}
+    asked: Asked = Asked()

@@ -13,6 +13,10 @@ _FEWEST_TO_JUDGE = 5
 _TWIN_COSINE = 0.8
 
 
+def unit(vectors: Array) -> Array:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12))
+
+
 def idf_of(counts: sparse.csr_array) -> Array:
     return np.asarray(np.log((2 + counts.shape[0]) / (1 + np.bincount(counts.indices, minlength=counts.shape[1]))))
 

@@ -31,7 +31,7 @@ class ComputeKeys(Options):
     threads: int | None = option(None, "How many cores to use. Default: all that are available.", minimum=1)
     jobs: int | None = option(None, "How many runs to fit at once. Default: in a sweep, one for each core.", minimum=1)
     scheduler: str | None = option(
-        None, 'The address of a Dask scheduler, such as "tcp://host:8786". Your texts are sent to it.'
+        None, 'The address of a Dask scheduler, such as "tls://host:8786". Your texts are sent to it.'
     )
 
     @field_validator("scheduler")
@@ -39,7 +39,7 @@ class ComputeKeys(Options):
     def _address(cls, address: str | None) -> str | None:
         found = re.fullmatch(r"(?:tcp|tls)://(?:[\w.-]+|\[[\da-fA-F:]+\]):(\d+)", address or "")
         if address and not (found and int(found[1]) < 2**16):
-            raise ValueError(f'"{address}" is not allowed. Give an address with its port, as "tcp://host:8786".')
+            raise ValueError(f'"{address}" is not allowed. Give an address with its port, as "tls://host:8786".')
         return address or None
 
 

@@ -1,5 +1,6 @@
 """Merges the places that a setting may come from, and remembers which place each value came from."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -106,7 +107,10 @@ def command_line_layer(assignments: Sequence[str]) -> Layer:
         key, equals, text = assignment.partition("=")
         *tables, last = parts = [part.strip() for part in key.split(".")]
         if not equals or not all(parts):
-            raise InputError(f"--set {assignment}: write KEY=VALUE, as in --set model.topics=10.")
+            # Only as far as it looks like a key, since the rest may be a secret that was pasted after it.
+            raise InputError(
+                f"--set {re.split(r'[^a-zA-Z0-9_.]', assignment)[0]}: write KEY=VALUE, as in --set model.topics=10."
+            )
         table = values
         for name in tables:
             table = table.setdefault(name, {})

@@ -47,14 +47,14 @@ from tuitopic.settings.sweep import combinations, under_sweep
 
 
 @dataclass(frozen=True)
-class Project:
+class Plan:
     path: Path
     registry: Registry
     runs: list[Settings]
     compute: ComputeKeys
     swept: bool
 
-    def alone(self, settings: Settings) -> "Project":
+    def alone(self, settings: Settings) -> "Plan":
         """For one further run, on this machine."""
         return replace(self, runs=[settings], compute=ComputeKeys(threads=self.compute.threads), swept=False)
 
@@ -93,7 +93,7 @@ class ProjectChecker:
         self.registry = Registry(local_files)
         self._optional = OptionalKeys()
 
-    def project(self, given_corpus: CorpusSettings | None = None) -> Project:
+    def project(self, given_corpus: CorpusSettings | None = None) -> Plan:
         metrics, swept = self._metrics(), combinations(self.file, self.command)
         runs: dict[str, Settings] = {}
         for sweep in swept or [Layer({}, "")]:
@@ -116,7 +116,7 @@ class ProjectChecker:
                 f"{self.file.place}coding.known needs a model that takes a codebook, and this project has none. Under "
                 f"[[model]], set name to one of: {', '.join(self._codebook_models())}."
             )
-        return Project(self.path, self.registry, list(runs.values()), self._compute(), bool(swept))
+        return Plan(self.path, self.registry, list(runs.values()), self._compute(), bool(swept))
 
     def _cleaners(self, layers: Sequence[Layer]) -> dict[str, dict[str, Any]]:
         """Each key names a cleaner, and is true, false or a table of its options. An empty table names none."""

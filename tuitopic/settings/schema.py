@@ -76,7 +76,7 @@ class CodingSettings(CodingKeys):
 class Settings(BaseModel):
     """Everything that decides one run, with defaults filled in.
 
-    What depends on the texts is "auto" or None until `tuitopic.core.settling.settle` has seen them.
+    What depends on the texts is "auto" or None until `tuitopic.corpus.settling.settle` has seen them.
     """
 
     model_config = ConfigDict(frozen=True, defer_build=True)

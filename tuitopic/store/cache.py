@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +11,15 @@ import numpy as np
 from tuitopic.api import State
 from tuitopic.api.large import release_pages
 from tuitopic.common.files import SCRATCH_PREFIX, write_json
+from tuitopic.core.workspace import Workspace
+from tuitopic.store import layout
 from tuitopic.store.arrays import load_state, save_state
 from tuitopic.store.checksums import checksum
 from tuitopic.store.embedding_cache import EmbeddingFile
+from tuitopic.store.layout import CHECKSUMS_FILE
 from tuitopic.store.locks import locked
 
 _LARGE_ARRAY_BYTES = 32_000_000
-CHECKSUMS_FILE = "sizes.json"  # `clean` knows an entry of any release by this name
 
 
 class DiskCache:
@@ -97,3 +99,9 @@ def _build(folder: Path, compute: Callable[[], State]) -> None:
             scratch.rename(folder)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
+
+
+@cache
+def project_workspace(project_file: Path) -> Workspace:
+    """One for each process, so that a refit starts warm."""
+    return Workspace(project_file.parent, DiskCache(layout.cache_folder(project_file)))

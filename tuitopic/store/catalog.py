@@ -109,14 +109,25 @@ def folder_runs(project_file: Path) -> Catalog:
     return Catalog(sorted(runs, key=lambda run: run.manifest.created), problems)
 
 
+def is_of_project(name: str, project_file: Path) -> bool:
+    """For a run or a wave of the project file of this name. One that was renamed leaves them to the others."""
+    return name == project_file.name or not (project_file.parent / name).exists()
+
+
+def holding_work(runs: Sequence[StoredRun], besides: Sequence[StoredRun] = ()) -> list[StoredRun]:
+    """Those that the user has worked on, and any others needed so that no edit is missing. Latest first."""
+    needed = {*besides, *(run for run in runs if run.has_work)}
+    known = {made for run in needed for made in run.results.log.known}
+    for run in reversed(runs):
+        if not run.results.log.known <= known:
+            needed.add(run)
+            known |= run.results.log.known
+    return [run for run in reversed(runs) if run in needed and run not in besides]
+
+
 def project_runs(project_file: Path) -> Catalog:
     catalog = folder_runs(project_file)
-    # A renamed project file leaves runs that no file claims. They stay in view of the others.
-    own = [
-        run
-        for run in catalog.runs
-        if run.manifest.project == project_file.name or not (project_file.parent / run.manifest.project).exists()
-    ]
+    own = [run for run in catalog.runs if is_of_project(run.manifest.project, project_file)]
     return Catalog(own, catalog.problems)
 
 

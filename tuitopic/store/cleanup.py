@@ -4,18 +4,18 @@ import contextlib
 import re
 import shutil
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from tuitopic.api import InputError
 from tuitopic.common.files import SCRATCH_PREFIX
 from tuitopic.store import layout
-from tuitopic.store.annotations import stamp_of_edits, stamp_of_notes
-from tuitopic.store.cache import CHECKSUMS_FILE
-from tuitopic.store.catalog import delete_run, folder_runs, project_runs
-from tuitopic.store.locks import LOCK_PREFIX, locked
+from tuitopic.store.catalog import delete_run, folder_runs, holding_work, project_runs
+from tuitopic.store.layout import CHECKSUMS_FILE
+from tuitopic.store.locks import LOCK_PREFIX
 from tuitopic.store.run import StoredRun
+from tuitopic.store.waves import project_waves
 
 _CACHE_KEY = re.compile(rf"({re.escape(SCRATCH_PREFIX)}|{re.escape(LOCK_PREFIX)}-)?[0-9a-f]{{32}}")
 _ABANDONED_SECONDS = 60
@@ -41,18 +41,6 @@ def _is_ours(path: Path) -> bool:
     return bool(_CACHE_KEY.fullmatch(path.name)) and marked
 
 
-def _has_own_work(run: StoredRun, runs: Sequence[StoredRun]) -> bool:
-    """Edits that a refit has only copied do not count, as long as the run that they came from is there."""
-    edits = stamp_of_edits(run.path).nanoseconds
-    if stamp_of_notes(run.path).nanoseconds or not edits:
-        return run.edited_at > 0
-    earlier = (other for other in runs if other.manifest.created < run.manifest.created)
-    return not any(
-        other.results.edits == run.results.edits and stamp_of_edits(other.path).nanoseconds == edits
-        for other in earlier
-    )
-
-
 def disk_usage(project_file: Path) -> DiskUsage:
     runs, catalog = layout.runs_folder(project_file), project_runs(project_file)
     cache = [path for path in layout.cache_folder(project_file).glob("*/*") if _is_ours(path)]
@@ -64,13 +52,15 @@ def disk_usage(project_file: Path) -> DiskUsage:
     # A draft, or a fit that did not come to a sound end, is not what the user would want to be left with.
     unsound = {run.manifest.fit for run in own if run.status != "done" or run.is_draft or run in damaged}
     newest = max({run.manifest.fit for run in own} - unsound, default="")
+    latest = [run for run in own if run.manifest.fit >= newest and not run.has_work and not run.is_draft]
+    needed = set(holding_work(catalog.runs, besides=latest))
     by_reason: dict[str, list[StoredRun]] = {}
     for run in catalog.runs:
         reasons = {
             "whose project file is gone": run.manifest.project != project_file.name,
             "running": run.status == "running",
             "with damage": run in damaged,
-            "with your names, notes or edits": _has_own_work(run, catalog.runs),
+            "with your names, notes or edits": run in needed,
             "from the latest finished fit or later": run.manifest.fit >= newest,
         }
         by_reason.setdefault(next((reason for reason, holds in reasons.items() if holds), ""), []).append(run)
@@ -90,10 +80,11 @@ def clear_cache(project_file: Path, usage: DiskUsage) -> None:
 
 def delete_old_runs(project_file: Path, usage: DiskUsage) -> None:
     """With them goes the standard input that was kept for them alone."""
+    project_waves(project_file)  # which first takes over those that only a run of format 2 holds
     for run in usage.old_runs:
         # A workbench may have named a topic since, or deleted the run.
-        with contextlib.suppress(FileNotFoundError), locked(run.path):
-            if not _has_own_work(run, [each for kept in usage.kept_runs.values() for each in kept]):
+        with contextlib.suppress(FileNotFoundError), run.locked():
+            if not run.has_work:
                 delete_run(run.path)
     in_use = {Path(run.manifest.settings.corpus.path or "").name for run in folder_runs(project_file).runs}
     for name in {Path(run.manifest.settings.corpus.path or "").name for run in usage.old_runs} - in_use:

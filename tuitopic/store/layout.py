@@ -8,12 +8,12 @@ MANIFEST = "manifest.json"
 EVENTS = "events.jsonl"
 LOG = "fit.log"
 STOP_MARK = "stopped"
-NOTES = "notes.json"
-CARRIED_NOTES = "carried.json"
-EDITS = "edits.json"
+EDIT_LOG = "log.json"
+EXTRAS = "extras.json"
 EDITED_METRICS = "edited_metrics.json"
-ASKED = "asked.json"
-CHANGING = (MANIFEST, EVENTS, LOG, STOP_MARK, NOTES, CARRIED_NOTES, EDITS, EDITED_METRICS, ASKED)
+EARLIER_WORK = ("edits.json", "notes.json", "carried.json", "asked.json")
+"""What formats 1 and 2 had in place of the log and the extras."""
+CHANGING = (MANIFEST, EVENTS, LOG, STOP_MARK, EDIT_LOG, EXTRAS, EDITED_METRICS, *EARLIER_WORK)
 """A run's other files are written once."""
 
 ROWS = "documents.jsonl.gz"
@@ -28,8 +28,11 @@ COUNTS = "counts"
 MODEL_STATE = "model"
 ENCODER_STATE = "encoder"
 KNOWN_STATE = "known"
-LEARNED = "learned"
-"""It has a folder for each `learn` among the edits."""
+EDIT_ARRAYS = "learned"
+"""It has a folder for each edit with arrays."""
+
+CHECKSUMS_FILE = "sizes.json"  # `clean` knows an entry of any release by this name
+WAVE = "wave.json"
 
 
 def array_file(name: str) -> str:
@@ -46,6 +49,10 @@ def runs_folder(project_file: Path) -> Path:
 
 def cache_folder(project_file: Path) -> Path:
     return store_folder(project_file) / "cache"
+
+
+def waves_folder(project_file: Path) -> Path:
+    return store_folder(project_file) / "waves"
 
 
 def workers_folder(project_file: Path) -> Path:

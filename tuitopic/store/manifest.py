@@ -3,13 +3,13 @@
 import json
 from datetime import datetime, timezone
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
 from tuitopic.api import InputError
 from tuitopic.common.files import write_text
-from tuitopic.core.records import FitRecord, Record
+from tuitopic.core.records import FitRecord
 from tuitopic.store import layout
 from tuitopic.store.damage import reading
 from tuitopic.store.migrations import current_manifest
@@ -17,7 +17,6 @@ from tuitopic.store.migrations import current_manifest
 FORMAT = 3
 
 Status = Literal["running", "done", "failed", "stopped"]
-RecordT = TypeVar("RecordT", bound=Record)
 
 
 class Manifest(FitRecord):
@@ -57,20 +56,18 @@ def timestamp() -> str:
     return datetime.now(timezone.utc).isoformat(timespec="microseconds")
 
 
-def parse_record(kind: type[RecordT], stored: bytes, folder: Path) -> RecordT:
-    """Names and edits have a format of their own, as a later release may write them into an earlier run."""
-    content = json.loads(stored)
+def require_known_format(content: dict[str, Any], folder: Path) -> None:
     if (version := content.get("format", 1)) > FORMAT:
         raise InputError(
             f"The run {folder} has format {version}, and this tuitopic reads up to {FORMAT}. "
             "Upgrade tuitopic to open it."
         )
-    return kind.model_validate(current_manifest(content) if kind is Manifest else content)
 
 
 def read_manifest(folder: Path) -> Manifest:
     with reading(folder / layout.MANIFEST) as path:
-        return parse_record(Manifest, path.read_bytes(), folder)
+        require_known_format(content := json.loads(path.read_bytes()), folder)
+        return Manifest.model_validate(current_manifest(content))
 
 
 def save_manifest(folder: Path, manifest: Manifest) -> None:

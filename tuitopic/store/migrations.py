@@ -5,15 +5,23 @@ Format 1 is commit 4f76765, and format 2 is 06e277c. The values here are theirs,
 
 from __future__ import annotations
 
+import hashlib
+from collections.abc import Iterator, Sequence
 from itertools import compress
 from typing import TYPE_CHECKING, Any
 
-from tuitopic.api import Array
+from pydantic_core import to_json
+
+from tuitopic.store import layout
+from tuitopic.topics.edit import version_of
+from tuitopic.topics.edits import parse_edit
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-    from tuitopic.core.fitted import FittedModel
+    from tuitopic.corpus.wave_rows import WaveRows
+    from tuitopic.store.run import StoredRun
+    from tuitopic.topics.fitted import FittedModel
 
 Tables = dict[str, Any]
 
@@ -44,6 +52,8 @@ def current_manifest(manifest: Tables) -> Tables:
     """It keeps its `format`, which says what files the run has."""
     if manifest.get("format", 1) < 3:
         manifest = _run_without_distilled(manifest | {"settings": _with_released_defaults(manifest["settings"])})
+        waves = {key: manifest.pop(key) for key in ("waves", "wave_column") if key in manifest}
+        manifest["corpus"] = manifest["corpus"] | waves
     return manifest
 
 
@@ -147,25 +157,119 @@ def _budget_for(sample: Any) -> Any:
     return max(_SMALLEST_BUDGET, _TOKENS_PER_DOCUMENT * sample) if isinstance(sample, int) else sample
 
 
-def row_ids_of_format_1(model: FittedModel) -> Array:
-    """It stored none. They follow from its copy of the rows."""
-    import numpy as np
-
-    from tuitopic.core.row_ids import distinct_ids, row_identity
-    from tuitopic.core.text.cells import row_text
-
-    corpus = model.record.corpus
-    identities = (row_identity(row, row_text(row, corpus.text_columns), corpus) for row in model.rows)
-    return distinct_ids(np.fromiter(identities, dtype=np.uint64))
-
-
 def counts_of_format_1(model: FittedModel) -> csr_array:
-    """It stored none where the model used embeddings."""
-    from tuitopic.core.stages.terms import count_known_terms
-    from tuitopic.core.text.cells import row_text
-    from tuitopic.core.text.passages import split_passages
+    """It stored no counts where the model used embeddings."""
+    from tuitopic.core.cells import row_text
+    from tuitopic.corpus.text.passages import split_passages
+    from tuitopic.fitting.vocabulary import count_known_terms
 
     columns, passage_words = model.record.corpus.text_columns, model.record.settings.corpus.passage_words
     documents = (row_text(row, columns) for row in compress(model.rows, model.skips == 0))
     texts = [passage for document in documents for passage in split_passages(document, passage_words)]
     return count_known_terms(texts, model.terms, model.preprocessing).counts
+
+
+# Formats 1 and 2 kept the user's work in four files, and had one record for sixteen actions.
+_EDITS, _NOTES, _CARRIED, _ASKED = layout.EARLIER_WORK
+# Up to the first of these, each row's topic was worked out again from all the edited scores.
+_PLACING = ("split", "create", "new-topics", "assign", "code", "learn")
+
+
+def log_of(files: Tables, created: str) -> Tables:
+    """From a run's files by their names. They stored no times, so its edits count as made when the run was."""
+    old = files.get(_EDITS, {}).get("edits", [])
+    early = next((place for place, edit in enumerate(old) if edit["action"] in _PLACING), len(old))
+    in_order = sorted(old[:early], key=lambda edit: edit["action"] == "assign-outliers") + old[early:]
+    edits = [_current_edit(edit, is_early=place < early) for place, edit in enumerate(in_order)]
+
+    notes = files.get(_CARRIED, {}).get("topics", {}) | files.get(_NOTES, {}).get("topics", {})
+    for topic, note in notes.items():
+        about = {"topics": [int(topic)], "carried_from": note.get("carried_from", "")}
+        edits.append({"kind": "rename", "text": note.get("name", ""), **about})
+        edits.append({"kind": "note", "text": note.get("note", ""), **about})
+
+    asked = files.get(_ASKED, {})
+    edits += [{"kind": "forget", "unlisted": asked["replaced"]}] if asked.get("replaced") else []
+    edits += [{"kind": "ask", "question": question} for question in reversed(asked.get("questions", []))]
+    edits += [{"kind": "rating", "question": asked["rating"]}] if asked.get("rating") else []
+    return {
+        "edits": [edit | {"made": f"{created} {place:06}"} for place, edit in enumerate(edits)],
+        "changed": created if _EDITS in files or _NOTES in files else "",
+    }
+
+
+def _current_edit(old: Tables, is_early: bool) -> Tables:
+    action, topics, text = old["action"], old.get("topics", []), old.get("text", "")
+    rows = [old["row"]] if "row" in old else old.get("rows", [])
+    parts = [
+        {key: value for key, value in part.items() if key != "other_rows"}
+        | {"rows": part.get("rows", []) + part.get("other_rows", []), "size": len(part.get("rows", []))}
+        for part in old.get("new", [])
+    ]
+    match action:
+        case "merge":
+            return {"kind": "merge", "topics": list(dict.fromkeys(topics)), "wins_rows": is_early}
+        case "hide" | "unhide":
+            return {"kind": "hide", "topics": topics, "hidden": action == "hide"}
+        case "move" | "assign" | "code":
+            return {"kind": "judgement", "rows": rows, "topics": topics}
+        case "pin" | "drop":
+            return {"kind": "quote", "rows": rows, "pinned": action == "pin"}
+        case "ban":
+            return {"kind": "ban", "terms": old["terms"]}
+        case "group":
+            return {"kind": "group", "topics": topics, "name": text}
+        case "split":
+            return {"kind": "split", "topics": topics, "parts": parts}
+        case "new-topics":
+            return {"kind": "found", "parts": parts}
+        case "create" if text:
+            return {"kind": "gather", "query": text, "parts": parts, "replaces_codes": True}
+        case "create":
+            name = {key: parts[0].get(key, "") for key in ("name", "summary")}
+            return {"kind": "new-topic", "rows": parts[0]["rows"], "name": name}
+        case "learn":
+            learned = old["learned"]
+            counts = {key: learned[key] for key in ("examples", "changed")}
+            return {"kind": "learn", "arrays": {"key": learned["key"]}, **counts}
+    return {"kind": action, "topics": topics}
+
+
+def extras_of(files: Tables, created: str) -> Tables:
+    extras = {key: value for key, value in files.get(_NOTES, {}).items() if key != "topics"}
+    if validation := extras.get("validation"):
+        extras["validation"] = validation | {"edits": current_version(validation.get("edits", ""), files, created)}
+    return extras | {"sentiment": files.get(_ASKED, {}).get("sentiment")}
+
+
+def current_version(version: str, files: Tables, created: str) -> str:
+    """Metrics and agreement name the edits that they are for, which formats 1 and 2 did by a hash of their JSON."""
+    old = [edit for edit in files.get(_EDITS, {}).get("edits", []) if edit["action"] not in ("group", "pin", "drop")]
+    if not old or version != hashlib.sha256(b"".join(map(to_json, old))).hexdigest():
+        return version
+    return version_of(map(parse_edit, log_of(files, created)["edits"]))
+
+
+def copied_edits(runs: Sequence[StoredRun]) -> set[str]:
+    """By `Edit.made`, those that a later run has a copy of, or had until the user undid it.
+
+    Formats 1 and 2 copied all edits to the same fit and to an update, and did not mark them as copies.
+    """
+    edited = [run for run in runs if run.manifest.format < 3 and (run.path / _EDITS).exists()]
+    updated = {wave.earlier_run for run in edited for wave in run.manifest.corpus.waves}
+    latest = {(run.manifest.settings.identity, run.manifest.corpus.hash): run for run in edited}
+    copied = [run for run in edited if run.id in updated or run not in latest.values()]
+    return {edit.made for run in copied for edit in run.results.edits if edit.made.startswith(run.manifest.created)}
+
+
+def earlier_waves(runs: Sequence[StoredRun]) -> Iterator[tuple[StoredRun, WaveRows]]:
+    """Format 2 kept a wave only in the run that added it."""
+    from tuitopic.corpus.wave_rows import WaveRows
+
+    for run in runs:
+        corpus = run.manifest.corpus
+        if run.manifest.format < 3 and corpus.waves and run.is_intact:
+            rows, wave = list(run.results.fitted.rows), corpus.waves[-1]
+            columns = [name for name in corpus.columns if name != corpus.wave_column]
+            earlier, added = rows[: -wave.rows], rows[-wave.rows :]
+            yield run, WaveRows.of(wave.source, earlier, added, columns, corpus, run.manifest.settings.corpus.day_first)

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 from tuitopic.api import Array, InputError, Row, State, Table
 from tuitopic.common.files import sync, write_json, write_text
-from tuitopic.core.fitted import FittedModel, Preprocessing
 from tuitopic.core.records import TopicSet
 from tuitopic.settings.schema import PreprocessSettings, as_table
 from tuitopic.store import layout, migrations
@@ -19,12 +18,13 @@ from tuitopic.store.arrays import load_array, load_state, save_array, save_state
 from tuitopic.store.checksums import checksum
 from tuitopic.store.damage import damaged, reading
 from tuitopic.store.manifest import Manifest
+from tuitopic.topics.fitted import FittedModel, Preprocessing
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _ARRAYS = (
-    "row_ids", "skips", "dates", "labels", "held_out", "text_hashes", "theta", "phi", "assignments", "term_positions",
+    "skips", "dates", "labels", "held_out", "text_hashes", "theta", "phi", "assignments", "term_positions",
     "outlier_reasons", "known", "spans", "mentions",
 )  # fmt: skip
 
@@ -64,7 +64,7 @@ def save_model(folder: Path, fitted: FittedModel, manifest: Manifest) -> None:
     paths = [path for path in sorted(folder.rglob("[!.]*")) if path.name not in layout.CHANGING and path.is_file()]
     names = (path.relative_to(folder).as_posix() for path in paths)
     manifest.files = {
-        name: (folder / name).stat().st_size for name in names if not name.startswith(f"{layout.LEARNED}/")
+        name: (folder / name).stat().st_size for name in names if not name.startswith(f"{layout.EDIT_ARRAYS}/")
     }
     manifest.checksums = {name: checksum(folder / name) for name in manifest.files}
 
@@ -131,13 +131,6 @@ class StoredModel(FittedModel):
         # Each block of rows has gzip's own checksum.
         require_unchanged(self._folder, self._manifest, layout.ROW_INDEX)
         return Rows(self._folder)
-
-    @on_first_use
-    def row_ids(self) -> Array:
-        if self._manifest.format == 1:
-            return migrations.row_ids_of_format_1(self)
-        with self.part(layout.array_file("row_ids")) as path:
-            return load_array(path)
 
     @on_first_use
     def classes(self) -> list[str]:

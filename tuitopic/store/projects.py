@@ -7,7 +7,7 @@ from typing import Any
 from tuitopic.common.files import write_text
 from tuitopic.settings import toml
 from tuitopic.settings.layers import Layer, command_line_layer, only_tables
-from tuitopic.settings.project import Project, ProjectChecker
+from tuitopic.settings.project import Plan, ProjectChecker
 from tuitopic.settings.project_changes import KeyPath, with_changes
 from tuitopic.settings.registry import Registry
 from tuitopic.settings.schema import PluginSettings
@@ -20,7 +20,7 @@ def project_tables(path: Path, text: str | None = None) -> Layer:
     return Layer(current_project(tables), f"{path}: ")
 
 
-def load_project(path: Path, assignments: Sequence[str] = (), text: str | None = None) -> Project:
+def load_project(path: Path, assignments: Sequence[str] = (), text: str | None = None) -> Plan:
     """`assignments` are those of `--set`. `text` stands in for the file, to check it before saving."""
     return ProjectChecker(path.absolute(), project_tables(path, text), command_line_layer(assignments)).project()
 

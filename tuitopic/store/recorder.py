@@ -10,13 +10,10 @@ from tuitopic.api import InputError, Row
 from tuitopic.common.errors import DISK_FIXES, explain
 from tuitopic.common.files import scratch_name
 from tuitopic.common.printable import valid_unicode
-from tuitopic.core.context import FitLog
 from tuitopic.core.events import CorpusEvent, DoneEvent, Event, FailedEvent, Listener, MetricEvent, StageEvent
-from tuitopic.core.fitted import FittedModel
-from tuitopic.core.records import CorpusRecord, Edit, FitRecord, Notes
-from tuitopic.core.results import Results
+from tuitopic.core.fit_log import FitLog
+from tuitopic.core.records import CorpusRecord, Extras, FitRecord
 from tuitopic.store import layout
-from tuitopic.store.annotations import write_edits, write_notes
 from tuitopic.store.catalog import free_folder
 from tuitopic.store.event_log import append_event
 from tuitopic.store.locks import LOCK_PREFIX
@@ -24,6 +21,10 @@ from tuitopic.store.manifest import Manifest, read_manifest, save_manifest, time
 from tuitopic.store.model_files import save_model
 from tuitopic.store.rows import copy_rows
 from tuitopic.store.run import StoredRun, is_run
+from tuitopic.store.work import write_edited_metrics, write_extras, write_log
+from tuitopic.topics.edit import Log
+from tuitopic.topics.fitted import FittedModel
+from tuitopic.topics.results import Results
 
 _NO_WORKER = "0"
 
@@ -94,7 +95,7 @@ def save_run(folder: Path, results: Results) -> Manifest:
         earlier = StoredRun(folder)
         if earlier.manifest.worker != _NO_WORKER:
             raise InputError(f"The run {folder} was fitted from a project. Save to a new folder.")
-        if earlier.edited_at and _work(earlier.results) != _work(results):
+        if earlier.has_work and not _holds_work_of(results, earlier.results):
             raise InputError(f"The run {folder} has your names or edits. Save to a new folder.")
         if other := _foreign_files(earlier):
             raise InputError(f"The run {folder} holds other files too, such as {other[0]}. Save to a new folder.")
@@ -122,14 +123,14 @@ def add_run(project_file: Path, results: Results) -> Path:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _work(results: Results) -> tuple[list[Edit], Notes]:
-    return results.edits, results.notes()
+def _holds_work_of(results: Results, earlier: Results) -> bool:
+    return earlier.log.known <= results.log.known and earlier.extras in (Extras(), results.extras)
 
 
 def _foreign_files(run: StoredRun) -> list[str]:
     ours = {*layout.CHANGING, *run.manifest.files, LOCK_PREFIX}
     names = (path.relative_to(run.path).as_posix() for path in run.path.rglob("*") if not path.is_dir())
-    return sorted(name for name in names if name not in ours and not name.startswith(f"{layout.LEARNED}/"))
+    return sorted(name for name in names if name not in ours and not name.startswith(f"{layout.EDIT_ARRAYS}/"))
 
 
 def _write_run(folder: Path, name: str, results: Results) -> Manifest:
@@ -138,10 +139,12 @@ def _write_run(folder: Path, name: str, results: Results) -> Manifest:
     manifest = Manifest(**fit, project=name, fit=now, created=now, worker=_NO_WORKER, status="done", stored=True)
     copy_rows(results.fitted.rows, folder)
     save_model(folder, results.fitted, manifest)
-    if results.edits:
-        write_edits(folder, results.edits)
-    if (notes := results.notes()) != Notes():
-        write_notes(folder, notes)
+    if results.log != Log():
+        write_log(folder, results.log)
+    if results.extras != Extras():
+        write_extras(folder, results.extras)
+    if results.edited_metrics:
+        write_edited_metrics(folder, results.edited_metrics)
     for stage, seconds in record.seconds.items():
         append_event(folder, StageEvent(stage=stage, seconds=seconds))
     append_event(folder, DoneEvent())

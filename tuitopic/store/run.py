@@ -1,26 +1,20 @@
 """A run folder, as it was when it was opened."""
 
-from functools import cached_property, partial
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from tuitopic.api import InputError
-from tuitopic.core.records import Edit
-from tuitopic.core.results import Results
-from tuitopic.store import layout
-from tuitopic.store.annotations import (
-    forget_topics,
-    read_edited_metrics,
-    read_edits,
-    read_notes,
-    stamp_of_edits,
-    stamp_of_notes,
-    write_edits,
-)
+from tuitopic.core.records import EditedMetrics, Extras
+from tuitopic.store import layout, work
 from tuitopic.store.event_log import has_events
 from tuitopic.store.locks import locked
 from tuitopic.store.manifest import read_manifest
 from tuitopic.store.model_files import StoredModel, require_unchanged, require_whole
 from tuitopic.store.worker_files import cause_of_death, worker_is_alive
+from tuitopic.topics.edit import Log
+from tuitopic.topics.results import Results
 
 
 def is_run(path: Path) -> bool:
@@ -43,9 +37,37 @@ class StoredRun:
             if self.manifest.status == "running":
                 self.manifest.status, self.manifest.error = cause_of_death(self.path, self.manifest.worker)
         model = StoredModel(self.path, self.manifest)
-        self.results = Results(
-            model, read_edits(self.path), partial(read_notes, self.path), read_edited_metrics(self.path)
-        )
+        self._stamp = work.work_stamp(self.path)
+        self.results = Results(model, *self._read_work())
+
+    def _read_work(self) -> tuple[Log, Extras, EditedMetrics | None]:
+        files = self.path, self.manifest
+        return work.read_log(*files), work.read_extras(*files), work.read_edited_metrics(*files)
+
+    def catch_up(self) -> bool:
+        """Take in the work that any process has stored since, and say whether there was some."""
+        earlier, self._stamp = self._stamp, work.work_stamp(self.path)
+        if earlier != self._stamp:
+            self.results = self.results.revised(*self._read_work())
+        return earlier != self._stamp
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Within this, its results are up to date and no other process changes its work."""
+        with locked(self.path):
+            self.results = self.results.revised(*self._read_work())
+            yield
+
+    def store(self, changed: Log | Extras | EditedMetrics) -> None:
+        """Call it within `locked`."""
+        match changed:
+            case Log():
+                work.write_log(self.path, changed)
+            case Extras():
+                work.write_extras(self.path, changed)
+            case EditedMetrics():
+                work.write_edited_metrics(self.path, changed)
+        self.results = self.results.having(changed)
 
     def __repr__(self) -> str:
         return f"<Run {self.id}: {self.status}>"
@@ -78,16 +100,16 @@ class StoredRun:
 
     @property
     def is_draft(self) -> bool:
-        return self.manifest.draft and not self.edited_at
+        return self.manifest.draft and not self.has_work
 
     @property
     def is_waiting(self) -> bool:
         return self.status == "running" and not has_events(self.path)
 
     @property
-    def edited_at(self) -> int:
-        """When the user last named or edited anything in it, or 0."""
-        return max(stamp_of_notes(self.path), stamp_of_edits(self.path)).nanoseconds
+    def has_work(self) -> bool:
+        """Whether the user has edited or named anything in it. What was carried to it does not count."""
+        return bool(self.results.log.changed)
 
     @cached_property
     def damage(self) -> InputError | None:
@@ -106,29 +128,3 @@ class StoredRun:
         except InputError:
             return False
         return True
-
-
-def add_edit(folder: Path, edit: Edit, after: list[Edit] | None = None) -> Edit:
-    """Returns it as it was stored. The run is read afresh under its lock, so that another process's edit is kept.
-
-    `after` has the edits that this one was worked out from, if it holds only for those.
-    """
-    with locked(folder):
-        results = StoredRun(folder).results
-        if after is not None and after != results.edits:
-            raise InputError("The run was edited elsewhere in the meantime, so nothing was changed. Try again.")
-        edit = results.checked(edit)
-        write_edits(folder, [*results.edits, edit])
-    return edit
-
-
-def undo_edit(folder: Path) -> Edit:
-    with locked(folder):
-        if not (edits := read_edits(folder)):
-            raise InputError(
-                "There is no edit to undo. Undo does not cover names and notes: to change one, write it again."
-            )
-        if edits[-1].new or edits[-1].action == "group":
-            forget_topics(folder, len(Results(StoredRun(folder).results.fitted, edits[:-1]).edit_summary.successor))
-        write_edits(folder, edits[:-1])
-    return edits[-1]

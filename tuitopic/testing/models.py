@@ -8,10 +8,10 @@ import numpy as np
 from tuitopic.api import Array, Documents, Fit, InputError
 from tuitopic.common.errors import Failure
 from tuitopic.core.hashing import hash_values
-from tuitopic.core.stages.fitting import CheckedModel
-from tuitopic.core.stages.inputs import some_documents
-from tuitopic.core.text.counting import count_terms
-from tuitopic.core.text.tokenizer import Tokenizer
+from tuitopic.corpus.text.counting import count_terms
+from tuitopic.corpus.text.tokenizer import Tokenizer
+from tuitopic.fitting.checked_model import CheckedModel
+from tuitopic.fitting.inputs import some_documents
 from tuitopic.testing.trial import THEMES, Trial, planted_texts, reopened, require
 
 _DIMENSIONS = 32

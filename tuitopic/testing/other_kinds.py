@@ -22,8 +22,8 @@ from tuitopic.api import (
     TopicName,
     TopicSample,
 )
-from tuitopic.core.text.counting import count_terms
-from tuitopic.core.text.tokenizer import Tokenizer
+from tuitopic.corpus.text.counting import count_terms
+from tuitopic.corpus.text.tokenizer import Tokenizer
 from tuitopic.testing.trial import THEMES, Trial, planted_texts, reopened, require
 
 _ODD_TEXTS = ["orbit", "42", "Größe, été", "今年的降雨", "two\nlines", "[/bold] <script> =1+1", "loan " * 3000]

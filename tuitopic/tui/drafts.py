@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tuitopic.api import InputError
-from tuitopic.execution.live import LiveRun
-from tuitopic.execution.trust import trusted_settings
-from tuitopic.execution.workers import WarmWorkers
+from tuitopic.operations.live import LiveRun
+from tuitopic.operations.trust import trusted_settings
+from tuitopic.project import Project
 from tuitopic.store.catalog import delete_run
-from tuitopic.store.projects import load_project, project_registry
+from tuitopic.store.projects import project_registry
 from tuitopic.store.run import StoredRun
+from tuitopic.workers.worker import WarmWorkers
 
 # How long a step waits for the one before it, since a warm worker is quicker than a new one.
 _PATIENCE_SECONDS = 1.0
@@ -63,9 +64,9 @@ class Drafts:
             return self._replace(shown, LiveRun(finished.path))
         if shown.run.is_draft:
             self._workers.stop([StoredRun(shown.run.path)])
-        project = load_project(self._project_file)
-        settings = trusted_settings(shown.run.manifest.settings, project).with_topics(self.wanted)
-        (folder,) = self._workers.fit(project.alone(settings), [settings], draft=True)
+        plan = (project := Project(self._project_file)).plan()
+        settings = trusted_settings(shown.run.manifest.settings, plan).with_topics(self.wanted)
+        (folder,) = project.start(plan.alone(settings), worker=self._workers.free_worker(), draft=True)
         self._pending, self._started = LiveRun(folder), time.monotonic()
         return shown
 
@@ -107,8 +108,8 @@ def _finished_run_with(base: StoredRun, topics: int, runs: Sequence[StoredRun], 
     ]
     if not alike:
         return None
-    from tuitopic.execution.fingerprint import Fingerprints  # which loads numpy
+    from tuitopic.operations.fingerprint import Fingerprints  # which loads numpy
 
     # The corpus, or another file that the settings name, may have changed since.
-    now = Fingerprints(project_registry(project_file), project_file.parent).of(settings)
+    now = Fingerprints(project_registry(project_file), project_file).of(settings)
     return next((run for run in alike if run.manifest.fingerprint == now), None)

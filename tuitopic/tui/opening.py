@@ -8,7 +8,7 @@ from textual.app import App
 
 from tuitopic.common.errors import explain
 from tuitopic.common.printable import printable
-from tuitopic.execution.trust import trusted_project
+from tuitopic.operations.trust import trusted_project
 from tuitopic.store.run import StoredRun, is_run
 from tuitopic.tui.feedback import EXPECTED_ERRORS
 from tuitopic.tui.session import Session

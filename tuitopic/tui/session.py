@@ -1,32 +1,39 @@
 """The state behind the workbench: its runs, the one in view, and the fits that it starts."""
 
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import Concatenate, ParamSpec, TypeVar
 
 from tuitopic.api import InputError
-from tuitopic.execution.fits import plan_fit
-from tuitopic.execution.helper import Helper
-from tuitopic.execution.live import LiveRun
-from tuitopic.execution.trust import trusted_settings
-from tuitopic.execution.workers import WarmWorkers
+from tuitopic.folder_run import FolderRun
+from tuitopic.operations.live import LiveRun
+from tuitopic.operations.trust import trusted_settings
+from tuitopic.project import Project
 from tuitopic.settings.keys import MAIN_MODEL
 from tuitopic.settings.schema import as_table
 from tuitopic.store import layout
-from tuitopic.store.catalog import Catalog, delete_run, project_runs
-from tuitopic.store.projects import load_project, naming_settings
+from tuitopic.store.catalog import Catalog, project_runs
+from tuitopic.store.projects import naming_settings
 from tuitopic.store.run import StoredRun
 from tuitopic.tui.drafts import Drafts
+from tuitopic.views.progress import Messages
 from tuitopic.views.status import sweep_text
+from tuitopic.workers.helper import Helper
+from tuitopic.workers.worker import WarmWorkers
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 _CATALOG_SECONDS = 0.5
 
 
-def _require_one_wave(live: LiveRun) -> None:
-    if live.run.manifest.waves:
-        raise InputError(
-            "This run cannot be refitted, because a refit would lose the waves that you added. Split or merge its "
-            "topics instead. To fit all rows from scratch, export its documents and name that file as corpus.path."
-        )
+def _with_messages(
+    run: FolderRun, method: Callable[..., T], /, *arguments: object, **keywords: object
+) -> tuple[T, Messages]:
+    """In a helper process."""
+    run.reporting = messages = Messages()
+    return method(run, *arguments, **keywords), messages
 
 
 class Session:
@@ -35,8 +42,7 @@ class Session:
         self.project_file = project_file and project_file.absolute()
         self._opened_as_project = run_folder is None
         self.helper = Helper()
-        self.metrics_helper = Helper()
-        """Apart, so that a slow metric holds up no search or split."""
+        self._slow_helper = Helper()
         self.current = LiveRun(run_folder) if run_folder else None
         self.catalog = Catalog([], {})
         self.notices: list[str] = []
@@ -63,28 +69,43 @@ class Session:
         self.current = LiveRun(folder)
         self._drafts.abandon()
 
+    def run_of(self, live: LiveRun) -> FolderRun:
+        """For its quick operations."""
+        return FolderRun(live.run.path, self.project_file, Messages())
+
+    def ask(
+        self,
+        live: LiveRun,
+        method: Callable[Concatenate[FolderRun, P], T],
+        *arguments: P.args,
+        **keywords: P.kwargs,
+    ) -> tuple[T, Messages]:
+        """One of its slow operations, in another process. It blocks, so call it from a thread."""
+        return self.helper.call(_with_messages, self.run_of(live), method, *arguments, **keywords)
+
+    def ask_slowly(self, live: LiveRun, method: Callable[[FolderRun], T]) -> tuple[T, Messages]:
+        """The same in a process of its own, so that it holds up no search or split."""
+        return self._slow_helper.call(_with_messages, self.run_of(live), method)
+
     def fit(self) -> None:
-        project = load_project(self._require_project())
-        self.notices += project.registry.warnings
-        folders = self._workers.fit(project, plan_fit(project))
+        plan = (project := Project(self._require_project())).plan()
+        self.notices += plan.registry.warnings
+        folders = project.start(plan, worker=self._workers.free_worker())
         self._read_catalog()
         running = {run.path for run in self.catalog.running}
         self.open(next((folder for folder in folders if folder.resolve() in running), folders[0]))
-        if project.swept:
+        if plan.swept:
             self.notices.append(sweep_text(self.catalog.latest_fit) + " Press 5 to follow it in Compare.")
 
     def refine(self) -> None:
         """Fit the run in view again with every document encoded in full, and with as many topics."""
-        project, live = load_project(self._require_project()), self.current
+        project, live = Project(self._require_project()), self.current
         if not (live and live.topic_set and live.run.manifest.encoded_sample):
             raise InputError("Every document of this run is already encoded in full, so there is nothing to refine.")
-        _require_one_wave(live)
-        settings, topics = (
-            trusted_settings(live.run.manifest.settings, project),
-            live.run.results.fitted.topic_set.topics,
-        )
+        plan, topics = project.plan(), live.run.results.fitted.topic_set.topics
+        settings = trusted_settings(live.run.manifest.settings, plan)
         settings = (settings if topics[0].code else settings.with_topics(len(topics))).without_budget()
-        (folder,) = self._workers.fit(project.alone(settings), [settings])
+        (folder,) = project.start(plan.alone(settings), worker=self._workers.free_worker())
         self._read_catalog()
         self.open(folder)
 
@@ -92,7 +113,6 @@ class Session:
         self._require_project()
         if self.current is None:
             raise InputError("There is no run to refit yet.")
-        _require_one_wave(self.current)
         if self.current.topic_set and self.current.topic_set.topics[0].code:
             raise InputError("These topics come from a codebook. Add or remove codes in its file, and press f.")
         self._drafts.step(self.current, change)
@@ -100,8 +120,9 @@ class Session:
     def warm_up(self) -> None:
         # Loading a project runs its local plugins, which merely opening one of its runs must not.
         if self.project_file and self._opened_as_project and self.current and self.current.run.status == "done":
-            project = load_project(self.project_file)
-            self._workers.warm_up(trusted_settings(self.current.run.manifest.settings, project))
+            project = Project(self.project_file)
+            settings = trusted_settings(self.current.run.manifest.settings, project.plan())
+            project.warm_up(settings, self._workers.free_worker())
 
     def naming_address(self) -> str:
         """The server that the project's namer would send texts to, if any."""
@@ -115,15 +136,13 @@ class Session:
         self._read_catalog()
 
     def delete(self, run: StoredRun) -> None:
-        if StoredRun(run.path).status == "running":
-            raise InputError("That run is still being fitted. Cancel the fit first.")
-        delete_run(run.path)
+        Project(self.project_file or Path(run.manifest.project)).delete(run)
         self._read_catalog()
 
     def close(self) -> None:
         self._drafts.abandon()
         self.helper.close()
-        self.metrics_helper.close()
+        self._slow_helper.close()
         self._workers.close()
 
     def update(self) -> bool:
@@ -134,11 +153,11 @@ class Session:
             self.current = None
             self._drafts.abandon()
             self._read_catalog()
-        if self.current and self.current.edited_since():
-            self.current = LiveRun(self.current.run.path)
         if self.current:
             was_running = self.current.running
             changed = self.current.update()
+            if self.current.is_outdated:
+                self.current = LiveRun(self.current.run.path)
             if was_running and not self.current.running:
                 self._next_look, self._store_stamp = 0.0, None
             self.current = self._drafts.advance(self.current, self.catalog.runs)

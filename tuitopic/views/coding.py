@@ -9,7 +9,7 @@ from tuitopic.analysis.summaries import SHARES_OVERLAP
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted
 from tuitopic.core.records import Agreement, Validation
-from tuitopic.core.results import Results
+from tuitopic.topics.results import Results
 from tuitopic.views.grids import plain_table
 from tuitopic.views.styles import FAINT
 
@@ -69,5 +69,5 @@ def growth_view(results: Results) -> Group:
     if steady := len(rows) - len(changed):
         remarks.append(f"The change is within chance for {counted(steady, 'other topic' if changed else 'topic')}.")
     remarks += [SHARES_OVERLAP] if results.topic_set.further_codes else []
-    title = Text(f"Wave {len(results.record.waves) + 1} against wave {len(results.record.waves)}", "bold")
+    title = Text(f"Wave {len(results.record.corpus.waves) + 1} against wave {len(results.record.corpus.waves)}", "bold")
     return Group(title, *([table] if changed else []), Text(" ".join(remarks)))

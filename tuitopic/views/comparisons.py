@@ -15,9 +15,9 @@ from tuitopic.analysis.comparison.run_set import RunSet, grouped
 from tuitopic.analysis.comparison.topic_counts import series_of, suggestions
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted
-from tuitopic.core.results import Topic
-from tuitopic.core.similarity import CLEAR_MATCH
 from tuitopic.store.run import StoredRun
+from tuitopic.topics.results import Topic
+from tuitopic.topics.similarity import CLEAR_MATCH
 from tuitopic.views.bars import bar
 from tuitopic.views.charts import MOST_LINES, Line, chart, legend
 from tuitopic.views.styles import ERROR, FAINT, POSITIVE, SUCCESS, WARNING

@@ -10,13 +10,32 @@ from rich.console import Console
 from tuitopic.analysis.summaries import model_title, topic_set_remarks
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted, share_text
-from tuitopic.core.events import Event, Listener, ProgressEvent, StageEvent
-from tuitopic.core.negative_terms import negative_line
-from tuitopic.core.results import Results, Topic
+from tuitopic.core.events import Event, Listener, ProgressEvent, StageEvent, WarningEvent
+from tuitopic.topics.negative_terms import negative_line
+from tuitopic.topics.results import Results, Topic
 from tuitopic.views.progress import LiveBar
 from tuitopic.views.status import progress_text
+from tuitopic.views.warning import warn
 
 _LISTED_TOPICS = 50
+
+
+@contextmanager
+def python_reporting() -> Iterator[Listener]:
+    """A progress bar while the block runs, and then each warning as one of Python's."""
+    messages = []
+    with progress_bar() as show:
+
+        def listen(event: Event) -> None:
+            if isinstance(event, WarningEvent) and event.passing:
+                warn(event.message)
+            elif isinstance(event, WarningEvent):
+                messages.append(event.message)
+            show(event)
+
+        yield listen
+    for message in messages:
+        warn(message)
 
 
 @contextmanager

@@ -1,8 +1,8 @@
 """Shows a run's events as they come: a live bar on a terminal, plain lines in a log."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from rich.console import Console, Group
 from rich.live import Live
@@ -29,6 +29,30 @@ from tuitopic.views.status import progress_text
 
 _LOG_SECONDS = 10
 _PREVIEW_TOPICS = 8
+
+
+Reporting = Callable[[], AbstractContextManager[Listener]]
+"""How a front end shows an operation's progress, notes and warnings."""
+
+
+class Messages:
+    """A `Reporting` that keeps the warnings and notes, and passes all events on to another if there is one."""
+
+    def __init__(self, shown: Reporting | None = None) -> None:
+        self._shown = shown
+        self.warnings: list[str] = []
+        self.remarks: list[str] = []
+
+    @contextmanager
+    def __call__(self) -> Iterator[Listener]:
+        with self._shown() if self._shown else nullcontext(lambda event: None) as show:
+
+            def listen(event: Event) -> None:
+                if isinstance(event, WarningEvent | NoteEvent):
+                    (self.remarks if isinstance(event, NoteEvent) else self.warnings).append(event.message)
+                show(event)
+
+            yield listen
 
 
 @contextmanager

@@ -3,10 +3,9 @@
 from dataclasses import asdict
 from typing import Any
 
-from tuitopic.core.edits import describe_edit
-from tuitopic.core.negative_terms import negative_label
-from tuitopic.core.results import Results, Topic
 from tuitopic.store.run import StoredRun
+from tuitopic.topics.negative_terms import negative_label
+from tuitopic.topics.results import Results, Topic
 
 
 def run_summary(run: StoredRun) -> dict[str, Any]:
@@ -24,7 +23,7 @@ def run_summary(run: StoredRun) -> dict[str, Any]:
         "vocabulary": manifest.vocabulary,
         "outliers": results.topic_set.outliers if run.has_results else 0,
         "topics": [_topic_summary(topic, results) for topic in topics],
-        "edits": list(map(describe_edit, results.edits)),
+        "edits": list(map(str, results.edits)),
         "metrics": results.metric_values,
         "metrics_for": "edited" if results.is_rescored else "fit",
         "tables": list(results.fitted.tables) if run.has_results else [],

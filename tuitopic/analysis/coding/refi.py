@@ -11,9 +11,9 @@ from tuitopic.analysis.coding.tables import codebook_of
 from tuitopic.analysis.documents import Document
 from tuitopic.api import Row
 from tuitopic.common.printable import one_line
-from tuitopic.core.results import Results
-from tuitopic.core.stages.columns import find_column
-from tuitopic.core.text.cells import CLEANED, cell_text, row_text
+from tuitopic.core.cells import CLEANED, cell_text, row_text
+from tuitopic.corpus.columns import find_column
+from tuitopic.topics.results import Results
 
 CODEBOOK_SUFFIX, PROJECT_SUFFIX = ".qdc", ".qdpx"
 _DECLARATION = b'<?xml version="1.0" encoding="utf-8"?>\n'
@@ -99,7 +99,7 @@ class RefiWriter:
         own_id = cell_text(row.get(self._results.record.corpus.roles.get("id", "")))
         name = f"Row {number + 1}" + (f" ({own_id})" if own_id else "")
         source = Element("TextSource", guid=guid, name=name, plainTextPath=f"internal://{guid}.txt")
-        user = self._guid("user", scores.coder(number))
+        user = self._guid("user", scores.coded_by(number))
         document = Document(number, text, {}, row.get(CLEANED, text))
         mentions = [document.as_written(each) for each in scores.mentions_of(number) if each.topic in self._codes]
         for topic, _, start, stop in mentions:

@@ -1,12 +1,16 @@
 """Which texts a person should look at first: doubtful ones that stand for many others."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from tuitopic.api import Array
-from tuitopic.core.coding.learner import Vectors, likeness_among, with_no_code
-from tuitopic.core.coding.mentions import confidences
-from tuitopic.core.passage_scores import PassageScores
-from tuitopic.core.results import Results
+from tuitopic.api import Array, Table
+from tuitopic.coding.codebook import CODE_SEPARATOR, NO_CODE
+from tuitopic.coding.learner import Vectors, likeness_among, with_no_code
+from tuitopic.coding.mentions import confidences
+from tuitopic.core.cells import row_text
+from tuitopic.topics.passage_scores import PassageScores
+from tuitopic.topics.results import Results, distinct_names
 
 _CANDIDATES, _CODED = 2000, 1500
 _LEAST_DOUBT = 0.02
@@ -18,7 +22,7 @@ def row_confidences(results: Results, rows: Array) -> Array:
 
 
 def review_order(
-    results: Results, count: int, texts: Vectors | None = None, passed_over: Array | None = None
+    results: Results, count: int, texts: Vectors | None = None, passed_over: Sequence[int] = ()
 ) -> list[int]:
     """Each next row is the one most like the doubtful texts that no earlier or coded row is like.
 
@@ -28,7 +32,7 @@ def review_order(
     passages = PassageScores(fitted.text_rows)
     rows, hashes = passages.rows, passages.total(fitted.text_hashes)
     is_coded = np.zeros(len(rows), dtype=bool) if by_person is None else by_person[rows]
-    is_open = ~np.isin(hashes, hashes[is_coded]) & ~np.isin(rows, [] if passed_over is None else passed_over)
+    is_open = ~np.isin(hashes, hashes[is_coded]) & ~np.isin(rows, passed_over)
     _, firsts, copies = np.unique(hashes[is_open], return_index=True, return_counts=True)
     if not len(open_rows := rows[is_open][firsts]):
         return []
@@ -55,6 +59,15 @@ def review_order(
         ]
         covered[nearer] = likeness[best, nearer]
     return list(candidates[order].tolist())
+
+
+def review_table(results: Results, rows: Sequence[int]) -> Table:
+    names, lines = distinct_names(results.topics), []
+    for row in rows:
+        codes = [names[each.topic] for each in results.row_scores.mentions_of(row) if each.topic in names]
+        text = row_text(results.fitted.rows[row], results.record.corpus.text_columns)
+        lines.append([row, CODE_SEPARATOR.join(codes) or NO_CODE, text])
+    return Table(["row", "codes", "text"], lines)
 
 
 def _doubt(results: Results, rows: Array) -> Array:

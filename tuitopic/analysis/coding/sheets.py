@@ -11,13 +11,12 @@ import numpy as np
 
 from tuitopic.analysis.coding.agreement import Codes, agreement
 from tuitopic.api import InputError, Row, Table
+from tuitopic.coding.codebook import NO_CODE, column_called
 from tuitopic.common.wording import counted
-from tuitopic.core.coding.codebook import NO_CODE, column_called
-from tuitopic.core.edits import edits_hash
-from tuitopic.core.passage_scores import PassageScores
+from tuitopic.core.cells import cell_number, cell_text, column_names, folded, row_text
 from tuitopic.core.records import Agreement, Validation
-from tuitopic.core.results import Results, distinct_names
-from tuitopic.core.text.cells import cell_number, cell_text, column_names, folded, row_text
+from tuitopic.topics.passage_scores import PassageScores
+from tuitopic.topics.results import Results, distinct_names
 
 SHEET_COLUMNS = ("row", "text", "code")
 MODEL = "the model"
@@ -165,6 +164,6 @@ def validation(results: Results, sheets: Sequence[Sheet]) -> Validation:
         with_model=[compared(sheet, MODEL, model, fix) for sheet in sheets],
         between_people=people[0] if people else None,
         left_out=dict(+left_out),
-        edits=edits_hash(results.edits),
+        edits=results.version,
         rows=results.record.corpus.rows,
     )

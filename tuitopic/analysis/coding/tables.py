@@ -7,12 +7,12 @@ import numpy as np
 
 from tuitopic.analysis.document_table import SizedRows, free_names
 from tuitopic.analysis.documents import read_document
-from tuitopic.analysis.quotes import TermWeights, excerpt
+from tuitopic.analysis.quotes import Dropped, TermWeights, excerpt
 from tuitopic.api import Table
-from tuitopic.core.coding.codebook import EXAMPLE_SEPARATOR
+from tuitopic.coding.codebook import EXAMPLE_SEPARATOR
 from tuitopic.core.records import Code, TopicRecord
-from tuitopic.core.results import Results, Topic, distinct_names
-from tuitopic.core.tree import topic_tree
+from tuitopic.topics.results import Results, Topic, distinct_names
+from tuitopic.topics.tree import topic_tree
 
 _EXAMPLES, _EXAMPLE_RANGE = 8, 0.8  # spread over so much of a topic's ranking, as its edge would mislead
 _DESCRIBING_TERMS = 8
@@ -20,7 +20,7 @@ _DESCRIBING_TERMS = 8
 
 def codebook_of(results: Results) -> dict[int, Code]:
     """By id, each heading before the codes under it."""
-    nodes, notes = topic_tree(results.topic_set), results.notes()
+    nodes, notes = topic_tree(results.topic_set), results.notes
     topics = {node.topic.id: Topic.from_record(node.topic, notes) for node in nodes}
     names = distinct_names([*results.topics, *(topics[node.topic.id] for node in nodes if node.topic.is_heading)])
     return {
@@ -45,11 +45,11 @@ def _description(topic: Topic, record: TopicRecord) -> str:
 
 def _examples(results: Results, record: TopicRecord) -> list[str]:
     """The book's own and the pinned quotes. If there are few, some of the topic's texts that have no other code."""
-    marks, rows = results.edit_summary.quotes, np.flatnonzero(results.members == record.id)
+    marks, rows = results.outline.quotes, np.flatnonzero(results.members == record.id)
     parts = [
         results.fitted.topic_set.topics[part]
-        for part in results.edit_summary.parts(record.id)
-        if part < results.edit_summary.fitted_count
+        for part in results.outline.parts(record.id)
+        if part < results.outline.fitted_count
     ]
     examples = [text for part in parts if part.code for text in part.code.examples]
     chosen = [row for row, is_pinned in marks.items() if is_pinned and results.members[row] == record.id]
@@ -58,7 +58,8 @@ def _examples(results: Results, record: TopicRecord) -> list[str]:
     if len(rows) and (wanted := _EXAMPLES - len(examples) - len(chosen)) > 0:
         rows = rows[np.argsort(-results.theta[rows, record.id], kind="stable")]
         places = np.unique(np.linspace(0, _EXAMPLE_RANGE * len(rows), wanted, endpoint=False).astype(int))
-        chosen += [row for row in rows[places].tolist() if row not in marks]
+        dropped = Dropped(results)
+        chosen += [row for row in rows[places].tolist() if row not in marks and not dropped.bars(row)]
     terms, columns = TermWeights(results, record), results.record.corpus.text_columns
     examples += [excerpt(read_document(results, row, columns).text, terms) for row in chosen]
     return list(dict.fromkeys(examples))
@@ -83,7 +84,7 @@ def coding_table(results: Results) -> Table:
     def lines() -> Iterator[list[Any]]:
         for number, row in enumerate(results.fitted.rows):
             topics = {mention.topic for mention in scores.mentions_of(number)}
-            ours = [scores.coder(number), *(int(topic in topics) for topic in names)]
+            ours = [scores.coded_by(number), *(int(topic in topics) for topic in names)]
             yield [*map(row.get, theirs), *([None] * len(ours) if scores.skips[number] else ours)]
 
     columns = list(theirs)
@@ -94,7 +95,7 @@ def coding_table(results: Results) -> Table:
 
 def agreement_table(results: Results) -> Table:
     """For each pair of coders, a row for all codes and then one for each."""
-    validation = results.notes().validation
+    validation = results.notes.validation
     assert validation is not None
     columns = ["first", "second", "code", "by_first", "by_second", "precision", "recall"]
     columns += ["kappa", "kappa_low", "kappa_high", "alpha", "alpha_low", "alpha_high"]
@@ -124,7 +125,7 @@ def growth_table(results: Results) -> Table:
     from statsmodels.stats.multitest import multipletests
     from statsmodels.stats.proportion import confint_proportions_2indep, proportions_ztest
 
-    ends = results.record.corpus.rows - np.cumsum([0, *(wave.rows for wave in reversed(results.record.waves))])
+    ends = results.record.corpus.rows - np.cumsum([0, *(wave.rows for wave in reversed(results.record.corpus.waves))])
     before, now = slice(ends[2] if len(ends) > 2 else 0, ends[1]), slice(ends[1], ends[0])
     sizes = [int(np.sum(results.fitted.skips[wave] == 0)) for wave in (now, before)]
     counts = np.array([results.coding[wave].sum(axis=0) for wave in (now, before)])

@@ -9,8 +9,8 @@ import numpy as np
 from tuitopic.analysis.comparison.run_set import ComparedRun, RunSet
 from tuitopic.api import Array, InputError, Table
 from tuitopic.core.records import TopicSet
-from tuitopic.core.results import Results, Topic
-from tuitopic.core.similarity import CLEAR_MATCH, member_similarity, score_correlation, term_similarity
+from tuitopic.topics.results import Results, Topic
+from tuitopic.topics.similarity import CLEAR_MATCH, member_similarity, score_correlation, term_similarity
 
 _MOST_ROWS = 50_000
 _UNRELATED = 0.2
@@ -144,7 +144,7 @@ def stability(run: ComparedRun, runs: Sequence[ComparedRun]) -> list[Stability]:
         for pair in pair_topics(Results(run.results.fitted), Results(other.results.fitted)):
             if pair.first:
                 similarities[pair.first.id].append(pair.similarity or 0.0)
-    notes = run.results.notes()
+    notes = run.results.notes
     return [Stability(Topic.from_record(record, notes), similarities[record.id]) for record in topics]
 
 

@@ -11,7 +11,7 @@ from tuitopic.analysis.comparison.differences import TOPICS, distinguishing_keys
 from tuitopic.api import InputError
 from tuitopic.common.wording import counted, suggest
 from tuitopic.core.records import FitRecord, MetricRecord
-from tuitopic.core.results import Results
+from tuitopic.topics.results import Results
 
 T = TypeVar("T")
 KeyT = TypeVar("KeyT", bound=Hashable)

@@ -16,7 +16,7 @@ from tuitopic.analysis.table_rows import rows_as_dicts
 from tuitopic.api import Table
 from tuitopic.common.wording import counted, listed
 from tuitopic.core.records import Question
-from tuitopic.core.results import Results
+from tuitopic.topics.results import Results
 
 _FIGURES = ("estimate", "low", "high", "p", "q", "error")
 _MOST_OF_ONE = 2  # findings about one topic or one group, before others have had their turn

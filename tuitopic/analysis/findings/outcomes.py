@@ -13,7 +13,7 @@ from tuitopic.analysis.findings.sample import FEWEST_TEXTS, Sample, indicators
 from tuitopic.analysis.findings.variables import Kind
 from tuitopic.api import Array, InputError
 from tuitopic.common.wording import counted
-from tuitopic.core.results import Topic
+from tuitopic.topics.results import Topic
 
 _MANY_WITH_SEVERAL = 0.1
 _FEWEST_OF_EACH = 5

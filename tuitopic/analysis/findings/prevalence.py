@@ -9,8 +9,8 @@ from scipy import sparse
 from tuitopic.analysis.findings.effect import Effect
 from tuitopic.analysis.findings.sample import FEWEST_CLUSTERS, FEWEST_TEXTS, Sample, indicators, standardized
 from tuitopic.api import Array, InputError
-from tuitopic.core.results import Topic
 from tuitopic.core.wording_vectors import membership
+from tuitopic.topics.results import Topic
 
 _FEWEST_WITH_TOPIC = 5
 _TOO_RARE = f"fewer than {_FEWEST_WITH_TOPIC} texts with the topic, or without it"

@@ -9,7 +9,7 @@ from tuitopic.analysis.findings.suggestions import usual_questions
 from tuitopic.analysis.findings.variables import checked, read_columns
 from tuitopic.api import InputError
 from tuitopic.core.records import Asked, Question
-from tuitopic.core.results import Results
+from tuitopic.topics.results import Results
 
 
 def latest_answer(results: Results, asked: Asked) -> Answer:

@@ -20,9 +20,9 @@ from tuitopic.analysis.findings.variables import (
 from tuitopic.api import Array, InputError
 from tuitopic.common.wording import counted, listed
 from tuitopic.core.records import Question
-from tuitopic.core.results import Results
-from tuitopic.core.text.scales import commonest
 from tuitopic.core.wording_vectors import membership
+from tuitopic.corpus.text.scales import commonest
+from tuitopic.topics.results import Results
 
 FEWEST_TEXTS, FEWEST_CLUSTERS = 10, 5
 """For a group, or a topic's texts, to be compared with the others."""

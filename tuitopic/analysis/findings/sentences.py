@@ -9,8 +9,8 @@ import numpy as np
 from tuitopic.analysis.findings.effect import Effect
 from tuitopic.analysis.findings.variables import DAYS_IN_YEAR, Kind, Variable
 from tuitopic.common.wording import listed
+from tuitopic.core.cells import folded
 from tuitopic.core.records import Question
-from tuitopic.core.text.cells import folded
 
 CAUTION = "These are associations, not causes. The intervals do not allow for errors in the topics themselves."
 _PERIODS = {"decade": 10, "year": 1, "month": 1 / 12, "week": 7 / DAYS_IN_YEAR, "day": 1 / DAYS_IN_YEAR}

@@ -8,10 +8,10 @@ from itertools import islice
 
 from tuitopic.analysis.trends import trend_columns
 from tuitopic.api import InputError
+from tuitopic.core.cells import cell_text, folded
 from tuitopic.core.records import Asked, Question, Sentiment
-from tuitopic.core.results import Results
-from tuitopic.core.text.cells import cell_text, folded
-from tuitopic.core.text.scales import read_scale
+from tuitopic.corpus.text.scales import read_scale
+from tuitopic.topics.results import Results
 
 _RATING_NAME = re.compile(r"rating|stars?\b|score|satisf|nps\b|recommend|bewertung|sterne|[ée]toiles", re.IGNORECASE)
 _SAMPLED_ROWS = 1000

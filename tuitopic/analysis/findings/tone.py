@@ -18,13 +18,13 @@ from tuitopic.analysis.findings.variables import (
     require_rating,
     scored_rows,
 )
-from tuitopic.analysis.quotes import Quote, QuoteKind, TermWeights, excerpt
+from tuitopic.analysis.quotes import Dropped, Quote, QuoteKind, TermWeights, excerpt
 from tuitopic.analysis.table_rows import rows_as_dicts
 from tuitopic.api import Array, InputError, Table
 from tuitopic.common.wording import counted
 from tuitopic.core.records import Asked, Question, Sentiment
-from tuitopic.core.results import Results, Topic
-from tuitopic.core.text.passages import word_count
+from tuitopic.corpus.text.passages import word_count
+from tuitopic.topics.results import Results, Topic
 
 Passage = tuple[int, int, int]
 """A row, and where in its text the words are that earned a topic. 0 and 0 stand for the whole text."""
@@ -201,7 +201,7 @@ def _ranked(topics: list[TopicTone], method: str, notes: list[str]) -> Tone:
 
 
 def _divided(results: Results, topic: Topic, rows: Array, sides: Array, strengths: Array) -> TopicTone:
-    terms, marks = TermWeights(results, results.topic_set.topics[topic.id]), results.edit_summary.quotes
+    terms, dropped = TermWeights(results, results.topic_set.topics[topic.id]), Dropped(results)
 
     def quotes(side: Side) -> list[Quote]:
         """The clearest in tone among those that are typical of the topic."""
@@ -211,7 +211,7 @@ def _divided(results: Results, topic: Topic, rows: Array, sides: Array, strength
         texts = {
             excerpt(passage_text(results, _passage(results, row, topic.id)), terms): row
             for row in best
-            if marks.get(row, True)
+            if not dropped.bars(row)
         }
         fullest = sorted(texts, key=lambda text: (word_count(text) < _ENOUGH_WORDS, not terms.mass(text)))
         return [Quote(texts[text], QuoteKind.TYPICAL, text) for text in fullest[:_QUOTES]]

@@ -11,12 +11,12 @@ import numpy as np
 
 from tuitopic.api import Array, InputError
 from tuitopic.common.wording import counted
+from tuitopic.core.cells import cell_text, is_number, spelling_groups
 from tuitopic.core.records import Question
-from tuitopic.core.results import Results
-from tuitopic.core.stages.columns import find_column
-from tuitopic.core.text.cells import cell_text, is_number, spelling_groups
-from tuitopic.core.text.dates import read_date, read_dates
-from tuitopic.core.text.scales import Scale, commonest, read_scale
+from tuitopic.corpus.columns import find_column
+from tuitopic.corpus.text.dates import read_date, read_dates
+from tuitopic.corpus.text.scales import Scale, commonest, read_scale
+from tuitopic.topics.results import Results
 
 DAYS_IN_YEAR = 365.25
 _TRIED_AS_DATES = 20

@@ -7,7 +7,7 @@ from tuitopic.analysis.findings.sentences import CAUTION
 from tuitopic.analysis.quotes import ShortQuotes
 from tuitopic.analysis.summaries import SHARES_OVERLAP, question_wordings
 from tuitopic.common.wording import counted, listed, share_text
-from tuitopic.core.results import Results
+from tuitopic.topics.results import Results
 
 _WORDS = 540  # which leaves room under 600 for the title, the headings and the names of the folded sections
 _MOST_FINDINGS, _WORDS_FOR_FINDINGS = 5, 180
@@ -69,7 +69,7 @@ def _analysed(results: Results) -> str:
         ),
         *([SHARES_OVERLAP] if topics.further_codes else []),
     ]
-    if (validation := results.notes().validation) and validation.with_model:
+    if (validation := results.notes.validation) and validation.with_model:
         check = validation.with_model[0]
         sentences.append(f"A person agreed with the coding on {check.same:.0%} of {counted(check.documents, 'text')}.")
     return " ".join(sentences)

@@ -9,7 +9,7 @@ from tuitopic.analysis.document_map import DocumentMap, colouring
 from tuitopic.analysis.documents import read_document
 from tuitopic.analysis.quotes import Dropped
 from tuitopic.common.wording import shortened
-from tuitopic.core.results import Results
+from tuitopic.topics.results import Results
 
 _CHARACTERS = 400
 

@@ -11,11 +11,14 @@ from tuitopic.analysis.findings.tone import Tone
 from tuitopic.analysis.report.statistics import statistical_methods
 from tuitopic.analysis.summaries import question_wordings
 from tuitopic.common.wording import counted, listed
-from tuitopic.core.edits import describe_edit, edits_hash, rows_of
 from tuitopic.core.records import NON_ANSWER, Agreement
-from tuitopic.core.results import Results
-from tuitopic.core.text.language import shares_text
+from tuitopic.corpus.text.language import shares_text
 from tuitopic.settings.options import as_toml
+from tuitopic.topics.edits.found import Found
+from tuitopic.topics.edits.judgement import Judgement
+from tuitopic.topics.edits.learn import Learn
+from tuitopic.topics.edits.quote import Quote
+from tuitopic.topics.results import Results
 
 _TESTS = {"": "was", "not": "was not", "min": "was at least", "max": "was at most"}
 _STOP_LISTS = {"function_words": "function words", "nltk": "NLTK's stop words"}
@@ -184,11 +187,12 @@ class Methods:
         results, record = self._results, self._record
         known = 0 if results.fitted.known is None else int(results.fitted.known.sum())
         examples = sum(len(topic.code.examples) for topic in results.fitted.topic_set.topics if topic.code)
-        reviewed = len({edit.row for edit in results.edits if edit.action == "code"})
+        reviewed = len(results.outline.coders)
         taught = [counted(examples, "example") + " in the codebook"] if examples else []
         taught += [counted(known, "row") + " that had been coded before"] if known else []
-        learned = [edit.learned for edit in results.edits if edit.learned]
-        added, new = sum(wave.rows for wave in record.waves), len(results.edit_summary.found)
+        learned = [edit for edit in results.edits if isinstance(edit, Learn)]
+        waves = [wave for wave in record.corpus.waves if wave.earlier_run]
+        added, new = sum(wave.rows for wave in waves), len(results.outline.found)
         return [
             f"It learned from {listed(taught)}." if taught else "",
             (
@@ -205,7 +209,7 @@ class Methods:
                 else ""
             ),
             (
-                f"{counted(added, 'row')} came in {counted(len(record.waves), 'later wave')} and were scored with no "
+                f"{counted(added, 'row')} came in {counted(len(waves), 'later wave')} and were scored with no "
                 f"refit. Among them we found {counted(new, 'new topic')}."
                 if added
                 else ""
@@ -213,14 +217,14 @@ class Methods:
         ]
 
     def _validation(self) -> list[str]:
-        if not (validation := self._results.notes().validation):
+        if not (validation := self._results.notes.validation):
             return ["The topics were not checked against a blind sample coded by a person."]
 
         def figures(pair: Agreement) -> str:
             return f"Cohen's kappa was {estimate_text(pair.kappa)} and Krippendorff's alpha {estimate_text(pair.alpha)}"
 
         people, coders = validation.between_people, ("A person", "A second person")
-        is_current = (validation.edits, validation.rows) == (edits_hash(self._results.edits), self._record.corpus.rows)
+        is_current = (validation.edits, validation.rows) == (self._results.version, self._record.corpus.rows)
         return [
             *(
                 f"{coder} coded {counted(pair.documents, 'text')} that the model had not learned from, on a sheet that "
@@ -235,10 +239,8 @@ class Methods:
 
     def _evaluation(self) -> list[str]:
         results = self._results
-        told_apart = ("move", "assign", "pin", "drop", "code", "learn", "new-topics")
-        edits = [describe_edit(edit) for edit in results.edits if edit.action not in told_apart]
-        if moved := len({row for edit in results.edits if edit.action in ("move", "assign") for row in rows_of(edit)}):
-            edits.append(f"moved {counted(moved, 'document')} to another topic or to none")
+        # The paragraph on coding tells of these. A choice of quotes is no part of the method.
+        edits = [str(edit) for edit in results.edits if type(edit) not in (Judgement, Learn, Found, Quote)]
         return [
             self._scores("The fit", results.record.metric_values),
             f"After scoring, we {listed(edits)}." if edits else "",
@@ -253,7 +255,7 @@ class Methods:
         return f"{what} scored {listed(metrics)}." if metrics else ""
 
     def _naming(self) -> str:
-        notes = self._results.notes()
+        notes = self._results.notes
         if not (naming := notes.naming or self._settings["naming"]):
             return ""
         shown = {topic.id for topic in self._results.topic_set.shown}

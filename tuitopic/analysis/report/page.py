@@ -19,11 +19,11 @@ from tuitopic.analysis.trends import Trend, default_column, find_trend
 from tuitopic.api import InputError
 from tuitopic.common.printable import printable
 from tuitopic.common.wording import metric_text, share_text, shortened
-from tuitopic.core.negative_terms import NegativeSide, negative_line, negative_side
+from tuitopic.core.cells import cleaned_text
 from tuitopic.core.records import TOP_TERMS, Asked, Pole, TopicRecord
-from tuitopic.core.results import Results, Topic
-from tuitopic.core.text.cells import cleaned_text
-from tuitopic.core.tree import topic_tree
+from tuitopic.topics.negative_terms import NegativeSide, negative_line, negative_side
+from tuitopic.topics.results import Results, Topic
+from tuitopic.topics.tree import topic_tree
 
 _EXAMPLES, _EXAMPLE_CHARACTERS, _COMPASS_TOPICS = 3, 500, 100
 _RANKED_GROUPS = 6
@@ -66,7 +66,7 @@ class Report:
         return self._with_quotes and bool(line) and not self._dropped.is_quoted_in(line)
 
     def page(self, title: str, run_id: str) -> str:
-        results, notes = self._results, self._results.notes()
+        results, notes = self._results, self._results.notes
         environment = jinja2.Environment(
             loader=jinja2.PackageLoader(__name__.rpartition(".")[0], "assets"),
             autoescape=True,

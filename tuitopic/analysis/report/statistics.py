@@ -7,7 +7,7 @@ from tuitopic.analysis.findings.questions import Findings
 from tuitopic.analysis.findings.sample import FEWEST_TEXTS
 from tuitopic.analysis.findings.sentences import Measure
 from tuitopic.common.wording import counted, listed
-from tuitopic.core.versions import package_versions
+from tuitopic.fitting.versions import package_versions
 
 _STATSMODELS = (
     "Seabold, S., and Perktold, J. (2010). Statsmodels: Econometric and statistical modeling with Python. "

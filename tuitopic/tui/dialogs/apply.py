@@ -1,12 +1,12 @@
 """Asks for a file of new documents, and writes their scores."""
 
 from pathlib import Path
+from typing import Any
 
 from textual.app import ComposeResult
 
-from tuitopic.execution import tasks
-from tuitopic.settings.options import as_toml
-from tuitopic.store.run import StoredRun
+from tuitopic.folder_run import FolderRun
+from tuitopic.operations.live import LiveRun
 from tuitopic.tui.dialogs.file_dialog import FileDialog, typed_path
 from tuitopic.tui.dialogs.questions import dialog_box
 from tuitopic.tui.session import Session
@@ -15,12 +15,13 @@ from tuitopic.tui.widgets.options_form import form_row
 
 
 class ApplyDialog(FileDialog):
-    def __init__(self, run: StoredRun, session: Session) -> None:
+    def __init__(self, live: LiveRun, session: Session) -> None:
+        run = live.run
         super().__init__(
             f"{Path(run.manifest.project).stem}-applied.csv",
             "The new documents are scored with this run's topics, names and edits.",
         )
-        self._run, self._session = run, session
+        self._live, self._session = live, session
         self._corpus = text_field(placeholder="the file of new documents")
         self._column = text_field(placeholder=", ".join(run.manifest.corpus.text_columns))
 
@@ -34,20 +35,11 @@ class ApplyDialog(FileDialog):
 
     def on_input_submitted(self) -> None:
         corpus, column = typed_path(self._corpus), self._column.value.strip()
-        assignments = [f"corpus.text={as_toml(column)}"] if column else []
+        keys: dict[str, Any] = {"text": column} if column else {}
 
         def apply(path: Path) -> str:
-            task = (
-                self._run.path,
-                self._session.project_file,
-                corpus,
-                path,
-                assignments,
-                Path.cwd(),
-                self.is_forced(path),
-            )
-            message, warnings = self._session.helper.call(tasks.apply_to_file, *task)
-            return "\n".join([f"{message} Wrote {path.absolute()}", *warnings])
+            _, said = self._session.ask(self._live, FolderRun.apply, corpus, path, force=self.is_forced(path), **keys)
+            return "\n".join([*said.remarks, f"Wrote {path.absolute()}", *said.warnings])
 
         if self._corpus.value.strip():
             self.write(apply)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from rich.console import Group, RenderableType
 from rich.text import Text
@@ -9,14 +10,11 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
+from tuitopic.coding.codebook import NO_CODE
 from tuitopic.common.printable import printable
 from tuitopic.common.wording import counted
-from tuitopic.core.coding.codebook import NO_CODE
-from tuitopic.core.context import FitLog
-from tuitopic.execution import tasks
-from tuitopic.execution.validation import validate, write_sheet
-from tuitopic.settings.options import as_toml
-from tuitopic.store.run import StoredRun
+from tuitopic.folder_run import FolderRun
+from tuitopic.operations.live import LiveRun
 from tuitopic.tui.dialogs.file_dialog import FileDialog, typed_path
 from tuitopic.tui.dialogs.questions import Dialog, dialog_box
 from tuitopic.tui.session import Session
@@ -24,6 +22,7 @@ from tuitopic.tui.widgets.fields import text_field
 from tuitopic.tui.widgets.options_form import form_row
 from tuitopic.tui.widgets.titles import set_titles
 from tuitopic.views.coding import growth_view, validation_view
+from tuitopic.views.progress import Messages
 
 
 class Outcome(Dialog[None]):
@@ -42,7 +41,7 @@ def _with_remarks(remarks: list[str], view: RenderableType) -> Group:
 
 
 class ValidateDialog(FileDialog):
-    def __init__(self, run: StoredRun) -> None:
+    def __init__(self, run: FolderRun) -> None:
         hint = "To get a blind sample to code, name a new file. To measure agreement, name a coded sheet."
         super().__init__(f"{Path(run.manifest.project).stem}-check.xlsx", hint)
         self._run, self._second = run, text_field(placeholder="a second coder's sheet, if any")
@@ -56,14 +55,19 @@ class ValidateDialog(FileDialog):
         others = [typed_path(self._second)] if self._second.value.strip() else []
 
         def sample(path: Path) -> str:
+            rows = self._run.validate(output=path)["rows"]
             return (
-                f"Wrote {counted(write_sheet(self._run, path), 'text')} to {path.absolute()}. Fill in its column "
+                f"Wrote {counted(rows, 'text')} to {path.absolute()}. Fill in its column "
                 f'"code", with ";" between codes and "{NO_CODE}" where none fits. Then press V again.'
             )
 
         def compare(path: Path) -> Callable[[], object]:
-            view = validation_view(validate(self._run, [path, *others], log := FitLog()))
-            return lambda: app.push_screen(Outcome("Agreement", _with_remarks(log.record.warnings, view)))
+            self._run.reporting = said = Messages()
+            self._run.validate(path, *others)
+            figures = self._run.results.extras.validation
+            assert figures is not None
+            view = _with_remarks(said.warnings, validation_view(figures))
+            return lambda: app.push_screen(Outcome("Agreement", view))
 
         if others or typed_path(self.file).exists():
             self.start("Comparing…", compare)
@@ -72,14 +76,14 @@ class ValidateDialog(FileDialog):
 
 
 class UpdateDialog(FileDialog):
-    def __init__(self, run: StoredRun, session: Session) -> None:
+    def __init__(self, live: LiveRun, session: Session) -> None:
         super().__init__(
             "",
             "This makes a new run with the new rows. It keeps this run's topics, names and codes, and adds any new "
             "topics.",
         )
-        self._run, self._session = run, session
-        self._column = text_field(placeholder=", ".join(run.manifest.corpus.text_columns))
+        self._live, self._session = live, session
+        self._column = text_field(placeholder=", ".join(live.corpus.text_columns))
 
     def compose(self) -> ComposeResult:
         rows = form_row("file", self.file, ""), form_row("column", self._column, "")
@@ -87,14 +91,14 @@ class UpdateDialog(FileDialog):
 
     def on_input_submitted(self) -> None:
         app, column = self.app, self._column.value.strip()
-        assignments = [f"corpus.text={as_toml(column)}"] if column else []
+        keys: dict[str, Any] = {"text": column} if column else {}
 
         def update(path: Path) -> str | Callable[[], object]:
-            task = self._run.path, self._session.project_file, path, assignments, Path.cwd()
-            folder, remarks = self._session.helper.call(tasks.update, *task)
-            if folder == self._run.path:
-                return "\n".join(remarks)
-            view = _with_remarks(remarks, growth_view(StoredRun(folder).results))
+            run, said = self._session.ask(self._live, FolderRun.update, path, **keys)
+            assert isinstance(run, FolderRun)
+            if (folder := run.path) == self._live.run.path:
+                return "\n".join([*said.remarks, *said.warnings])
+            view = _with_remarks([*said.remarks, *said.warnings], growth_view(run.results))
 
             def show() -> None:
                 self._session.open(folder)

@@ -10,13 +10,12 @@ from textual.widgets import Select
 from tuitopic.analysis.coding.refi import PROJECT_SUFFIX
 from tuitopic.analysis.tables import TONE, table_names
 from tuitopic.api import ExporterPlugin, Table
-from tuitopic.core.text.cells import comma_separated
-from tuitopic.execution.export import (
+from tuitopic.core.cells import comma_separated
+from tuitopic.folder_run import FolderRun
+from tuitopic.operations.export import (
     REPORT,
     REPORT_SUFFIXES,
     InView,
-    export_table,
-    export_title,
     table_for,
     table_writer,
 )
@@ -31,7 +30,7 @@ _CONFIDENTIAL = "report without quotes"
 
 
 class ExportDialog(FileDialog):
-    def __init__(self, run: StoredRun, in_view: InView, shown: str) -> None:
+    def __init__(self, run: FolderRun, in_view: InView, shown: str) -> None:
         """`shown` is the table to offer first, if the run has one of that name."""
         first, *others = known = [*table_names(run.results), TONE]
         names = list(dict.fromkeys([*([shown] if shown in known else []), first, REPORT, _CONFIDENTIAL, *others]))
@@ -73,9 +72,9 @@ class ExportDialog(FileDialog):
         def export(path: Path) -> str:
             table = REPORT if chosen == _CONFIDENTIAL else table_for(path) or chosen
             in_view = replace(self._in_view, quotes=chosen != _CONFIDENTIAL, columns=columns)
-            remarks = export_table(self._run, table, path, in_view, self.is_forced(path))
-            about = remarks if table_for(path) else []
-            return "\n".join([f"Wrote the {export_title(table, path)} to {path.absolute()}", *about])
+            exported = self._run.export_view(path, table, in_view, self.is_forced(path))
+            about = exported.remarks if table_for(path) else []
+            return "\n".join([f"Wrote the {exported.title} to {path.absolute()}", *about])
 
         self.write(export)
 

@@ -12,7 +12,7 @@ from textual.widgets import Input, Static
 from tuitopic.common.errors import explain
 from tuitopic.common.files import user_path
 from tuitopic.common.printable import printable
-from tuitopic.execution.own_outputs import may_hold_work
+from tuitopic.operations.own_outputs import may_hold_work
 from tuitopic.tui.dialogs.questions import Dialog
 from tuitopic.tui.feedback import EXPECTED_ERRORS, tell
 from tuitopic.tui.widgets.fields import text_field

@@ -9,7 +9,7 @@ from rich.text import Text
 from textual.containers import Container
 from textual.message import Message
 
-from tuitopic.execution.live import LiveRun
+from tuitopic.operations.live import LiveRun
 from tuitopic.tui.background import in_background
 from tuitopic.tui.feedback import reporting, tell
 from tuitopic.tui.session import Session

@@ -11,7 +11,7 @@ from textual.widgets import Label, Select
 
 from tuitopic.analysis.trends import PERIODS, Trend, find_trend, trend_columns
 from tuitopic.common.printable import printable
-from tuitopic.execution.live import LiveRun
+from tuitopic.operations.live import LiveRun
 from tuitopic.tui.cycling import next_choice
 from tuitopic.tui.panes.base import Selection, Tab
 from tuitopic.tui.session import Session

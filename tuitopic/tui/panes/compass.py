@@ -10,8 +10,8 @@ from textual.widgets import Input, Label, Select
 from tuitopic.analysis.documents import compass_terms
 from tuitopic.common.errors import explain
 from tuitopic.common.printable import one_line, printable
-from tuitopic.execution import tasks
-from tuitopic.execution.live import LiveRun
+from tuitopic.folder_run import FolderRun
+from tuitopic.operations.live import LiveRun
 from tuitopic.tui.feedback import EXPECTED_ERRORS, reporting
 from tuitopic.tui.panes.base import Selection, Tab
 from tuitopic.tui.panes.topic_picker import TopicPicker
@@ -88,7 +88,7 @@ class CompassTab(Tab):
     def _place(self, live: LiveRun, phrase: str) -> None:
         position = None
         with reporting(self):
-            position = self.session.helper.call(tasks.place_phrase, live.run.path, self.session.project_file, phrase)
+            position, _ = self.session.ask(live, FolderRun.place_phrase, phrase)
         if self.app.is_running:
             self.app.call_from_thread(self._placed, live, phrase, position)
 

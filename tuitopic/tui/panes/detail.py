@@ -13,11 +13,11 @@ from tuitopic.analysis.documents import read_document
 from tuitopic.analysis.summaries import tightness_line
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted, metric_text
-from tuitopic.core.negative_terms import NegativeSide, negative_side
 from tuitopic.core.records import Pole, TopicRecord, TopicSet
-from tuitopic.core.results import Topic
-from tuitopic.core.tree import Node
-from tuitopic.execution.live import LiveRun
+from tuitopic.operations.live import LiveRun
+from tuitopic.topics.negative_terms import NegativeSide, negative_side
+from tuitopic.topics.results import Topic
+from tuitopic.topics.tree import Node
 from tuitopic.tui.panes.topic_lines import excerpt, marked, marks, negative_remark, weight_lines
 from tuitopic.tui.widgets.canvas import Canvas
 from tuitopic.tui.widgets.line_list import LineList

@@ -10,7 +10,7 @@ from textual.widgets import Label, Select
 from tuitopic.common.errors import explain
 from tuitopic.common.printable import printable
 from tuitopic.common.wording import counted
-from tuitopic.execution.live import LiveRun
+from tuitopic.operations.live import LiveRun
 from tuitopic.tui.cycling import next_choice
 from tuitopic.tui.feedback import EXPECTED_ERRORS
 from tuitopic.tui.panes.base import Selection, Tab

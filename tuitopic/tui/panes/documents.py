@@ -15,9 +15,9 @@ from tuitopic.analysis.documents import ranked_rows, read_document
 from tuitopic.common.errors import explain
 from tuitopic.common.printable import printable
 from tuitopic.common.wording import counted
-from tuitopic.core.text.word_patterns import word_pattern
-from tuitopic.execution import tasks
-from tuitopic.execution.live import LiveRun
+from tuitopic.corpus.text.word_patterns import word_pattern
+from tuitopic.folder_run import FolderRun
+from tuitopic.operations.live import LiveRun
 from tuitopic.tui.cycling import next_choice
 from tuitopic.tui.feedback import EXPECTED_ERRORS
 from tuitopic.tui.panes.base import Selection, Tab
@@ -107,12 +107,12 @@ class DocumentsTab(Tab):
 
     def _search(self, live: LiveRun, query: str, kind: str) -> None:
         if kind == "words":
-            search, title, score_format = tasks.search_by_words, f"With “{query}”", "{:4}×"
+            title, score_format = f"With “{query}”", "{:4}×"
         else:
-            search, title, score_format = tasks.search_by_meaning, f"Nearest to “{query}”", "{:5.2f}"
+            title, score_format = f"Nearest to “{query}”", "{:5.2f}"
         self.work_out(
             "list",
-            lambda: self.session.helper.call(search, live.run.path, self.session.project_file, query),
+            lambda: self.session.ask(live, FolderRun.search, query, by_meaning=kind != "words")[0],
             lambda found: self._show_rows(live, title, *found, score_format),
             lambda problem: self._show_message("Search", Text(printable(problem))),
         )

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from tuitopic.common.printable import one_line, printable
 from tuitopic.common.wording import shortened
-from tuitopic.core.results import Mention
+from tuitopic.topics.results import Mention
 from tuitopic.views.styles import FAINT
 
 _COLOURS = ("green", "yellow", "blue", "magenta")

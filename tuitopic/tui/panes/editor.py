@@ -7,17 +7,16 @@ from typing import Any, TypeVar
 from textual.widget import Widget
 
 from tuitopic.common.wording import capitalized, counted
-from tuitopic.core.edits import describe_edit
-from tuitopic.core.records import Edit, NewTopic
-from tuitopic.core.tree import topic_tree
-from tuitopic.execution import tasks
-from tuitopic.execution.live import LiveRun
-from tuitopic.store.run import add_edit, undo_edit
+from tuitopic.folder_run import FolderRun
+from tuitopic.operations.live import LiveRun
+from tuitopic.topics.edit import Edit
+from tuitopic.topics.tree import topic_tree
 from tuitopic.tui.background import in_background
 from tuitopic.tui.dialogs.questions import Choice, Pick, PickMany, Prompt
 from tuitopic.tui.feedback import reporting, tell
 from tuitopic.tui.panes.split_preview import SplitDialog
 from tuitopic.tui.session import Session
+from tuitopic.views.progress import Messages
 
 T = TypeVar("T")
 
@@ -46,7 +45,7 @@ class Editor:
                 self.outliers,
                 topics.has_assignable_outliers,
             ),
-            (f"Undo: {describe_edit(edits[-1]) if edits else ''}  (u)", self.undo, edits),
+            (f"Undo: {edits[-1] if edits else ''}  (u)", self.undo, edits),
         ]
         actions = {title: action for title, action, possible in offers if possible}
         self._pick(f"Edit topic {self._topic}", list(actions), lambda index: list(actions.values())[index]())
@@ -59,14 +58,14 @@ class Editor:
         self._pick(
             f"Merge topic {self._topic} into",
             list(map(self._label, ids)),
-            lambda index: self._add(action="merge", topics=[ids[index], self._topic]),
+            lambda index: self._do(FolderRun.merge, ids[index], self._topic),
             self._label(self._topic),
         )
 
     def split(self) -> None:
-        self._live.run.results.edit_summary.require_editable(self._topic)
+        self._live.run.results.outline.require_editable(self._topic)
         dialog = SplitDialog(self._session, self._live, self._topic)
-        self._tab.app.push_screen(dialog, lambda edit: None if edit is None else self._store(edit))
+        self._tab.app.push_screen(dialog, lambda edit: None if edit is None else self._do(FolderRun.edit, edit))
 
     def group(self) -> None:
         nodes = [node for node in topic_tree(self._live.run.results.topic_set) if node.topic.parent is None]
@@ -83,20 +82,18 @@ class Editor:
 
         def store(topics: list[int], name: str | None) -> None:
             if name is not None:
-                self._add(action="group", topics=topics, text=name.strip())
+                self._do(FolderRun.group, name, *topics)
 
         ticked = [ids.index(self._topic)] if self._topic in ids else []
         self._tab.app.push_screen(PickMany("Put under one heading", list(map(self._label, ids)), ticked), ask_name)
 
     def name_again(self) -> None:
-        def report(outcome: tuple[int, list[str]]) -> None:
-            self._done(f"Named {counted(outcome[0], 'topic')} again.")
-            for warning in outcome[1]:
-                tell(self._tab, warning, "warning")
+        def report(count: int) -> None:
+            self._done(f"Named {counted(count, 'topic')} again.")
 
         def start(agreed: bool | None = True) -> None:
             if agreed:
-                self._in_background("Naming the topics…", lambda: self._ask(tasks.name_again), report)
+                self._in_background("Naming the topics…", report, FolderRun.name)
 
         if address := self._session.naming_address():
             topics = counted(len(self._live.topics), "topic")
@@ -108,51 +105,45 @@ class Editor:
             start()
 
     def pin(self, row: int) -> None:
-        self._add(action="pin", rows=[row])
+        self._do(FolderRun.pin, row)
 
     def drop(self, row: int) -> None:
-        self._add(action="drop", rows=[row])
+        self._do(FolderRun.drop, row)
 
     def topic_from_search(self, query: str, threshold: float) -> None:
-        def plan() -> Edit:
-            return self._ask(tasks.name_new_topics, self._ask(tasks.plan_topic_from_search, query, threshold))
-
-        self._in_background("Making the topic…", plan, self._store)
+        self._in_background("Making the topic…", self._say_stored, FolderRun.gather, query, threshold)
 
     def hide(self) -> None:
-        self._add(action="unhide" if self._record.hidden else "hide", topics=[self._topic])
+        self._do(FolderRun.unhide if self._record.hidden else FolderRun.hide, self._topic)
 
     def flip(self) -> None:
-        self._add(action="flip", topics=[self._topic])
+        self._do(FolderRun.flip, self._topic)
 
     def ban(self) -> None:
         terms = [*self._record.positive.terms, *self._record.negative.terms]
-        self._pick("Ban a term from every topic", terms, lambda index: self._add(action="ban", terms=[terms[index]]))
+        self._pick("Ban a term from every topic", terms, lambda index: self._do(FolderRun.ban, terms[index]))
 
     def outliers(self) -> None:
-        self._add(action="assign-outliers")
+        self._do(FolderRun.assign_outliers)
 
     def move(self, rows: list[int]) -> None:
         results = self._live.run.results
         only_topic = results.assignments[rows[0]] if len(set(results.assignments[rows].tolist())) == 1 else None
-        ids = [id for id in results.edit_summary.shown if id != only_topic]
+        ids = [id for id in results.outline.shown if id != only_topic]
         ids.sort(key=lambda id: -float(results.theta[rows, id].sum()))
 
         def move_to(index: int) -> None:
-            if index < len(ids) and len(rows) == 1:
-                self._add(action="move", row=rows[0], topics=[ids[index]])
-            elif index == len(ids):
-                edit = Edit(action="create", new=[NewTopic(rows=rows)])
-                self._in_background("Making the topic…", lambda: self._ask(tasks.name_new_topics, edit), self._store)
+            if index == len(ids):
+                self._in_background("Making the topic…", self._say_stored, FolderRun.move, rows, "new")
             else:
-                self._add(action="assign", rows=rows, topics=ids[index : index + 1])
+                self._do(FolderRun.move, rows, ids[index] if index < len(ids) else None)
 
         what = f"row {rows[0] + 1:,}" if len(rows) == 1 else counted(len(rows), "document")
         self._pick(f"Move {what} to", [*map(self._label, ids), "new topic", "no topic"], move_to)
 
     def undo(self) -> None:
         with reporting(self._tab):
-            self._done(f"Undone: {describe_edit(undo_edit(self._live.run.path))}.")
+            self._done(f"Undone: {self._session.run_of(self._live).undo()}.")
 
     def _label(self, id: int) -> str:
         topic = self._live.topic(id)
@@ -165,20 +156,24 @@ class Editor:
         else:
             tell(self._tab, "There is nothing to choose from.", "warning")
 
-    def _ask(self, task: Callable[..., T], *arguments: Any) -> T:
-        return self._session.helper.call(task, self._live.run.path, self._session.project_file, *arguments)
+    def _in_background(
+        self, message: str, then: Callable[[T], None], method: Callable[..., T], *arguments: Any
+    ) -> None:
+        def report(outcome: tuple[T, Messages]) -> None:
+            then(outcome[0])
+            for warning in outcome[1].warnings:
+                tell(self._tab, warning, "warning")
 
-    def _in_background(self, message: str, work: Callable[[], T], then: Callable[[T], None]) -> None:
         tell(self._tab, message)
-        in_background(self._tab, work, then, lambda problem: tell(self._tab, problem, "error"))
+        work = partial(self._session.ask, self._live, method, *arguments)
+        in_background(self._tab, work, report, lambda problem: tell(self._tab, problem, "error"))
 
-    def _add(self, **fields: Any) -> None:
-        self._store(Edit(**fields))
-
-    def _store(self, edit: Edit) -> None:
+    def _do(self, method: Callable[..., Edit], *arguments: Any) -> None:
         with reporting(self._tab):
-            done = describe_edit(add_edit(self._live.run.path, edit))
-            self._done(f"{capitalized(done)}. Press u to undo.")
+            self._say_stored(method(self._session.run_of(self._live), *arguments))
+
+    def _say_stored(self, edit: Edit) -> None:
+        self._done(f"{capitalized(str(edit))}. Press u to undo.")
 
     def _done(self, message: str) -> None:
         self._tab.app.clear_notifications()

@@ -12,11 +12,10 @@ from textual.widgets import Input, Label, Select
 
 from tuitopic.analysis.findings.suggestions import usual_questions
 from tuitopic.analysis.trends import trend_columns
+from tuitopic.core.cells import comma_separated
 from tuitopic.core.records import Question
-from tuitopic.core.results import Results
-from tuitopic.core.text.cells import comma_separated
-from tuitopic.execution.live import LiveRun
-from tuitopic.store.asked import read_asked
+from tuitopic.operations.live import LiveRun
+from tuitopic.topics.results import Results
 from tuitopic.tui.cycling import next_choice
 from tuitopic.tui.dialogs.questions import PickMany
 from tuitopic.tui.feedback import reporting
@@ -118,7 +117,7 @@ class EffectsTab(PageTab):
         self._columns = columns
         first = Question(by=next(iter(columns), ""))
         with reporting(self):
-            known = (each for each in read_asked(live.run.path).questions if set(each.columns) <= set(columns))
+            known = (each for each in live.notes.asked.questions if set(each.columns) <= set(columns))
             first = next(known, None) or next(iter(usual_questions(live.run.results)), first)
         named = [(name, name) for name in columns]
         with self.prevent(Select.Changed):

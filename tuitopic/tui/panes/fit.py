@@ -7,7 +7,7 @@ from textual.widgets import Sparkline, Static
 
 from tuitopic.common.printable import one_line, printable
 from tuitopic.common.wording import duration
-from tuitopic.execution.live import LiveRun
+from tuitopic.operations.live import LiveRun
 from tuitopic.tui.widgets.canvas import Canvas
 from tuitopic.tui.widgets.titles import set_titles
 from tuitopic.views.bars import bar

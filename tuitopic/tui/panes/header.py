@@ -5,7 +5,7 @@ from rich.text import Text
 from tuitopic.analysis.summaries import model_title
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import clock, counted
-from tuitopic.execution.live import LiveRun
+from tuitopic.operations.live import LiveRun
 from tuitopic.tui.session import Session
 from tuitopic.views.styles import ERROR, FAINT, POSITIVE, WARNING
 

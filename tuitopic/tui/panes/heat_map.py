@@ -7,7 +7,7 @@ from textual.binding import Binding
 
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted, share_text
-from tuitopic.execution.live import LiveRun
+from tuitopic.operations.live import LiveRun
 from tuitopic.tui.panes.base import Selection
 from tuitopic.tui.panes.by_column import ByColumnTab
 from tuitopic.tui.session import Session

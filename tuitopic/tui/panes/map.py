@@ -15,8 +15,8 @@ from tuitopic.analysis.documents import read_document
 from tuitopic.analysis.trends import trend_columns
 from tuitopic.common.printable import printable
 from tuitopic.common.wording import counted
-from tuitopic.execution import tasks
-from tuitopic.execution.live import LiveRun
+from tuitopic.folder_run import FolderRun
+from tuitopic.operations.live import LiveRun
 from tuitopic.tui.cycling import next_choice
 from tuitopic.tui.panes.base import Selection, Tab
 from tuitopic.tui.panes.reader import ReaderDialog
@@ -93,8 +93,7 @@ class MapTab(Tab):
 
     def _lay_out(self, live: LiveRun, column: str) -> None:
         def lay_out() -> tuple[DocumentMap, Colouring]:
-            call, folder = self.session.metrics_helper.call, live.run.path
-            drawn = self._layouts.get(folder) or call(tasks.lay_out_map, folder, self.session.project_file)
+            drawn = self._layouts.get(live.run.path) or self.session.ask_slowly(live, FolderRun.lay_out_map)[0]
             return drawn, colouring(live.run.results, drawn.rows, column)
 
         self.work_out(

@@ -8,7 +8,7 @@ from textual.widgets import Static
 
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import metric_text
-from tuitopic.execution.live import LiveRun
+from tuitopic.operations.live import LiveRun
 from tuitopic.tui.widgets.titles import set_titles
 from tuitopic.views.styles import FAINT
 

@@ -11,7 +11,7 @@ from textual.widget import Widget
 
 from tuitopic.analysis.summaries import summary_lines, topic_set_remarks
 from tuitopic.common.printable import printable
-from tuitopic.core.tree import Node, topic_tree
+from tuitopic.topics.tree import Node, topic_tree
 from tuitopic.tui.cycling import next_choice
 from tuitopic.tui.feedback import reporting, tell
 from tuitopic.tui.panes.base import Selection, Tab
@@ -203,7 +203,9 @@ class Overview(Tab):
         def store(text: str | None) -> None:
             if text is not None:
                 with reporting(self):
-                    live.annotate(index, **{field: text.strip()})
+                    run = self.session.run_of(live)
+                    (run.rename if field == "name" else run.note)(index, text)
+                    live.run.catch_up()
                 self.sync()
 
         own = live.notes.topics.get(index)

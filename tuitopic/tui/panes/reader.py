@@ -12,9 +12,10 @@ from textual.widgets import Static
 from tuitopic.analysis.documents import read_document, topic_mix, why_no_topic
 from tuitopic.analysis.quotes import TermWeights
 from tuitopic.common.printable import one_line, printable
-from tuitopic.core.results import Results
-from tuitopic.core.text.word_patterns import word_pattern
-from tuitopic.execution.live import LiveRun
+from tuitopic.corpus.text.word_patterns import word_pattern
+from tuitopic.folder_run import FolderRun
+from tuitopic.operations.live import LiveRun
+from tuitopic.topics.results import Results
 from tuitopic.tui.dialogs.questions import Dialog, PickMany
 from tuitopic.tui.feedback import reporting, tell
 from tuitopic.tui.panes.earned_words import earned_lines, in_place, mark_spans
@@ -56,7 +57,8 @@ def choose_columns(widget: Widget, live: LiveRun, then: Callable[[], None]) -> N
     def store(places: list[int] | None) -> None:
         if places is not None:
             with reporting(widget):
-                live.show_columns([names[place] for place in places])
+                FolderRun(live.run.path).keep(columns=[names[place] for place in places])
+                live.run.catch_up()
             then()
 
     if names:

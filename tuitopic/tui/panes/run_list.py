@@ -15,7 +15,7 @@ from tuitopic.analysis.comparison.differences import TOPICS, distinguishing_keys
 from tuitopic.analysis.summaries import model_title
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted, duration, metric_text
-from tuitopic.store.annotations import change_note
+from tuitopic.folder_run import FolderRun
 from tuitopic.store.run import StoredRun
 from tuitopic.tui.dialogs.questions import Choice
 from tuitopic.tui.feedback import reporting, tell
@@ -182,7 +182,8 @@ class RunList(Tab):
     def action_keep(self) -> None:
         if self.chosen and self.chosen.is_draft:
             with reporting(self):
-                change_note(self.chosen.path, None)
+                FolderRun(self.chosen.path).keep()
+                self.chosen.catch_up()
             self.sync()
 
     def action_delete(self) -> None:
@@ -197,6 +198,6 @@ class RunList(Tab):
                 self.sync()
 
         about = " · ".join(text.plain for _, text in _cells(run, [], None).values() if text)
-        noted = "\nIt has your names, notes or edits." if run.edited_at else ""
+        noted = "\nIt has your names, notes or edits." if run.has_work else ""
         question = f"{about} ({run.id}){noted}\nIt cannot be brought back."
         self.app.push_screen(Choice("Delete this run?", question, {"Keep": False, "Delete": True}), delete)

@@ -1,5 +1,7 @@
 """Shows how a topic would split, and lets the user choose the number of parts."""
 
+from typing import TYPE_CHECKING
+
 from rich.console import Group
 from rich.text import Text
 from textual import work
@@ -12,15 +14,24 @@ from tuitopic.analysis.documents import read_document
 from tuitopic.common.errors import explain
 from tuitopic.common.printable import one_line, printable
 from tuitopic.common.wording import counted
-from tuitopic.core.records import TOP_TERMS, Edit, TopicRecord
-from tuitopic.execution import tasks
-from tuitopic.execution.live import LiveRun
+from tuitopic.core.records import TOP_TERMS, TopicRecord
+from tuitopic.folder_run import FolderRun
+from tuitopic.operations.live import LiveRun
+from tuitopic.topics.edit import Edit
 from tuitopic.tui.dialogs.questions import Dialog
 from tuitopic.tui.feedback import EXPECTED_ERRORS
 from tuitopic.tui.panes.topic_lines import excerpt, marks
 from tuitopic.tui.session import Session
 from tuitopic.tui.widgets.titles import set_titles
 from tuitopic.views.styles import FAINT, WARNING
+
+if TYPE_CHECKING:
+    from tuitopic.topics.edits.by_rule import ByRule
+
+
+def _planned(run: FolderRun, topic: int, into: int | None) -> "tuple[ByRule, list[TopicRecord]]":
+    """In the helper process."""
+    return (edit := run.plan_split(topic, into)), run.preview(edit)
 
 
 class SplitDialog(Dialog[Edit]):
@@ -63,30 +74,26 @@ class SplitDialog(Dialog[Edit]):
 
     @work(thread=True)
     def _plan(self, into: int | None) -> None:
-        helper, run = self._session.helper, (self._live.run.path, self._session.project_file)
         try:
-            edit, topics = helper.call(tasks.plan_split, *run, self._topic, into)
+            (edit, topics), said = self._session.ask(self._live, _planned, self._topic, into)
+            self.call_later(self._show, into, edit, topics, said.warnings, False)
+            if into == self._asked:
+                edit, naming = self._session.ask(self._live, FolderRun.named, edit)
+                self.call_later(self._show, into, edit, topics, [*said.warnings, *naming.warnings], True)
         except EXPECTED_ERRORS as error:
             self.call_later(self._refuse, into, explain(error))
-            return
-        self.call_later(self._show, into, edit, topics, None)
-        problem = ""
-        try:
-            edit = helper.call(tasks.name_new_topics, *run, edit) if into == self._asked else edit
-        except EXPECTED_ERRORS as error:
-            problem = f"The parts are named by their terms. {explain(error)}"
-        self.call_later(self._show, into, edit, topics, problem)
 
     def _refuse(self, into: int | None, problem: str) -> None:
         if into == self._asked:
             self._parts.update(Text(printable(problem), WARNING))
 
-    def _show(self, into: int | None, edit: Edit, topics: list[TopicRecord], naming_problem: str | None) -> None:
-        """`naming_problem` is None while the names are still to come."""
+    def _show(
+        self, into: int | None, edit: "ByRule", topics: list[TopicRecord], warnings: list[str], is_named: bool
+    ) -> None:
         if into != self._asked or not self.is_current:
             return
         live, lines, self._count = self._live, list[Text](), len(topics)
-        for part, topic in zip(edit.new, topics, strict=True):
+        for part, topic in zip(edit.parts, topics, strict=True):
             name = one_line(part.name or topic.name_from_terms)
             lines.append(Text.assemble((name, "bold"), (f" · {counted(topic.size, 'document')}", FAINT)))
             lines.append(Text(f"  {one_line(', '.join(topic.positive.terms[:TOP_TERMS]))}"))
@@ -95,12 +102,8 @@ class SplitDialog(Dialog[Edit]):
                 lines.append(Text("  ", FAINT) + excerpt(text, marks(live, topic), self._parts.size.width or 76))
         for line in lines:
             line.no_wrap, line.overflow = True, "ellipsis"
-        if live.run.manifest.dimensions and not edit.new[0].direction:
-            lines.append(
-                Text("The embeddings are not in a project's cache, so this uses only the texts' words.", WARNING)
-            )
-        self._parts.update(Group(*lines, *([Text(printable(naming_problem), WARNING)] if naming_problem else [])))
-        if naming_problem is not None:
+        self._parts.update(Group(*lines, *(Text(printable(warning), WARNING) for warning in warnings)))
+        if is_named:
             self._ready = edit
             if self._is_accepted:
                 self.dismiss(edit)

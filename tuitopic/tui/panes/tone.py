@@ -13,9 +13,8 @@ from textual.widgets import Label, Select
 from tuitopic.analysis.findings.suggestions import tone_source
 from tuitopic.analysis.trends import trend_columns
 from tuitopic.core.records import Question, Sentiment
-from tuitopic.execution import tasks
-from tuitopic.execution.live import LiveRun
-from tuitopic.store.asked import read_asked
+from tuitopic.folder_run import FolderRun
+from tuitopic.operations.live import LiveRun
 from tuitopic.tui.cycling import next_choice
 from tuitopic.tui.dialogs.questions import Choice
 from tuitopic.tui.feedback import reporting
@@ -63,7 +62,7 @@ class ToneTab(PageTab):
             return self.say(self.waiting_message())
         self.source = None
         with reporting(self):
-            asked, rating = read_asked(live.run.path), str(self._rating.value)
+            asked, rating = live.notes.asked, str(self._rating.value)
             earlier = (each for each in (asked.rating, *asked.questions) if each and each.outcome == rating)
             self.source = next(earlier, Question(outcome=rating)) if rating else asked.sentiment
         if self.source:
@@ -81,7 +80,7 @@ class ToneTab(PageTab):
         self._columns = columns
         with self.prevent(Select.Changed), reporting(self):
             self._rating.set_options(choices([*_NO_RATING, *((name, name) for name in columns)]))
-            source = tone_source(live.run.results, read_asked(live.run.path))
+            source = tone_source(live.run.results, live.notes.asked)
             self._rating.value = source.outcome if isinstance(source, Question) and source.outcome in columns else ""
 
     def action_next_column(self) -> None:
@@ -89,8 +88,7 @@ class ToneTab(PageTab):
 
     def action_score_sentiment(self) -> None:
         def score(live: LiveRun) -> Drawing:
-            call = self.session.metrics_helper.call
-            return partial(tone_view, call(tasks.tone_by_sentiment, live.run.path, self.session.project_file))
+            return partial(tone_view, self.session.ask_slowly(live, partial(FolderRun.find_tone, sentiment=True))[0])
 
         def start(agreed: bool | None) -> None:
             if agreed and self.stored:

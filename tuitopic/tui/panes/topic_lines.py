@@ -7,12 +7,12 @@ from rich.text import Text
 
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted, share_text
-from tuitopic.core.negative_terms import NegativeSide, negative_label, negative_side, supported_negative_terms
 from tuitopic.core.records import Notes, TopicNote, TopicRecord, TopicSet
-from tuitopic.core.results import Topic
-from tuitopic.core.text.word_patterns import word_pattern
-from tuitopic.core.tree import Node
-from tuitopic.execution.live import LiveRun
+from tuitopic.corpus.text.word_patterns import word_pattern
+from tuitopic.operations.live import LiveRun
+from tuitopic.topics.negative_terms import NegativeSide, negative_label, negative_side, supported_negative_terms
+from tuitopic.topics.results import Topic
+from tuitopic.topics.tree import Node
 from tuitopic.views.bars import bar, diverging_bars
 from tuitopic.views.styles import FAINT, NEGATIVE, POSITIVE, WARNING
 

@@ -2,7 +2,7 @@
 
 from textual.widgets import Select
 
-from tuitopic.execution.live import LiveRun
+from tuitopic.operations.live import LiveRun
 from tuitopic.tui.widgets.fields import Dropdown, choices
 
 _NONE_YET = [("none yet", 0)]
@@ -21,7 +21,7 @@ class TopicPicker(Dropdown):
         """Only the user's own choices send `Changed`."""
         listed = _NONE_YET
         if live:
-            ids = sorted({*live.run.results.edit_summary.shown, topic})  # the one that is selected may be hidden
+            ids = sorted({*live.run.results.outline.shown, topic})  # the one that is selected may be hidden
             listed = [(f"{id} · {live.topic(id).name}", id) for id in ids]
         with self.prevent(Select.Changed):
             if listed != self._listed:

@@ -11,8 +11,8 @@ from tuitopic.analysis.trends import Trend
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import capitalized
 from tuitopic.core.records import Question
-from tuitopic.core.results import Topic
-from tuitopic.execution.live import LiveRun
+from tuitopic.operations.live import LiveRun
+from tuitopic.topics.results import Topic
 from tuitopic.tui.panes.base import Selection
 from tuitopic.tui.panes.by_column import ByColumnTab
 from tuitopic.tui.session import Session

@@ -15,12 +15,11 @@ from tuitopic.analysis.coding.review import row_confidences
 from tuitopic.analysis.documents import read_document
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import capitalized, counted
-from tuitopic.core.edits import describe_edit
-from tuitopic.core.records import Edit
-from tuitopic.execution import tasks
-from tuitopic.execution.live import LiveRun
-from tuitopic.store.annotations import read_edits
-from tuitopic.store.run import StoredRun, add_edit, undo_edit
+from tuitopic.folder_run import FolderRun
+from tuitopic.operations.live import LiveRun
+from tuitopic.topics.edit import Edit
+from tuitopic.topics.edits.judgement import Judgement
+from tuitopic.topics.edits.learn import Learn
 from tuitopic.tui.background import in_background
 from tuitopic.tui.dialogs.questions import Pick
 from tuitopic.tui.feedback import reporting, tell
@@ -56,14 +55,16 @@ class Review(Screen[None]):
 
     def __init__(self, session: Session, live: LiveRun) -> None:
         super().__init__()
-        self._session, self._folder, self._results = session, live.run.path, live.run.results
+        self._session, self._live, self._run = session, live, session.run_of(live)
+        self._results = live.run.results
+        """As the queue was drawn up. They are not worked out again after each decision."""
         self._topics = {topic.id: topic for topic in live.topics}
         self._queue: list[int] = []
         self._skipped: list[int] = []
         self._ranked: list[tuple[int, float]] = []
         self._ticked: list[int] = []
         self._is_busy, self._status = True, ""
-        self._unlearned = live.run.results.edit_summary.codes_to_learn
+        self._unlearned = live.run.results.outline.codes_to_learn
         self._accepted: list[bool] = []
         self._header, self._text, self._choices = Canvas("header"), Static(), LineList("choices", "pane")
         self._reader = VerticalScroll(self._text, classes="pane", id="reviewed")
@@ -87,12 +88,12 @@ class Review(Screen[None]):
 
         self._ask(
             "Finding the most useful texts to review…",
-            lambda: self._call(tasks.rows_to_review, _QUEUED_ROWS, self._skipped),
+            lambda: self._call(FolderRun.rows_to_review, _QUEUED_ROWS, self._skipped),
             show,
         )
 
     def _call(self, task: Callable[..., T], *arguments: object) -> T:
-        return self._session.helper.call(task, self._folder, self._session.project_file, *arguments)
+        return self._session.ask(self._live, task, *arguments)[0]
 
     def _ask(self, waiting: str, question: Callable[[], T], then: Callable[[T], None]) -> None:
         """No decision is taken meanwhile, as there is no text in view."""
@@ -166,7 +167,7 @@ class Review(Screen[None]):
         if (row := self._row) is None:
             return
         with reporting(self):
-            add_edit(self._folder, Edit(action="code", row=row, topics=topics))
+            self._run.code(row, *topics)
             given = {mention.topic for mention in self._results.row_scores.mentions_of(row)}
             self._accepted.append(set(topics) == given)
             self._unlearned += 1
@@ -218,20 +219,22 @@ class Review(Screen[None]):
         if self._is_busy:
             return
         with reporting(self):
-            if not (edits := read_edits(self._folder)) or edits[-1].action not in ("code", "learn"):
+            self._run.catch_up()
+            if not (edits := self._run.edits) or type(edits[-1]) not in (Judgement, Learn):
                 return tell(self, "There is no decision to undo here.", "warning")
-            edit = undo_edit(self._folder)
-            self._status, self._results = f"Undone: {describe_edit(edit)}.", StoredRun(self._folder).results
-            self._unlearned = self._results.edit_summary.codes_to_learn
-            if edit.row is not None:
-                self._queue, self._accepted = [edit.row, *self._queue], self._accepted[:-1]
+            edit = self._run.undo()
+            self._status, self._results = f"Undone: {edit}.", self._run.results
+            self._unlearned = self._results.outline.codes_to_learn
+            if len(edit.rows) == 1:
+                self._queue, self._accepted = [*edit.rows, *self._queue], self._accepted[:-1]
             self._show_next()
 
     def action_learn(self) -> None:
-        def show(done: str) -> None:
-            self._status, self._unlearned = f"{capitalized(done)}.", 0
-            self._results = StoredRun(self._folder).results
+        def show(done: Edit) -> None:
+            self._status, self._unlearned = f"{capitalized(str(done))}.", 0
+            self._run.catch_up()
+            self._results = self._run.results
             self._fill_queue()
 
         if not self._is_busy:
-            self._ask("Learning…", lambda: self._call(tasks.learn), show)
+            self._ask("Learning…", lambda: self._call(FolderRun.learn), show)

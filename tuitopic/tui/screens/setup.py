@@ -17,11 +17,10 @@ from textual.widgets import Button, DataTable, Select, Static
 
 from tuitopic.common.errors import explain
 from tuitopic.common.printable import one_line, printable
-from tuitopic.core.text.cells import cell_text
-from tuitopic.core.text.dates import AmbiguousDates, is_day_first
-from tuitopic.execution import tasks
-from tuitopic.execution.helper import Helper
-from tuitopic.execution.proposal import Proposal, propose
+from tuitopic.core.cells import cell_text
+from tuitopic.corpus.text.dates import AmbiguousDates, is_day_first
+from tuitopic.operations.proposal import Proposal, propose
+from tuitopic.project import Project
 from tuitopic.settings.project_file import write_project
 from tuitopic.tui.background import in_background
 from tuitopic.tui.feedback import EXPECTED_ERRORS, reporting, tell
@@ -31,6 +30,7 @@ from tuitopic.tui.widgets.options_form import form_row
 from tuitopic.tui.widgets.titles import set_titles
 from tuitopic.views.bars import cell
 from tuitopic.views.styles import FAINT, POSITIVE, WARNING
+from tuitopic.workers.helper import Helper
 
 _SECOND_TEXT = "joined with"
 _ROLES = {
@@ -160,8 +160,8 @@ class Setup(Screen[None]):
                 return
             try:
                 proposal = proposal if with_encoder else self._completed(proposal, table)
-                question = self._project_file.absolute(), proposal.project_text, with_encoder
-                summary, warnings = self._helper.call(tasks.inspect_project, *question)
+                inspect = Project(self._project_file.absolute()).inspect
+                summary, warnings = self._helper.call(inspect, proposal.project_text, with_encoder)
             except EXPECTED_ERRORS as error:
                 summary, warnings = {}, [explain(error)]
             self.call_later(self._show_summary, table, summary, warnings)

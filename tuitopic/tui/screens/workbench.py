@@ -6,7 +6,6 @@ import os
 import shlex
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from textual import on, work
@@ -16,10 +15,9 @@ from textual.containers import Container
 from textual.screen import Screen
 
 from tuitopic.common.errors import explain
-from tuitopic.core.edits import edits_hash
 from tuitopic.core.records import TopicSet
-from tuitopic.execution import tasks
-from tuitopic.execution.live import LiveRun
+from tuitopic.folder_run import FolderRun
+from tuitopic.operations.live import LiveRun
 from tuitopic.tui.commands import COMMANDS, VIEWS
 from tuitopic.tui.cycling import next_choice
 from tuitopic.tui.feedback import EXPECTED_ERRORS, reporting, tell
@@ -49,6 +47,12 @@ _TABS = {
 }
 _STEPPING_SECONDS, _FITTING_SECONDS, _IDLE_SECONDS = 0.01, 0.1, 0.5
 _QUIET_SECONDS = 1.5
+
+
+def _load_splitting() -> None:
+    """In the helper process, ahead of the first split, which would otherwise wait for these imports."""
+    for module in ("tuitopic.topics.edits.split", "tuitopic.operations.renaming", "sklearn.cluster", "sklearn.metrics"):
+        importlib.import_module(module)
 
 
 def _after_edit(selected: int, earlier: TopicSet, topics: TopicSet) -> int:
@@ -130,17 +134,15 @@ class Workbench(Screen[None]):
     @work(thread=True)
     def _load_reshaping(self) -> None:
         with contextlib.suppress(*EXPECTED_ERRORS):
-            self.session.helper.call(tasks.load_reshaping)
+            self.session.helper.call(_load_splitting)
 
     @work(thread=True)
-    def _rescore(self, folder: Path) -> None:
+    def _rescore(self, live: LiveRun) -> None:
         try:
-            self.session.metrics_helper.call(tasks.rescore, folder, self.session.project_file)
+            self.session.notices += self.session.ask_slowly(live, FolderRun.rescore)[1].warnings
         except EXPECTED_ERRORS as error:
-            if self.is_running and folder.exists():
-                self.session.notices.append(
-                    f"The metrics could not be updated, so they still describe the original fit. {explain(error)}"
-                )
+            if self.is_running and live.run.path.exists():
+                self.session.notices.append(f"The metrics could not be updated. {explain(error)}")
 
     def _poll(self) -> None:
         self._timer.stop()
@@ -192,8 +194,8 @@ class Workbench(Screen[None]):
     def _show_edit(self) -> None:
         self._act()
         live = self.session.current
-        if live and live.run.manifest.metrics and edits_hash(live.run.results.edits):
-            self._rescore(live.run.path)
+        if live and live.run.manifest.metrics and live.run.results.version:
+            self._rescore(live)
 
     def _act(self) -> None:
         """Show at once what an action has changed."""
@@ -302,7 +304,7 @@ class Workbench(Screen[None]):
         cast("DocumentsTab", self._views["documents"]).search.focus()
 
     def action_export(self) -> None:
-        from tuitopic.execution.export import InView
+        from tuitopic.operations.export import InView
         from tuitopic.tui.dialogs.export import ExportDialog
 
         if self._view == "compare" and (compare := cast("CompareTab", self._views["compare"])).is_about_several_runs:
@@ -313,13 +315,13 @@ class Workbench(Screen[None]):
         with reporting(self):
             if self.session.current:
                 shown = "trends" if self._view == "heat_map" else self._view if self._bar.active != "topics" else ""
-                self.app.push_screen(ExportDialog(self.session.current.run, in_view, shown))
+                self.app.push_screen(ExportDialog(self.session.run_of(self.session.current), in_view, shown))
 
     def action_apply(self) -> None:
         from tuitopic.tui.dialogs.apply import ApplyDialog
 
         if live := self._overview.stored:
-            self.app.push_screen(ApplyDialog(live.run, self.session))
+            self.app.push_screen(ApplyDialog(live, self.session))
         else:
             tell(self, "New documents can be scored once a fit has its final topics.", "warning")
 
@@ -343,13 +345,13 @@ class Workbench(Screen[None]):
         from tuitopic.tui.dialogs.coding import ValidateDialog
 
         if live := self._stored_run():
-            self.app.push_screen(ValidateDialog(live.run))
+            self.app.push_screen(ValidateDialog(self.session.run_of(live)))
 
     def action_update(self) -> None:
         from tuitopic.tui.dialogs.coding import UpdateDialog
 
         if live := self._stored_run():
-            self.app.push_screen(UpdateDialog(live.run, self.session))
+            self.app.push_screen(UpdateDialog(live, self.session))
 
     def action_undo(self) -> None:
         self._views[self._view].action_edit("undo")

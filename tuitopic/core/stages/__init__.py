@@ -1,1 +1,0 @@
-"""The steps of a fit. `tuitopic.core.pipeline` calls them in order."""

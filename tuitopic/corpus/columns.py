@@ -1,0 +1,121 @@
+"""Finds the columns that a project names, and the text column where it names none."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from tuitopic.api import Context, InputError, Row
+from tuitopic.common.wording import suggest
+from tuitopic.core.cells import cell_text, folded, is_number
+from tuitopic.corpus.text.dates import read_date
+from tuitopic.settings.schema import CorpusSettings
+
+EXAMINED_ROWS = 50_000
+"""What a corpus needs is told from this many of its first rows, so that `init` need not hold a larger one whole."""
+_SAMPLE_ROWS = 1000
+_PROSE_WORDS = 3
+_FEWEST_OPEN_ANSWERS = 10
+_TRIED_AS_DATES = 50
+_DATE_NAME = re.compile("dat[eu]|time|year|created")
+
+
+class MissingColumn(InputError):
+    pass
+
+
+def find_roles(
+    settings: CorpusSettings, columns: list[str], rows: Sequence[Row], context: Context, may_choose: bool
+) -> tuple[list[str], dict[str, str]]:
+    """The text columns, and the column of each other role. With `may_choose`, the likeliest of several is the text."""
+    roles = {role: find_column(name, columns, f"corpus.{role}") for role, name in settings.roles.items()}
+    texts = [find_column(name, columns, "corpus.text") for name in settings.text_columns]
+    if not texts:
+        texts = text_candidates([name for name in columns if name not in roles.values()], spread_sample(rows))
+        if len(texts) > 1 and may_choose:
+            context.note(
+                f'The texts are taken from the column "{texts[0]}". To use {_listed(texts[1:])}, set corpus.text.'
+            )
+            texts = texts[:1]
+        if len(texts) != 1:
+            raise InputError(
+                f"Cannot tell which column holds the texts: {_listed(texts or columns)}. "
+                'Name it under [corpus], as text = "...", or several to join, as text = ["...", "..."].'
+            )
+    if texts == [roles.get("label")]:
+        raise InputError(f'corpus.text and corpus.label both name "{texts[0]}". Change one of them.')
+    for role, name in (*roles.items(), *(("text", name) for name in texts)):
+        if (second := f"{name} (2)") in columns and second not in texts:
+            context.warn(
+                f'Two columns are named "{name}", and the first is used. '
+                f'For the second, set corpus.{role} = "{second}".'
+            )
+    return texts, roles
+
+
+def _spelled_like(name: str, columns: Sequence[str]) -> list[str]:
+    return [column for column in columns if folded(column) == folded(name)]
+
+
+def find_column(name: str, columns: list[str], key: str) -> str:
+    matches = [name] if name in columns else _spelled_like(name, columns)
+    if len(matches) > 1:
+        raise InputError(f'{key}: "{name}" could be {_listed(matches)}. Spell it as the file does.')
+    if not matches:
+        raise MissingColumn(
+            f'{key}: the corpus has no column "{name}".{suggest(name, columns)} Its columns are {_listed(columns)}.'
+        )
+    return matches[0]
+
+
+def spread_sample(rows: Sequence[Row]) -> list[Row]:
+    """From further on too, as a file may be sorted."""
+    examined = min(len(rows), EXAMINED_ROWS)
+    return [rows[number] for number in range(0, examined, math.ceil(examined / _SAMPLE_ROWS) or 1)]
+
+
+def filled_cells(column: str, sample: Sequence[Row]) -> list[str]:
+    return [text for row in sample if (text := cell_text(row.get(column)))]
+
+
+def holds_dates(column: str, sample: Sequence[Row]) -> bool:
+    """A column of plain numbers has to be named like one."""
+    cells = filled_cells(column, sample)[:_TRIED_AS_DATES]
+    are_numbers = all(is_number(cell) and not cell.strip("0123456789") for cell in cells)
+    if not cells or (are_numbers and not _DATE_NAME.search(column.lower())):
+        return False
+    return sum(bool(read_date(cell, True) or read_date(cell, False)) for cell in cells) >= 0.9 * len(cells)
+
+
+def holds_groups(column: str, sample: Sequence[Row], most: int) -> bool:
+    """Whether a few values come again and again."""
+    cells = filled_cells(column, sample)
+    return 1 < len(set(cells)) <= min(most, len(cells) / 4)
+
+
+def text_candidates(columns: list[str], sample: Sequence[Row]) -> list[str]:
+    """The columns that could be meant, the likeliest first."""
+    if len(columns) == 1:
+        return columns
+    if called_text := _spelled_like("text", columns):
+        return called_text
+    lengths = {name: _mean_words(name, sample) for name in columns if not holds_dates(name, sample)}
+    prose = [name for name in lengths if lengths[name] >= _PROSE_WORDS]
+
+    def doubts(name: str) -> tuple[bool, bool, float]:
+        # A closed question may have long answers too, but few different ones.
+        return holds_groups(name, sample, _FEWEST_OPEN_ANSWERS - 1), name.lower().endswith("html"), -lengths[name]
+
+    return sorted(prose or [name for name in lengths if lengths[name]], key=doubts)
+
+
+def _mean_words(column: str, sample: Sequence[Row]) -> float:
+    from tuitopic.corpus.text.tokenizer import split_words
+
+    texts = [text for text in filled_cells(column, sample) if not is_number(text)]
+    words = sum(word.isalpha() for text in texts for word in split_words(text[:300]))
+    return words / max(len(texts), 1)
+
+
+def _listed(columns: Sequence[str]) -> str:
+    shown = ", ".join(f'"{name[:60]}"' for name in columns[:30])
+    return shown + (f" and {len(columns) - 30} more" if len(columns) > 30 else "")

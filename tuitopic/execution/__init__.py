@@ -1,1 +1,0 @@
-"""Where the core runs, and the operations that join it to the store: fit, apply, export and search."""

@@ -1,0 +1,1 @@
+"""The stages of the pipeline. Each has `fit` and, where new texts need it, `transform`."""

@@ -1,0 +1,85 @@
+"""Brings a project's work into a new run, and says what could not follow and where it still is."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from tuitopic.api import InputError
+from tuitopic.common.errors import explain
+from tuitopic.common.wording import counted
+from tuitopic.core.fit_log import FitLog
+from tuitopic.store import migrations
+from tuitopic.store.catalog import holding_work, project_runs
+from tuitopic.store.recorder import Recorder
+from tuitopic.store.run import StoredRun
+from tuitopic.store.work import write_log
+from tuitopic.topics.carrying import Carrier, Left, Translation
+from tuitopic.topics.edit import Log
+from tuitopic.topics.fitted import FittedModel
+from tuitopic.topics.placement import NewTexts
+
+_LISTED_EDITS = 6
+
+
+def carry_over(project_file: Path, recorder: Recorder, fitted: FittedModel, texts: Callable[[], NewTexts]) -> Log:
+    manifest, log = recorder.manifest, recorder.log
+    earlier = _earlier_runs(project_file, manifest.fit)
+    for problem in earlier.problems:
+        log.warn(f"Any names and edits in one earlier run could not be read, so they were not carried over. {problem}")
+    carrier, sources = Carrier(fitted, texts), []
+    for folder in filter(Path.exists, earlier.with_work):
+        with _passing_over_damage(log):
+            run = StoredRun(folder)
+            source = Translation(run.id, run.results, carrier)
+            source.prepare()
+            # A run whose project file is gone may be this project's under its old name, or another's.
+            if run.manifest.project == manifest.project or source.is_same_corpus:
+                sources.append(source)
+    if not sources:
+        return Log()
+    carried = carrier.carry(sources, passed_over=earlier.copied)
+    write_log(recorder.folder, carried)
+    if carried.listed:
+        log.note(f"Kept {counted(len(carried.listed), 'edit')} of yours from earlier runs.")
+    # What an earlier fit has reported already needs no second warning.
+    is_news = not earlier.reported.issuperset(carried.left_behind)
+    for holder in dict.fromkeys(left.run for left in carrier.left):
+        (log.warn if is_news else log.note)(_left_text(holder, [left for left in carrier.left if left.run == holder]))
+    return carried
+
+
+class _EarlierRuns:
+    def __init__(self, project_file: Path, fit: str) -> None:
+        catalog = project_runs(project_file)
+        runs = [run for run in catalog.runs if run.has_results and run.manifest.fit != fit]
+        self.problems = list(catalog.problems.values())
+        self.with_work = [run.path for run in holding_work(runs)]
+        self.copied = migrations.copied_edits(runs)
+        self.reported = set(runs[-1].results.log.left_behind if runs else ())
+
+
+# Remembered, or else each run of a large sweep would open all the others.
+_earlier_runs = lru_cache(maxsize=1)(_EarlierRuns)
+
+
+@contextlib.contextmanager
+def _passing_over_damage(log: FitLog) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, OSError) as error:
+        log.warn(
+            "Your names and edits in one earlier run could not be read, so they were not carried over. "
+            f"{explain(error)}"
+        )
+
+
+def _left_text(run: str, left: Sequence[Left]) -> str:
+    # Names first, as their own words tell the user which topics are meant.
+    edits = sorted((each.edit for each in left), key=lambda edit: edit.is_listed)
+    more = f"; and {len(edits) - _LISTED_EDITS:,} more" if len(edits) > _LISTED_EDITS else ""
+    return (
+        f"{counted(len(edits), 'decision')} could not be carried over, because this fit does not have the same topics, "
+        f"rows or columns. You had {'; '.join(map(str, edits[:_LISTED_EDITS]))}{more}. That work is still in the run "
+        f"{run}, and a later fit takes it up if it can."
+    )

@@ -1,0 +1,115 @@
+"""Proposes a new project for a corpus: its columns, and the settings that its texts need."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from tuitopic.api import InputError, Row
+from tuitopic.core.cells import column_names, folded
+from tuitopic.core.context import QuietContext, StageContext
+from tuitopic.core.fit_log import FitLog
+from tuitopic.core.records import CorpusRecord
+from tuitopic.core.workspace import Workspace
+from tuitopic.corpus.columns import (
+    EXAMINED_ROWS,
+    filled_cells,
+    find_column,
+    holds_dates,
+    holds_groups,
+    spread_sample,
+    text_candidates,
+)
+from tuitopic.corpus.settling import settle
+from tuitopic.corpus.sources import SourceRows
+from tuitopic.settings.corpus import check_corpus
+from tuitopic.settings.layers import Layer
+from tuitopic.settings.project import settings_for_texts
+from tuitopic.settings.project_file import path_from, project_text
+from tuitopic.settings.registry import Registry
+from tuitopic.settings.schema import Settings
+
+_LABEL_NAME = re.compile(
+    r"(?:\w+[ _.-])?(?:label|class|category|group|topic|theme|intent|genre|tag|newsgroup)s?(?:[ _.-]name)?"
+)
+_ID_NAME = re.compile(r"(?:response|respondent)[ _]?id")
+_MOST_GROUPS = 100
+_CELL_BYTES = 80  # what Python takes for a cell, besides its characters
+_MOST_BYTES = 300_000_000
+
+
+@dataclass(frozen=True)
+class Proposal:
+    columns: list[str]
+    rows: list[Row]
+    """The first ones."""
+    table: dict[str, Any]
+    """The `[corpus]` table."""
+    other_texts: Sequence[str] = ()
+    """Further columns that could hold the texts."""
+    groupings: Sequence[str] = ()
+    """Columns to offer for `effects`."""
+    settings: Settings | None = None
+    """As the texts have settled them."""
+
+    @property
+    def project_text(self) -> str:
+        return project_text(self.table, self.other_texts, self.settings)
+
+    def settled(self, folder: Path) -> "Proposal":
+        """With what the texts of its table's columns need, as a fit would choose it."""
+        corpus = check_corpus([Layer(self.table, "corpus.")], Registry(), folder)
+        asked, registry = settings_for_texts(Layer({}, ""), corpus, folder)
+        texts = [find_column(name, self.columns, "corpus.text") for name in corpus.text_columns]
+        record = CorpusRecord(columns=self.columns, text_columns=texts)
+        context = StageContext(FitLog(), Workspace(folder), asked.seed, "corpus")
+        settings = settle(asked, self.rows, record, registry, context).settings
+        table = self.table | {"language": settings.corpus.language}
+        table |= {"other_languages": others} if (others := settings.corpus.other_languages) else {}
+        return replace(self, table=table, settings=settings)
+
+
+def propose(corpus: Path, folder: Path, given: Mapping[str, Any] | None = None) -> Proposal:
+    """For a project in `folder`. Keys that are `given` stand as they are."""
+    registry, given = Registry(), {"path": path_from(folder, corpus), **(given or {})}
+    checked = check_corpus([Layer(given, "corpus.")], registry, folder)
+    source = SourceRows(checked, registry, folder)
+    rows = _first_rows(source.read(QuietContext(folder)))
+    columns, sample = column_names(rows), spread_sample(rows)
+    if not columns:
+        raise InputError(f"{corpus} has no rows of text.")
+    values = {name: set(filled_cells(name, sample)) for name in columns}
+    dates = [name for name in columns if holds_dates(name, sample)]
+    taken = [folded(name) for name in checked.roles.values()]
+    candidates = text_candidates([name for name in columns if folded(name) not in taken], sample) or columns
+    wanted = [folded(name) for name in checked.text_columns]
+    texts = [name for name in columns if folded(name) in wanted] or candidates[:1]
+    others = [name for name in columns if len(values[name]) > 1 and name not in (*texts, *dates)]
+    labels = [name for name in others if _LABEL_NAME.fullmatch(folded(name)) and 2 * len(values[name]) <= len(sample)]
+    ids = [name for name in others if _ID_NAME.fullmatch(folded(name))]
+
+    table: dict[str, Any] = {"path": given["path"], "text": texts[0], **source.reader.plugin.columns}
+    roles = {"label": sorted(labels, key=len), "date": dates, "id": ids}
+    table |= {role: names[0] for role, names in roles.items() if names and role not in table}
+    by_name = registry.reader_by_name(source.path)
+    if by_name is None or by_name.plugin.name != checked.format or source.reader.plugin.signature:
+        table["format"] = checked.format
+    table = {key: value for key, value in (table | given).items() if value != ""}
+    if "date" not in given and not values.get(table.get("date", "")):
+        table.pop("date", None)
+    groupings = [name for name in others if holds_groups(name, sample, _MOST_GROUPS)]
+    other_texts = [] if wanted else [name for name in candidates[1:] if name not in (*labels, *groupings)]
+    return Proposal(columns, rows, table, other_texts, groupings).settled(folder)
+
+
+def _first_rows(rows: Iterable[Row]) -> list[Row]:
+    """Those that a fit would examine, or as many of them as are safe to hold."""
+    first, size = [], 0
+    for row in islice(rows, EXAMINED_ROWS):
+        first.append(row)
+        size += sum(_CELL_BYTES + len(cell) if isinstance(cell, str) else _CELL_BYTES for cell in row.values())
+        if size > _MOST_BYTES:
+            break
+    return first

@@ -1,1 +1,0 @@
-"""The front end for Python programs: `TopicModel`, and stored runs."""

@@ -1,0 +1,594 @@
+"""Every operation on a run, once. The commands, the workbench and `TopicModel` all call these methods.
+
+Each imports its work only when it is called, so that a command or a screen starts without the numerical libraries.
+docs/reference/python.md names those that are public.
+"""
+
+from __future__ import annotations
+
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from tuitopic.api import Array, InputError
+from tuitopic.common.errors import Failure, explain
+from tuitopic.common.files import user_path
+from tuitopic.common.printable import valid_unicode
+from tuitopic.core.fit_log import FitLog
+from tuitopic.core.records import USER, EditedMetrics, Extras, Question, TopicRecord, Wave
+from tuitopic.topics.edit import Edit, Log
+from tuitopic.topics.edits.names import Note, Rename
+from tuitopic.topics.edits.questions import Ask, ChooseRating, Forget
+from tuitopic.topics.results import Results, Topic
+from tuitopic.views.notebook import python_reporting
+from tuitopic.views.progress import Reporting
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from tuitopic.analysis.document_map import DocumentMap
+    from tuitopic.analysis.findings.answer import Answer
+    from tuitopic.analysis.findings.tone import Tone
+    from tuitopic.corpus.wave_rows import WaveRows
+    from tuitopic.operations.export import Exported, InView, Origin
+    from tuitopic.operations.scorer import Scorer
+    from tuitopic.operations.search import QueryCosines
+    from tuitopic.topics.edits.by_rule import ByRule
+    from tuitopic.topics.edits.judgement import NewTopic
+
+EditT = TypeVar("EditT", bound=Edit)
+MakerT = TypeVar("MakerT", bound="ByRule | NewTopic")
+File = str | PathLike[str]
+Rows = int | Iterable[int]
+"""Counted from 0."""
+
+
+class Run(ABC):
+    """A fitted model with the user's names and edits. Its subclasses only say where it is kept."""
+
+    results: Results
+    reporting: Reporting = staticmethod(python_reporting)
+    _has_edited = False
+
+    @abstractmethod
+    def _changing(self) -> AbstractContextManager[None]:
+        """Within this, `results` are up to date and nobody else changes them."""
+
+    @abstractmethod
+    def store(self, changed: Log | Extras | EditedMetrics) -> None:
+        """Call it within `_changing`."""
+
+    @abstractmethod
+    def _scorer(self, log: FitLog) -> Scorer: ...
+
+    @abstractmethod
+    def _successor(self, update: Callable[[], Results], wave: WaveRows) -> Run:
+        """Keep what `update` makes of this run, and its wave."""
+
+    @property
+    @abstractmethod
+    def _origin(self) -> Origin: ...
+
+    @abstractmethod
+    def _take_in_names(self) -> None:
+        """And the questions, where someone else may have stored some since."""
+
+    @contextmanager
+    def _logging(self) -> Iterator[FitLog]:
+        with self.reporting() as listener:
+            yield FitLog(listener=listener)
+
+    @contextmanager
+    def _scoring(self) -> Iterator[Scorer]:
+        with self._logging() as log:
+            yield self._scorer(log)
+
+    # What it found
+
+    @property
+    def model(self) -> str:
+        return self.results.record.settings.model.name
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.results.record.resolved_settings()
+
+    @property
+    def metrics(self) -> dict[str, float | None]:
+        self._catch_up_metrics()
+        return self.results.metric_values
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self.results.record.warnings)
+
+    @property
+    def remarks(self) -> list[str]:
+        """What the fit decided or did, such as why it chose its number of topics."""
+        return list(self.results.record.remarks)
+
+    @property
+    def topics(self) -> list[Topic]:
+        self._take_in_names()
+        return self.results.topics
+
+    def topic(self, id: int) -> Topic:
+        self._take_in_names()
+        if not 0 <= id < len(self.results.topic_set.topics):
+            self.results.outline.require(id)
+        return self.results.topic(id)
+
+    @property
+    def terms(self) -> list[str]:
+        return self.results.fitted.terms
+
+    @property
+    def theta(self) -> Array:
+        """Rows × topics, NaN for a skipped row and for a topic that was merged into another."""
+        return self.results.theta
+
+    @property
+    def phi(self) -> Array:
+        """Topics × terms."""
+        return self.results.phi
+
+    @property
+    def assignments(self) -> Array:
+        """Each row's topic, -1 for an outlier, a skipped row or one of a hidden topic."""
+        return self.results.assignments
+
+    @property
+    def edits(self) -> list[Edit]:
+        """In order. Names and notes are not among them."""
+        return list(self.results.edits)
+
+    def table(self, name: str, *, period: str | None = None, **question: Any) -> DataFrame:
+        """Any table of `tuitopic export --table`. The keywords are those of `export`."""
+        from tuitopic.analysis.data_frames import documents_frame, frame_of
+        from tuitopic.operations.export import InView, table_of
+
+        in_view = InView.of(self.results, name, Question.of(**question), period)
+        self._take_in_names()
+        if "metrics" in name:
+            self._catch_up_metrics()
+        table = table_of(self.results, name, in_view)[0]
+        return documents_frame(table, self.results.record.corpus) if name == "documents" else frame_of(table)
+
+    def show(self, by: str | None = None, period: str | None = None) -> DataFrame:
+        """The topics or, with `by` or `period`, their trends."""
+        return self.table("trends", by=by, period=period) if by or period else self.table("topics")
+
+    # Edits
+
+    def edit(self, edit: EditT) -> EditT:
+        """Store an edit of any kind, if it can follow the others."""
+        with self._changing():
+            log = self.results.log.plus(edit)
+            if edit.is_listed:
+                _ = self.results.having(log).outline
+            self._check(edit)
+            self.store(log)
+        self._has_edited |= edit.is_listed
+        return edit.but(made=log.edits[-1].made)
+
+    def _check(self, edit: Edit) -> None:
+        edit.check(self.results)
+
+    def undo(self) -> Edit:
+        """Take back the last edit, with the names and notes of any topics that it made."""
+        with self._changing():
+            results = self.results
+            if not results.edits:
+                raise InputError(
+                    "There is no edit to undo. Undo does not cover names and notes: to change one, write it again."
+                )
+            last = results.edits[-1]
+            gone = set(results.outline.made_by.get(last.made, ()))  # their ids will be used again
+            if gone.intersection(results.extras.given):
+                self._change_extras(given={id: name for id, name in results.extras.given.items() if id not in gone})
+            self.store(results.log.minus([last, *(each for each in results.log.edits if gone & set(each.topics))]))
+        self._has_edited = True
+        return last
+
+    def _change_extras(self, **fields: Any) -> None:
+        self.store(self.results.extras.model_copy(update=fields))
+
+    def rename(self, topic: int, name: str) -> Edit:
+        """An empty name removes yours."""
+        return self.edit(Rename(topics=_numbers(topic), text=_typed(name)))
+
+    def note(self, topic: int, text: str) -> Edit:
+        return self.edit(Note(topics=_numbers(topic), text=_typed(text)))
+
+    def merge(self, *topics: int) -> Edit:
+        """Into the first."""
+        from tuitopic.topics.edits.merge import Merge
+
+        return self.edit(Merge(topics=_numbers(topics)))
+
+    def hide(self, *topics: int) -> Edit:
+        from tuitopic.topics.edits.hide import Hide
+
+        return self.edit(Hide(topics=_numbers(topics)))
+
+    def unhide(self, *topics: int) -> Edit:
+        from tuitopic.topics.edits.hide import Hide
+
+        return self.edit(Hide(topics=_numbers(topics), hidden=False))
+
+    def flip(self, *topics: int) -> Edit:
+        from tuitopic.topics.edits.flip import Flip
+
+        return self.edit(Flip(topics=_numbers(topics)))
+
+    def ban(self, *terms: str) -> Edit:
+        from tuitopic.topics.edits.ban import Ban
+
+        return self.edit(Ban.plan(self.results, terms))
+
+    def group(self, name: str, *topics: int) -> Edit:
+        """Put topics under a heading. An empty name takes them out of theirs."""
+        from tuitopic.topics.edits.group import Group
+
+        return self.edit(Group(topics=_numbers(topics), name=_typed(name)))
+
+    def pin(self, rows: Rows) -> Edit:
+        from tuitopic.topics.edits.quote import Quote
+
+        return self.edit(Quote(rows=_numbers(rows), pinned=True))
+
+    def drop(self, rows: Rows) -> Edit:
+        from tuitopic.topics.edits.quote import Quote
+
+        return self.edit(Quote(rows=_numbers(rows), pinned=False))
+
+    def assign_outliers(self) -> Edit:
+        from tuitopic.topics.edits.assign_outliers import AssignOutliers
+
+        return self.edit(AssignOutliers())
+
+    def code(self, rows: Rows, *topics: int | str, coder: str = USER) -> Edit:
+        """Give rows exactly these topics, by id or name and with the main one first. With none, no code fits."""
+        from tuitopic.topics.edits.judgement import Judgement
+
+        parsed = ([topic] if not isinstance(topic, str) else self.results.code_names.parse(topic) for topic in topics)
+        ids = _numbers(id for found in parsed for id in found or ())
+        return self.edit(Judgement(rows=_numbers(rows), topics=ids, coder=_typed(coder) or USER))
+
+    def move(self, rows: Rows, topic: int | str | None, name: str = "", *, coder: str = USER) -> Edit:
+        """To a topic, to None, or to a "new" topic of this name."""
+        if topic == "new":
+            return self.make_topics(self.plan_topic(rows, coder), name)
+        if name:
+            raise InputError('A name only goes with a move to "new". To name another topic, use rename.')
+        return self.code(rows, *([] if topic is None else [topic]), coder=coder)
+
+    def split(self, topic: int, into: int | None = None) -> Edit:
+        return self.make_topics(self.plan_split(topic, into))
+
+    def gather(self, query: str, threshold: float, name: str = "") -> Edit:
+        """Make a topic of the documents whose cosine to the query is at least `threshold`."""
+        return self.make_topics(self.plan_gather(query, threshold), name)
+
+    def learn(self) -> Edit:
+        """Code the other rows again, from those that were coded or moved."""
+        from tuitopic.topics.edits.learn import Learn
+
+        if not self.results.outline.codes_to_learn:
+            raise InputError(
+                f"There is nothing {'new ' if self.results.has_learned else ''}to learn from. First code some rows: "
+                "press v in the workbench, or run: tuitopic edit RUN code ROW TOPIC"
+            )
+        with self._scoring() as scorer:
+            texts = scorer.own_texts()
+            if self.results.record.dimensions and texts.vectors.embeddings is None:
+                scorer.log.warn(
+                    "This run used precomputed embeddings and has no encoder, so it learned from the words of the "
+                    "texts alone."
+                )
+            return self.edit(Learn.plan(self.results, texts))
+
+    # The steps of an edit that makes topics, for a front end that shows them first
+
+    def plan_split(self, topic: int, into: int | None = None) -> ByRule:
+        from tuitopic.topics.edits.split import Split
+
+        with self._scoring() as scorer:
+            edit = Split.plan(self.results, operator.index(topic), into, scorer.cached_embeddings)
+            if self.results.record.dimensions and not edit.parts[0].direction:
+                scorer.log.warn("The run's embeddings are not in a cache, so this split uses only the texts' words.")
+        return edit
+
+    def plan_gather(self, query: str, threshold: float) -> ByRule:
+        from tuitopic.topics.edits.gather import Gather
+
+        found = self.cosines(query, encode=True)
+        return Gather.plan(query, found.direction, found.text_rows, found.cosines, threshold)
+
+    def plan_topic(self, rows: Rows, coder: str = USER) -> NewTopic:
+        from tuitopic.topics.edits.judgement import NewTopic
+
+        return NewTopic(rows=sorted(_numbers(rows)), coder=_typed(coder) or USER)
+
+    def preview(self, edit: Edit) -> list[TopicRecord]:
+        """The topics that an edit would make."""
+        after = self.results.having(self.results.log.plus(edit))
+        made = after.outline.made_by[after.edits[-1].made]
+        edit.check(self.results)
+        return [after.topic_set.topics[topic] for topic in made]
+
+    def named(self, edit: MakerT) -> MakerT:
+        """With names for the topics that it would make."""
+        from tuitopic.operations.renaming import with_quick_names
+
+        self.preview(edit)
+        with self._scoring() as scorer:
+            return with_quick_names(scorer, edit)
+
+    def make_topics(self, edit: ByRule | NewTopic, name: str = "") -> Edit:
+        """`name` is the user's, for the first of them."""
+        first = len(self.results.outline.successor)
+        Rename(topics=[first], text=_typed(name)).require_free({topic.id: topic.name for topic in self.topics})
+        stored = self.edit(self.named(edit))
+        if _typed(name):
+            self.rename(self.results.outline.made_by[stored.made][0], name)
+        return stored
+
+    # Coding
+
+    def rows_to_review(self, count: int, passed_over: Sequence[int] = ()) -> list[int]:
+        from tuitopic.analysis.coding.review import review_order
+
+        with self._scoring() as scorer:
+            return review_order(self.results, count, scorer.own_vectors(), passed_over)
+
+    def review(self, rows: int = 20) -> DataFrame:
+        """The doubtful texts that are most useful to check, with their codes. Its index is what `code` takes."""
+        from tuitopic.analysis.coding.review import review_table
+        from tuitopic.analysis.data_frames import frame_of
+
+        return frame_of(review_table(self.results, self.rows_to_review(rows))).set_index("row")
+
+    def validate(
+        self, *sheets: File, output: File | None = None, rows: int | None = None, seed: int | None = None
+    ) -> dict[str, Any]:
+        """Write a blind sample to `output`, or measure agreement with one or two coded sheets. As `validate --json`."""
+        from tuitopic.operations import validation
+
+        if bool(sheets) == bool(output) or (sheets and (rows, seed) != (None, None)):
+            raise InputError(
+                "To write a sheet to code, give -o SHEET (--rows and --seed only work with -o). To check a coded "
+                "sheet, give its file name and no -o."
+            )
+        if output:
+            return validation.write_sheet(self.results, self._origin, _path(output), rows, seed)
+        with self._logging() as log:
+            figures = validation.agreement(self.results, list(map(_path, sheets)), log)
+        with self._changing():
+            self._keep(validation=figures)
+        return figures.model_dump(exclude={"edits", "rows"})
+
+    def _keep(self, **extras: Any) -> None:
+        """Store what cost the user some effort, so that the run counts as worked on."""
+        self._change_extras(**extras)
+        self.store(replace(self.results.log, changed=self.results.log.next_time()))
+
+    def keep(self, **extras: Any) -> None:
+        """Mark the run as worked on, so that no draft or cleaning replaces it. With any fields of `Extras`."""
+        with self._changing():
+            self._keep(**extras)
+
+    def name(self, /, **naming: Any) -> int:
+        """Name the topics again, with these keys of `[naming]`. Returns how many have no name of yours instead."""
+        from tuitopic.operations.renaming import names_again
+
+        with self._scoring() as scorer:
+            names, settings = names_again(scorer, naming)
+        self.keep(given=self.results.extras.given | names, naming=settings)
+        return len(names.keys() - {topic for topic, note in self.results.notes.topics.items() if note.name})
+
+    def _catch_up_metrics(self) -> None:
+        """They take far longer than an edit, so a program's own edits are scored only once it asks for them."""
+        if self._has_edited:
+            self.rescore()
+
+    def rescore(self) -> None:
+        """Bring the metrics up to date with the edits."""
+        from tuitopic.operations.rescoring import edited_metrics
+
+        if self.results.is_rescored or not (self.results.version and self.results.record.metrics):
+            return
+        with self._logging() as log:
+            try:
+                if metrics := edited_metrics(self._scorer(FitLog())):
+                    self.store(metrics)
+            except (InputError, Failure, OSError) as error:
+                log.warn(f"The metrics could not be updated, so they still describe the original fit. {explain(error)}")
+
+    # Findings
+
+    def _remember(self, edit: Edit) -> None:
+        self.edit(edit)
+
+    def ask(self, question: Question) -> Answer:
+        """The report takes the question up."""
+        from tuitopic.analysis.findings.answer import find_effects
+
+        answer = find_effects(self.results, question)
+        self._remember(Ask(question=answer.question))
+        return answer
+
+    def effects(self, by: str | None = None, **question: Any) -> DataFrame:
+        """As `tuitopic effects`. The keywords are `outcome`, `controls`, `cluster`, `weight`, `order` and `groups`.
+
+        The frame's `attrs` have `findings`, `notes`, `documents` and `left_out`.
+        """
+        from tuitopic.analysis.data_frames import answer_frame
+
+        return answer_frame(self.ask(Question.of(by=by, **question)))
+
+    def forget(self) -> int:
+        """Leave the earlier questions out of the report. Returns how many there were."""
+        asked = self.results.notes.asked
+        self.edit(Forget())
+        return len(asked.questions) + bool(asked.rating)
+
+    def find_tone(self, rating: Question | None = None, sentiment: bool = False, model: str | None = None) -> Tone:
+        from tuitopic.analysis.findings.tone import tone_from_rating, tone_from_sentiment, usual_tone
+        from tuitopic.analysis.findings.variables import checked
+        from tuitopic.operations.sentiment import scored_sentiment
+
+        if rating and (sentiment or model):
+            raise InputError("Give either --rating or --sentiment.")
+        if rating:
+            tone = tone_from_rating(self.results, rating)
+            self._remember(ChooseRating(question=checked(self.results, rating)))
+            return tone
+        if not (sentiment or model):
+            return usual_tone(self.results, self.results.notes.asked)
+        with self._logging() as log:
+            scores = scored_sentiment(self.results, model, log)
+        self._remember(ChooseRating())
+        if self._origin.is_writable:
+            with self._changing():
+                self._change_extras(sentiment=scores)
+        return tone_from_sentiment(self.results, scores)
+
+    def tone(
+        self,
+        rating: str | None = None,
+        *,
+        order: str | Sequence[object] = (),
+        sentiment: bool = False,
+        model: str | None = None,
+    ) -> DataFrame:
+        """As `tuitopic tone`. The frame's `attrs` have `method` and `notes`."""
+        from tuitopic.analysis.data_frames import answer_frame
+
+        if order and not rating:
+            raise InputError("order needs rating, to name the column whose answers it lists.")
+        return answer_frame(
+            self.find_tone(Question.of(outcome=rating, order=order) if rating else None, sentiment, model)
+        )
+
+    def compare(self, other: Any) -> DataFrame:
+        """Match its topics with those of another run or `TopicModel`."""
+        from tuitopic.analysis.comparison.matching import pair_topics, pairs_table
+        from tuitopic.analysis.data_frames import frame_of
+
+        return frame_of(pairs_table(pair_topics(self.results, getattr(other, "run_", other).results)))
+
+    # Searching
+
+    def search(self, query: str, by_meaning: bool = False) -> tuple[list[int], list[float]]:
+        """Rows, best first, and their scores."""
+        from tuitopic.operations.search import by_words
+
+        return self.cosines(query).nearest_rows() if by_meaning else by_words(self.results, query)
+
+    def cosines(self, query: str, encode: bool = False) -> QueryCosines:
+        """With `encode`, texts that the cache has lost are embedded again, however long that takes."""
+        from tuitopic.operations.search import query_cosines
+
+        with self._scoring() as scorer:
+            return query_cosines(scorer, query, encode)
+
+    def place_phrase(self, phrase: str) -> list[float]:
+        from tuitopic.operations.search import phrase_position
+
+        return phrase_position(self._scorer(FitLog()), phrase)
+
+    def lay_out_map(self) -> DocumentMap:
+        from tuitopic.analysis.document_map import lay_out
+
+        return lay_out(self.results)
+
+    # Files and new documents
+
+    def export(
+        self,
+        /,
+        output: File,
+        table: str | None = None,
+        *,
+        period: str | None = None,
+        quotes: bool = True,
+        map_texts: bool = False,
+        columns: Sequence[str] = (),
+        force: bool = False,
+        **question: Any,
+    ) -> Exported:
+        """A table or the report, in the format of the file's ending. The other keywords are those of `effects`."""
+        from tuitopic.operations.export import InView, usual_table
+
+        asked = Question.of(**question)
+        table = table or usual_table(_path(output), asked, period)
+        in_view = replace(InView.of(self.results, table, asked, period, quotes), map_texts=map_texts, columns=columns)
+        return self.export_view(_path(output), table, in_view, force)
+
+    def export_view(self, output: Path, table: str, in_view: InView, force: bool = False) -> Exported:
+        from tuitopic.operations.export import export
+
+        self._take_in_names()
+        if "metrics" in table or table == "report":
+            self._catch_up_metrics()
+        return export(self.results, self._origin, table, output, in_view, force)
+
+    def apply(
+        self, /, corpus: Any, output: File | None = None, *, embeddings: Any = None, force: bool = False, **keys: Any
+    ) -> Any:
+        """The documents table for a file, a table or a column of new texts. `keys` are those of `[corpus]`.
+
+        It is returned as a DataFrame, or written to `output`.
+        """
+        from tuitopic.operations.apply import apply
+
+        with self._scoring() as scorer:
+            return apply(scorer, self._origin, corpus, _path(output) if output else None, embeddings, keys, force)
+
+    def update(self, /, corpus: Any, *, data: Any = None, **keys: Any) -> Run:
+        """Add a wave: a file, a table, or a column of texts with its table as `data`. `keys` are those of `[corpus]`.
+
+        Returns the new run or, if there is no new row, this one.
+        """
+        from tuitopic.operations.new_corpus import new_corpus, source_name
+        from tuitopic.operations.update import add_rows, require_encoder_for_waves, updated_results
+
+        require_encoder_for_waves(self.results.fitted)
+        with self._scoring() as scorer, new_corpus(scorer, corpus, keys, data) as file:
+            wave = Wave(source=source_name(corpus), rows=0, earlier_run=self._origin.id)
+            if (added := add_rows(scorer, file, wave, keys.get("day_first"))) is None:
+                return self
+            all_rows, wave_rows = added
+            return self._successor(
+                lambda: updated_results(scorer.for_results(self.results), all_rows, wave_rows.day_first), wave_rows
+            )
+
+
+def _numbers(values: Rows) -> list[int]:
+    """Of topics or rows, each once. They may be NumPy's."""
+    try:
+        return list(dict.fromkeys(map(_number, values if isinstance(values, Iterable) else [values])))
+    except TypeError:
+        raise InputError("Topics and rows are given as whole numbers, as in merge(1, 2) or pin([3, 7]).") from None
+
+
+def _number(value: Any) -> int:
+    if isinstance(value, bool):  # a mask would be taken for rows 0 and 1
+        raise TypeError
+    return operator.index(value)
+
+
+def _typed(text: str) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"A name, a note or a coder must be a string, not a {type(text).__name__}.")
+    return valid_unicode(text.strip())
+
+
+def _path(file: File) -> Path:
+    return user_path(Path(), Path(file))

@@ -1,0 +1,1 @@
+"""A fitted model, the edits that lie on top of it, and the `Results` that both come to."""

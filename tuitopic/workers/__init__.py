@@ -1,0 +1,1 @@
+"""Processes and Dask. It knows nothing about topics."""
