@@ -163,3 +163,24 @@ def test_a_mistake_is_refused_and_changes_nothing(call, message):
     with pytest.raises(InputError, match=message):
         call(model)
     assert model.edits_ == []
+
+
+def test_nearest_shows_the_cosines_that_gather_goes_by():
+    model = fitted()
+    nearest = model.nearest("orbit rocket")
+    model.gather("orbit rocket", nearest["cosine"].iloc[9])
+    assert sorted(nearest.index[nearest["cosine"] >= nearest["cosine"].iloc[9]]) == [
+        row for row, topic in enumerate(model.labels_) if topic == 4
+    ]
+
+
+def test_a_script_may_save_over_its_own_edits_but_not_over_others():
+    def script():
+        model = fitted()
+        model.rename(0, "Price")
+        return model.update(reviews(20, seed=1))
+
+    script().save("run")
+    script().save("run")
+    with pytest.raises(InputError, match="has your names or edits"):
+        fitted().save("run")

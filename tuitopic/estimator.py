@@ -164,6 +164,7 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     flip = _of_run(Run.flip)
     ban = _of_run(Run.ban)
     move = _of_run(Run.move)
+    nearest = _of_run(Run.nearest)
     gather = _of_run(Run.gather)
     assign_outliers = _of_run(Run.assign_outliers)
     review = _of_run(Run.review)

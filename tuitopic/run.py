@@ -272,8 +272,14 @@ class Run(ABC):
         return self.make_topics(self.plan_split(topic, into))
 
     def gather(self, query: str, threshold: float, name: str = "") -> Edit:
-        """Make a topic of the documents whose cosine to the query is at least `threshold`."""
+        """Make a topic of the documents whose cosine to the query, as `nearest` shows it, is at least `threshold`."""
         return self.make_topics(self.plan_gather(query, threshold), name)
+
+    def nearest(self, query: str) -> DataFrame:
+        """The documents that are closest in meaning, best first, with their cosines."""
+        from tuitopic.analysis.data_frames import frame_of
+
+        return frame_of(self.cosines(query, encode=True).table(self.results)).set_index("row")
 
     def learn(self) -> Edit:
         """Code the other rows again, from those that were coded or moved."""

@@ -7,7 +7,6 @@ from rich.text import Text
 from tuitopic.cli.output import results, say
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted, shortened
-from tuitopic.core.cells import row_text
 from tuitopic.core.records import TOP_TERMS, TopicRecord
 from tuitopic.run import Run
 from tuitopic.topics.edit import Edit
@@ -37,15 +36,15 @@ def print_new_topics(run: Run, records: Sequence[TopicRecord]) -> None:
 
 def print_cosines(run: Run, query: str, threshold: float | None) -> None:
     """The texts on both sides of the threshold or, with none, from the closest to far ones."""
-    rows, cosines = run.cosines(query, encode=True).nearest_rows()
-    inside = sum(cosine >= (threshold or 0) for cosine in cosines)
+    nearest = list(run.cosines(query, encode=True).table(run.results).rows)
+    inside = sum(cosine >= (threshold or 0) for _, cosine, _ in nearest)
     near_threshold = range(max(0, inside - _SHOWN_AT_THRESHOLD), inside + _SHOWN_AT_THRESHOLD)
     table = plain_table("Rank", "Cosine", "", "Text")
     for place in [rank - 1 for rank in _RANKS_SHOWN] if threshold is None else near_threshold:
-        if place < len(rows):
-            text = row_text(run.results.fitted.rows[rows[place]], run.results.record.corpus.text_columns)
+        if place < len(nearest):
+            _, cosine, text = nearest[place]
             side = "" if threshold is None else "in" if place < inside else "out"
-            table.add_row(f"{place + 1:,}", f"{cosines[place]:.3f}", side, _short(text))
+            table.add_row(f"{place + 1:,}", f"{cosine:.3f}", side, _short(text))
     results.print(table)
 
 

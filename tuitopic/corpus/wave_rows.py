@@ -11,6 +11,7 @@ from tuitopic.core.records import CorpusRecord, Wave
 from tuitopic.corpus.row_matching import unseen_rows
 
 _SAMPLED_TEXTS = 64
+_HOW_TO_REMOVE = "To take a wave out of the project: tuitopic update PROJECT FILE --remove"
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def with_waves(rows: Sequence[Row], corpus: CorpusRecord, waves: Sequence[WaveRo
     texts, parts = {_text_hash(row, corpus) for row in rows}, [rows]
     for wave in waves:
         if 2 * len(texts.intersection(wave.corpus_sample)) < len(wave.corpus_sample):
-            context.warn(f"The wave {wave.source} is left out, because it was added to other texts than these.")
+            context.warn(f"The wave {wave.source} is left out, because it was added to other texts. {_HOW_TO_REMOVE}")
             continue
         own = list(wave.rows)
         unseen = unseen_rows((row for part in parts for row in part), own, corpus, wave.columns)
@@ -90,5 +91,5 @@ def with_waves(rows: Sequence[Row], corpus: CorpusRecord, waves: Sequence[WaveRo
     if not corpus.waves:
         return rows
     added_text = listed([f"{counted(wave.rows, 'row')} from {wave.source}" for wave in corpus.waves])
-    context.note(f"The fit includes {added_text}. To take a wave out: tuitopic update PROJECT FILE --remove")
+    context.note(f"The fit includes {added_text}. {_HOW_TO_REMOVE}")
     return numbered(parts, corpus)

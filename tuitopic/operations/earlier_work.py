@@ -10,7 +10,7 @@ from tuitopic.common.errors import explain
 from tuitopic.common.wording import counted
 from tuitopic.core.fit_log import FitLog
 from tuitopic.store import migrations
-from tuitopic.store.catalog import holding_work, project_runs
+from tuitopic.store.catalog import Catalog, holding_work, project_runs
 from tuitopic.store.recorder import Recorder
 from tuitopic.store.run import StoredRun
 from tuitopic.store.work import write_log
@@ -27,12 +27,14 @@ def carry_over(project_file: Path, recorder: Recorder, fitted: FittedModel, text
     earlier = _earlier_runs(project_file, manifest.fit)
     for problem in earlier.problems:
         log.warn(f"Any names and edits in one earlier run could not be read, so they were not carried over. {problem}")
-    carrier, sources = Carrier(fitted, texts), []
+    carrier, sources = Carrier(fitted, texts), list[Translation]()
     for folder in filter(Path.exists, earlier.with_work):
         with _passing_over_damage(log):
             run = StoredRun(folder)
             source = Translation(run.id, run.results, carrier)
-            source.prepare()
+            # One whose edits a later run has too is matched only if they cannot follow from that one.
+            if not run.results.log.known <= {made for later in sources for made in later.source.log.known}:
+                source.prepare()
             # A run whose project file is gone may be this project's under its old name, or another's.
             if run.manifest.project == manifest.project or source.is_same_corpus:
                 sources.append(source)
@@ -56,7 +58,7 @@ class _EarlierRuns:
         self.problems = list(catalog.problems.values())
         self.with_work = [run.path for run in holding_work(runs)]
         self.copied = migrations.copied_edits(runs)
-        self.reported = set(runs[-1].results.log.left_behind if runs else ())
+        self.reported = {made for run in Catalog(runs, {}).latest_fit for made in run.results.log.left_behind}
 
 
 # Remembered, or else each run of a large sweep would open all the others.

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from tuitopic.api import Array, InputError, in_blocks
+from tuitopic.api import Array, InputError, Table, in_blocks
 from tuitopic.core.cells import row_text
 from tuitopic.core.context import QuietContext
 from tuitopic.core.records import CorpusRecord
@@ -56,6 +56,11 @@ class QueryCosines:
         nearest = strongest(self.cosines, _NEAREST)
         nearest = nearest[np.sort(np.unique(self.text_rows[nearest], return_index=True)[1])]
         return self.text_rows[nearest].tolist(), self.cosines[nearest].tolist()
+
+    def table(self, results: Results) -> Table:
+        rows, columns = results.fitted.rows, results.record.corpus.text_columns
+        lines = ([row, cosine, row_text(rows[row], columns)] for row, cosine in zip(*self.nearest_rows(), strict=True))
+        return Table(["row", "cosine", "text"], lines)
 
 
 def query_cosines(scorer: Scorer, query: str, may_encode: bool) -> QueryCosines:

@@ -95,7 +95,7 @@ def save_run(folder: Path, results: Results) -> Manifest:
         earlier = StoredRun(folder)
         if earlier.manifest.worker != _NO_WORKER:
             raise InputError(f"The run {folder} was fitted from a project. Save to a new folder.")
-        if earlier.has_work and not _holds_work_of(results, earlier.results):
+        if not _holds_work_of(results, earlier.results):
             raise InputError(f"The run {folder} has your names or edits. Save to a new folder.")
         if other := _foreign_files(earlier):
             raise InputError(f"The run {folder} holds other files too, such as {other[0]}. Save to a new folder.")
@@ -124,7 +124,13 @@ def add_run(project_file: Path, results: Results) -> Path:
 
 
 def _holds_work_of(results: Results, earlier: Results) -> bool:
-    return earlier.log.known <= results.log.known and earlier.extras in (Extras(), results.extras)
+    """A script that is run again makes the same edits at other times."""
+    own = set(map(str, results.log.edits))
+    lacking = (edit for edit in earlier.log.edits if edit.made not in results.log.known and str(edit) not in own)
+    kept = earlier.extras.model_copy(update={"updated_as": "", "sentiment": None})
+    return not any(edit.is_work for edit in lacking) and all(
+        not value or value == getattr(results.extras, name) for name, value in kept
+    )
 
 
 def _foreign_files(run: StoredRun) -> list[str]:
