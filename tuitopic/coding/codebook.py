@@ -34,8 +34,6 @@ class Codebook:
 
     codes: list[Code] = field(default_factory=list)
     headings: list[Code] = field(default_factory=list)
-    known: dict[int, list[int]] = field(default_factory=dict)
-    """By row, the codes that came with the corpus."""
 
 
 def read_table(path: Path, wanted: Sequence[str], registry: Registry, context: Context) -> list[Row]:

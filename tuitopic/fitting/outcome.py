@@ -48,7 +48,7 @@ def fitted_model(kit: Toolkit, batch: Batch, record: FitRecord) -> FittedModel:
         encoder_state=batch.encoder.state if batch.encoder else None,
         model_state=fit.state,
         term_positions=None,
-        known=np.isin(np.arange(len(corpus.skips)), list(batch.book.known)) if batch.book.known else None,
+        known=np.isin(np.arange(len(corpus.skips)), list(batch.judged)) if batch.judgements else None,
         spans=coded.spans if coded else None,
         mentions=coded.mentions if coded else None,
         learned=batch.learned,

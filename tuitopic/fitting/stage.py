@@ -20,6 +20,7 @@ from tuitopic.fitting.previews import Previews
 from tuitopic.settings.keys import NameKey
 from tuitopic.settings.registry import ConfiguredPlugin, PluginT, Registry
 from tuitopic.settings.schema import Settings
+from tuitopic.topics.edits.judgement import Judgement
 from tuitopic.topics.fitted import FittedModel
 
 GivenEmbeddings = Callable[[], Array]
@@ -55,6 +56,8 @@ class Batch:
     previews: Previews | None = None
     # ReadCodes
     book: Codebook = field(default_factory=Codebook)
+    judgements: list[Judgement] = field(default_factory=list)
+    """Those that came with the corpus."""
     # CountTerms
     inputs: Inputs = field(init=False)
     # Encode
@@ -72,6 +75,11 @@ class Batch:
     coded: Recoded | None = None
     span_vectors: Vectors | None = None
     learned: State | None = None
+
+    @property
+    def judged(self) -> dict[int, list[int]]:
+        """From rising rows to their topics."""
+        return dict(sorted((row, each.topics) for each in self.judgements for row in each.rows))
 
     @property
     def vectors(self) -> Vectors:

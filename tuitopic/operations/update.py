@@ -16,7 +16,7 @@ from tuitopic.corpus.row_matching import unseen_rows
 from tuitopic.corpus.rows import Corpus, corpus_of_rows
 from tuitopic.corpus.text.dates import AmbiguousDates
 from tuitopic.corpus.wave_rows import WaveRows, note_wave, numbered
-from tuitopic.fitting.stages.codes import known_codes
+from tuitopic.fitting.stages.codes import judgements_in
 from tuitopic.fitting.waves import extended_edits, later_rows, with_new_rows, with_new_terms
 from tuitopic.operations.new_subjects import OldAndNew
 from tuitopic.operations.renaming import with_quick_names
@@ -159,7 +159,4 @@ def _known_codes(results: Results, first: int, context: StageContext) -> list[Ju
         return []
     column = next(name for name in results.record.corpus.columns if folded(name) == folded(coding.known))
     cells = [None if number < first else row.get(column) for number, row in enumerate(fitted.rows)]
-    rows: dict[tuple[int, ...], list[int]] = {}
-    for row, topics in known_codes(cells, results.code_names, fitted.skips, context).items():
-        rows.setdefault(tuple(topics), []).append(row)
-    return [Judgement(rows=rows[topics], topics=list(topics), coder=coding.known) for topics in rows]
+    return judgements_in(cells, coding.known, results.code_names, fitted.skips, context)

@@ -21,10 +21,10 @@ from tuitopic.core.cells import is_number
 from tuitopic.core.records import Code, FitRecord, TopicSet
 from tuitopic.core.wording_vectors import unit
 from tuitopic.corpus.columns import find_column
-from tuitopic.corpus.rows import Corpus
 from tuitopic.fitting.encoder import CachedEncoder
 from tuitopic.fitting.inputs import Inputs
 from tuitopic.fitting.stage import Batch, Stage
+from tuitopic.topics.edits.judgement import Judgement
 
 _SEED_ROWS = 20  # of those that are known, for a code's embedding
 _LISTED_CODES = 10
@@ -37,16 +37,29 @@ class ReadCodes(Stage):
         if "code_embeddings" not in self.kit.needs:
             return
         path = getattr(self.kit.model.plugin.options, "path", None)
-        known = self.settings.coding.known if self.settings.coding else None
-        context = self.kit.context("coding")
+        corpus, context = batch.corpus, self.kit.context("coding")
+        coder = (self.settings.coding and self.settings.coding.known) or ""
+        column = coder and find_column(coder, corpus.record.columns, "coding.known")
+        cells = [row.get(column) for row in corpus.rows] if column else []
         if batch.codebook is not None:
-            codes: list[Code] | None = codes_of(batch.codebook, "that you passed")
+            codes = codes_of(batch.codebook, "that you passed")
         else:
-            codes = read_codebook(path, self.kit.registry, context) if path else None
-        batch.book = _book(codes, known, batch.corpus, context)
-        batch.topics = len(batch.book.codes)
+            codes = read_codebook(path, self.kit.registry, context) if path else _codes_in(cells)
+        batch.book = book = _book(codes)
+        names = CodeNames(spellings(enumerate(book.codes)), [code.name for code in book.headings])
+        batch.judgements = judgements_in(cells, coder, names, corpus.skips, context)
+        batch.topics = len(book.codes)
+
+        is_meaningless = all(is_number(code.name) and not (code.description or code.examples) for code in book.codes)
+        if is_meaningless and not batch.judgements:
+            raise InputError(
+                'The codes are only numbers, so the model cannot tell what they mean. Add a column "label" with their '
+                "names."
+            )
+        if column and not batch.judgements:
+            context.warn(f'No row has a code in the column "{column}", so there is nothing to learn from it.')
         if self.settings.model.topics not in (None, "auto", batch.topics):
-            self.log.warn(
+            context.warn(
                 f"model.topics is not used, as the codebook has {counted(batch.topics, 'code')}. Leave it out."
             )
 
@@ -55,36 +68,28 @@ class EmbedCodes(Stage):
     def fit(self, batch: Batch, record: FitRecord) -> None:
         # By the encoder itself, as an estimate knows little of words that the corpus lacks.
         if batch.book.codes and batch.exact_encoder:
-            vectors = code_embeddings(batch.book, batch.inputs, batch.exact_encoder)
+            vectors = code_embeddings(batch.book, batch.judged, batch.inputs, batch.exact_encoder)
             batch.inputs = batch.inputs.with_matrices(code_embeddings=vectors)
 
 
-def _book(every_code: list[Code] | None, column: str | None, corpus: Corpus, context: Context) -> Codebook:
-    """With no codes given, they are those of the known column."""
-    column = column and find_column(column, corpus.record.columns, "coding.known")
-    cells = [row.get(column) for row in corpus.rows] if column else []
-    if every_code is None:
-        names = {name_key(name): name for cell in reversed(cells) for name in names_in(cell)}
-        every_code = [Code(name=names[key]) for key in sorted(names)]
-    if not every_code:
+def _codes_in(cells: Sequence[object]) -> list[Code]:
+    names = {name_key(name): name for cell in reversed(cells) for name in names_in(cell)}
+    return [Code(name=names[key]) for key in sorted(names)]
+
+
+def _book(codes: list[Code]) -> Codebook:
+    if not codes:
         raise InputError(
             'This model needs a codebook. Name its file under [[model]], as in path = "codes.csv". To start from a '
             "run's topics, write that file with: tuitopic export RUN --table codebook -o codes.csv"
         )
-    codes, headings = ([code for code in every_code if code.is_heading == kind] for kind in (False, True))
-    reader = CodeNames(spellings(enumerate(codes)), [code.name for code in headings])
-    known = known_codes(cells, reader, corpus.skips, context)
-    if not known and all(is_number(code.name) and not (code.description or code.examples) for code in codes):
-        raise InputError(
-            'The codes are only numbers, so the model cannot tell what they mean. Add a column "label" with their '
-            "names."
-        )
-    if column and not known:
-        context.warn(f'No row has a code in the column "{column}", so there is nothing to learn from it.')
-    return Codebook(codes, headings, known)
+    return Codebook([code for code in codes if not code.is_heading], [code for code in codes if code.is_heading])
 
 
-def known_codes(cells: Sequence[object], names: CodeNames, skips: Array, context: Context) -> dict[int, list[int]]:
+def judgements_in(
+    cells: Sequence[object], coder: str, names: CodeNames, skips: Array, context: Context
+) -> list[Judgement]:
+    """From a column of codes, with a cell for each row. There is one for each set of codes."""
     known = {}
     for row, cell in enumerate(cells):
         try:
@@ -100,14 +105,17 @@ def known_codes(cells: Sequence[object], names: CodeNames, skips: Array, context
             f"{rows_have(len(unused))} a known code, but no usable text, so the model cannot learn from that code. "
             f"The first is row {unused[0] + 1:,}."
         )
-    return {row: topics for row, topics in known.items() if not skips[row]}
+    rows: dict[tuple[int, ...], list[int]] = {}
+    for row in (row for row in known if not skips[row]):
+        rows.setdefault(tuple(known[row]), []).append(row)
+    return [Judgement(rows=rows[topics], topics=list(topics), coder=coder) for topics in rows]
 
 
-def code_embeddings(book: Codebook, inputs: Inputs, encoder: CachedEncoder) -> Array:
+def code_embeddings(book: Codebook, judged: dict[int, list[int]], inputs: Inputs, encoder: CachedEncoder) -> Array:
     """The more examples a code has, in the book or among the known rows, the less its wording counts."""
     wordings = [": ".join(filter(None, [code.name.replace("_", " "), code.description])) for code in book.codes]
     vectors, seeds = unit(encoder.embed(wordings)), [list[int]() for _ in book.codes]
-    for row, topics in book.known.items():
+    for row, topics in judged.items():
         if len(topics) == 1 and len(seeds[topics[0]]) < _SEED_ROWS:
             seeds[topics[0]].append(row)
     text_rows = inputs.corpus.text_rows[inputs.texts]

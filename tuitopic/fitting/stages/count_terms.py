@@ -53,7 +53,7 @@ class CountTerms(Stage):
         non_answers = np.array([], dtype=np.int64)
         if settings.preprocess.skip_non_answers:
             non_answers = find_non_answers(corpus, vocabulary.preprocessing.language, self.kit.context("preprocess"))
-            non_answers = non_answers[~np.isin(corpus.text_rows[non_answers], list(batch.book.known))]
+            non_answers = non_answers[~np.isin(corpus.text_rows[non_answers], list(batch.judged))]
             usable[non_answers] = False
         texts = np.flatnonzero(usable)
         documents = Documents(vocabulary.terms[:model_terms], is_multilingual=len(settings.corpus.languages) > 1)

@@ -9,7 +9,7 @@ from scipy import sparse
 from tuitopic.api import Array, Context, Documents, State
 from tuitopic.coding.codebook import Codebook
 from tuitopic.coding.learner import Recoded, Vectors, most_telling, recode, targets_of, teach, with_no_code
-from tuitopic.coding.mentions import MENTION, SPAN, confidences, find_mentions, set_top_scores, with_codes
+from tuitopic.coding.mentions import SPAN, confidences, find_mentions, set_top_scores
 from tuitopic.coding.spans import SpanCutter
 from tuitopic.common.wording import counted
 from tuitopic.core.cells import cleaned_text
@@ -22,6 +22,7 @@ from tuitopic.fitting.stage import Batch, Stage
 from tuitopic.fitting.vocabulary import count_known_terms
 from tuitopic.topics.describing import assignments_of
 from tuitopic.topics.fitted import FittedModel, Preprocessing
+from tuitopic.topics.placement import Placement
 
 _SCORED_TOGETHER = 20_000
 
@@ -34,7 +35,7 @@ class FindCodes(Stage):
             raise self.kit.model.plugin.fault(f"returned {found} for {len(book.codes):,} codes.")
         if book.codes or self.settings.multiple_codes:
             with self.log.stage("code"):
-                batch.learned = learn_codebook(book, *_scores(batch), batch.vectors, self._scorer(batch))
+                batch.learned = learn_codebook(book, batch.judged, *_scores(batch), batch.vectors, self._scorer(batch))
                 self._code(batch)
 
     def transform(self, batch: Batch, fitted: FittedModel) -> None:
@@ -58,7 +59,12 @@ class FindCodes(Stage):
             batch.coded = Recoded(scores, members, spans, None if spans is None else find_mentions(members, spans))
             return
         coded = recode(batch.learned, scores, members, batch.vectors, spans, batch.span_vectors)
-        batch.coded = coded = with_known(coded, batch.book.known)
+        if batch.judgements:
+            placement = Placement(coded.theta, coded.members, inputs.skips == 0, mentions=coded.mentions)
+            for judgement in batch.judgements:
+                placement.judge(judgement.rows, judgement.topics)
+            coded = replace(coded, members=placement.members, mentions=placement.mentions)
+        batch.coded = coded
         rows = inputs.passages.rows
         batch.fit = replace(
             batch.fit, theta=coded.theta[rows], assignments=coded.members[rows], scores_are_confidence=True
@@ -121,13 +127,15 @@ class TextScorer:
         return spans, Vectors(np.arange(len(spans)), sparse.vstack(counts, format="csr"), embeddings)
 
 
-def learn_codebook(book: Codebook, scores: Array, members: Array, texts: Vectors, scorer: TextScorer) -> State | None:
+def learn_codebook(
+    book: Codebook, judged: dict[int, list[int]], scores: Array, members: Array, texts: Vectors, scorer: TextScorer
+) -> State | None:
     """From the known rows and the book's examples. None if there are neither."""
     examples = [(text, [topic]) for topic, code in enumerate(book.codes) for text in code.examples]
-    if not (book.known or examples):
+    if not (judged or examples):
         return None
-    rows, space = most_telling(book.known), texts.space()
-    points, codes = [texts.points(rows, space)], [book.known[row] for row in rows.tolist()]
+    rows, space = most_telling(judged), texts.space()
+    points, codes = [texts.points(rows, space)], [judged[row] for row in rows.tolist()]
     priors = [with_no_code(scores[rows], members[rows])]
     if examples:
         chosen = most_telling(dict(enumerate(topics for _, topics in examples))).tolist()
@@ -137,12 +145,3 @@ def learn_codebook(book: Codebook, scores: Array, members: Array, texts: Vectors
         codes += [examples[number][1] for number in chosen]
     targets, topics = targets_of(codes, scores.shape[1]), list(range(scorer.topics))
     return teach(np.vstack(points), np.vstack(priors), targets, space, topics, is_first=True)
-
-
-def with_known(coded: Recoded, known: dict[int, list[int]]) -> Recoded:
-    if not known:
-        return coded
-    members = np.array(coded.members)
-    members[list(known)] = [topics[0] if topics else -1 for topics in known.values()]
-    mentions = with_codes(np.zeros(0, MENTION) if coded.mentions is None else coded.mentions, known)
-    return replace(coded, members=members, mentions=mentions)
