@@ -25,8 +25,10 @@ of_counts = pytest.mark.parametrize("model", OF_COUNTS.values(), ids=OF_COUNTS)
 OF_EMBEDDINGS = {
     "s3": 'name = "s3"',
     "themes": 'name = "themes"',
-    "bertopic": 'name = "bertopic"\nclusterer = "hdbscan"',
-    "top2vec": 'name = "top2vec"\nclusterer = "hdbscan"',
+    "bertopic": 'name = "bertopic"',
+    "top2vec": 'name = "top2vec"',
+    "bertopic_umap": 'name = "bertopic"\nclusterer = "hdbscan"',
+    "top2vec_umap": 'name = "top2vec"\nclusterer = "hdbscan"',
     "kmeans": 'name = "bertopic"\nclusterer = "kmeans"',
     "zeroshot_tm": 'name = "zeroshot_tm"\nepochs = 15',
     "combined_tm": 'name = "combined_tm"\nepochs = 15',
@@ -98,8 +100,11 @@ def test_held_out_rows_shape_neither_the_vocabulary_nor_the_model(bench, model):
 def test_small_and_odd_corpora_keep_their_rows_and_get_terms(bench, model, texts):
     bench.corpus([{"text": text, "label": ""} for text in texts])
     bench.project(model, metrics=["diversity", "npmi", "nmi"])
-    if model in (MODELS["bertopic"], MODELS["top2vec"]) and len(texts) < 20:
+    if "hdbscan" in model and len(texts) < 20:
         assert "at least 20 distinct documents" in bench.refusal()
+        return
+    if model in (MODELS["bertopic"], MODELS["top2vec"]) and len(texts) < 20:
+        assert "no groups of 3 or more" in bench.refusal()
         return
     run = bench.fit()
     # A model of counts has nothing to go on in a text with no term.
@@ -185,14 +190,14 @@ def test_models_of_counts_need_neither_torch_nor_the_network_nor_nltk_data(bench
     steps = '[preprocess]\npreset = "classic"\nlemmatize = true\n[vocabulary]\nname = "fixed_list"'
     bench.project(models, metrics=["npmi", "wec_in", "ami"], more=steps)
     script = (
-        "import sys; from pathlib import Path; from tuitopic import load as Run\n"
+        "import sys; from pathlib import Path; from tuitopic import load\n"
         "from tuitopic.operations.fit_run import fit_run; from tuitopic.store.cache import project_workspace\n"
         "from tuitopic.store.catalog import create_runs; from tuitopic.store.projects import load_project\n"
         "sys.addaudithook(lambda event, _: event in ('socket.connect', 'socket.getaddrinfo') and print(event))\n"
         "project = load_project(Path('project.toml'))\n"
         "for run in create_runs(project.path, project.runs, '0'):\n"
         "    fit_run(run, project_workspace(project.path))\n"
-        "    print(FolderRun(run).status, {'torch', 'nltk'} & set(sys.modules))"
+        "    print(load(run).status, {'torch', 'nltk'} & set(sys.modules))"
     )
     result = subprocess.run([sys.executable, "-c", script], cwd=bench.folder, capture_output=True, text=True)
     assert result.stdout == "done set()\n" * 5, result.stderr

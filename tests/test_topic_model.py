@@ -34,8 +34,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 TOY = {"plugins": [Path(__file__).with_name("toy_plugins.py")], "encoder": {"name": "toy"}}
 TEXTS = [row["text"] for row in planted_rows()]
 OPTIONS = {
-    **{name: {} for name in ("s3", "mem", "lda", "nmf", "keynmf", "frequent")},
-    **{name: {"clusterer": "kmeans"} for name in ("bertopic", "top2vec")},
+    **{name: {} for name in ("s3", "mem", "lda", "nmf", "keynmf", "frequent", "top2vec")},
+    "bertopic": {"clusterer": "kmeans"},
     **{name: {"epochs": 5} for name in ("zeroshot_tm", "combined_tm")},
 }
 
