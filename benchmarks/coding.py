@@ -13,7 +13,6 @@ import time
 from pathlib import Path
 
 import numpy as np
-from tuitopic.operations.learning import own_vectors, plan_learning
 
 import tuitopic
 from common import PEERS, TUITOPIC, fit, measure, report, work_folder
@@ -21,8 +20,10 @@ from embeddings import save_cached
 from themes import at_least
 from tui import Terminal
 from tuitopic.analysis.coding.review import review_order
-from tuitopic.core.records import Edit
 from tuitopic.operations.scorer import Scorer
+from tuitopic.topics.edit import Log
+from tuitopic.topics.edits.judgement import Judgement
+from tuitopic.topics.edits.learn import Learn
 from tuitopic.topics.results import Results
 
 ASPECTS = {
@@ -52,10 +53,15 @@ class Study:
         (self.folder / name).write_text("".join(json.dumps(row) + "\n" for row in rows))
         return self.folder / name
 
+    def forget_work(self) -> None:
+        """Or else the next fit would take up earlier corrections and waves. The cache stays."""
+        for part in ("runs", "waves"):
+            shutil.rmtree(self.folder / ".tuitopic" / part, ignore_errors=True)
+
     def fit(self, codes: list[dict] | None, texts: list[str] | None = None, known: dict | None = None, multiple=False):
         """With no codes, by the themes model."""
         rows = [{"text": text, "known": (known or {}).get(row)} for row, text in enumerate(texts or self.texts)]
-        shutil.rmtree(self.folder / ".tuitopic" / "runs", ignore_errors=True)  # or their corrections would carry over
+        self.forget_work()
         self.write("texts.jsonl", rows)
         self.write("codes.jsonl", codes or [])
         model = 'name = "codebook"\npath = "codes.jsonl"' if codes else 'name = "themes"'
@@ -144,12 +150,14 @@ def joined(study: Study, codes: list[dict] | None) -> None:
 def review(study: Study) -> None:
     """Corrections come from one half of the rows, with `learn` after every 20. Accuracy is on the other half."""
     run = study.fit(study.names)
-    fitted, scorer = run.results.fitted, Scorer.of(run)
-    texts = own_vectors(run.results, scorer)
+    fitted, texts = run.results.fitted, Scorer.of(run).own_texts()
 
     def learned(rows: list[int]) -> Results:
-        codes = [Edit(action="code", row=row, topics=[int(study.truth[row])]) for row in rows]
-        return Results(fitted, [*codes, plan_learning(Results(fitted, codes), scorer)])
+        """In memory, so that each trial starts from the bare fit."""
+        log = Log()
+        for row in rows:
+            log = log.plus(Judgement(rows=[row], topics=[int(study.truth[row])]))
+        return Results(fitted, log.plus(Learn.plan(Results(fitted, log), texts)))
 
     by_chance, in_order = [], []
     for seed in SEEDS:
@@ -159,7 +167,7 @@ def review(study: Study) -> None:
         by_chance += [np.mean((learned(rows).assignments == study.truth)[tested]) for rows in draws]
         results, rows, curve = run.results, [], []
         while len(rows) < 300:
-            rows += review_order(results, BATCH, texts, passed_over=tested)
+            rows += review_order(results, BATCH, texts.vectors, passed_over=tested)
             results = learned(rows)
             curve.append(np.mean((results.assignments == study.truth)[tested]))
         in_order.append(curve)

@@ -7,9 +7,11 @@ import numpy as np
 
 from peers import read_texts
 from tuitopic.core.cells import cell_text
+from tuitopic.core.fit_log import FitLog
 from tuitopic.core.workspace import Workspace
 from tuitopic.fitting.encoder import CachedEncoder
-from tuitopic.fitting.pipeline import Pipeline
+from tuitopic.fitting.stage import Toolkit
+from tuitopic.fitting.stages.encode import cached_encoder
 from tuitopic.store import layout
 from tuitopic.store.cache import DiskCache
 from tuitopic.store.projects import load_project
@@ -24,7 +26,7 @@ def target_here(with_vnni: float, without_vnni: float) -> float:
 def _encoder(project_file: Path, store_beside: Path) -> CachedEncoder:
     project = load_project(project_file)
     workspace = Workspace(project_file.parent, DiskCache(layout.cache_folder(store_beside)))
-    return Pipeline(project.runs[0], project.registry, workspace).encoder()
+    return cached_encoder(Toolkit(project.runs[0], project.registry, workspace, FitLog()))
 
 
 def encode_cold(project_file: Path, texts: list[str], scratch: Path) -> tuple[np.ndarray, float]:

@@ -8,7 +8,6 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 import numpy as np
-from tuitopic.store.asked import read_asked
 
 import tuitopic
 from coding import ASPECTS, Study
@@ -88,7 +87,8 @@ def tone(study: Study) -> None:
         truth = [
             dict(zip(row["label"].split("; "), row["tone"].split("; "), strict=True)) for row in map(json.loads, file)
         ]
-    scores, names, pairs = read_asked(run.path).sentiment.by_passage, list(ASPECTS), Counter()
+    scores = tuitopic.load(run.path).results.extras.sentiment.by_passage
+    names, pairs = list(ASPECTS), Counter()
     for row, start, stop in passages_to_score(run.results):
         mentions = run.results.row_scores.mentions_of(row)
         for mention in (each for each in mentions if len(mentions) == 1 or (each.start, each.stop) == (start, stop)):

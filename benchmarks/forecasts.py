@@ -14,8 +14,8 @@ from tuitopic.core.fit_log import FitLog
 from tuitopic.core.records import FitRecord
 from tuitopic.fitting import forecast
 from tuitopic.fitting.pipeline import Pipeline
-from tuitopic.operations.fit_run import project_workspace
 from tuitopic.operations.reading import read_for_fit
+from tuitopic.store.cache import project_workspace
 from tuitopic.store.projects import load_project
 
 TOLERANCE = 1.5

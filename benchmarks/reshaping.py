@@ -8,7 +8,6 @@ from itertools import combinations
 from pathlib import Path
 
 import numpy as np
-from tuitopic.operations.reshaping import plan_split
 
 import tuitopic
 from common import PEERS, TUITOPIC, fit, measure, report, work_folder
@@ -42,18 +41,18 @@ def names(corpus: Corpus) -> None:
 
 def splits(corpus: Corpus, model: str) -> None:
     """For each two classes with a main topic each: of their documents in those, the share that part again."""
-    path = Path(fit(corpus.project, f"model.name={model}", "model.topics=5").output["path"])
-    labels, fitted = np.unique(corpus.labels(), return_inverse=True)[1], np.array(tuitopic.load(path).assignments)
+    run = tuitopic.load(fit(corpus.project, f"model.name={model}", "model.topics=5").output["path"])
+    labels, fitted = np.unique(corpus.labels(), return_inverse=True)[1], np.array(run.assignments)
     main_topics = [np.bincount(fitted[labels == label] + 1).argmax() - 1 for label in range(labels.max() + 1)]
     own = {topic for topic in main_topics if topic >= 0 and main_topics.count(topic) == 1}
     shares: dict[int | None, list[float]] = {2: [], None: []}
     for first, second in combinations(sorted(own), 2):
-        tuitopic.load(path).merge(int(first), int(second))
+        run.merge(first, second)
         for into, found in shares.items():
-            parts = plan_split(tuitopic.load(path), int(first), into).new
+            parts = run.plan_split(first, into).parts
             went_back = sum(np.bincount(fitted[part.rows] + 1).max() for part in parts)
             found.append(went_back / np.isin(fitted, (first, second)).sum())
-        tuitopic.load(path).undo()
+        run.undo()
     for into, found in shares.items():
         result = f"mean {statistics.fmean(found):.1%}, least {min(found):.1%}, of {len(found)} pairs"
         at_least(f"{model}: back in their topic, split into {into or 'auto'}", statistics.fmean(found), 0.9, result)

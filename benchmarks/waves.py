@@ -26,6 +26,7 @@ def waves(study: Study, model: str, left_out: int, assignments: list[str]) -> di
         )
         return np.isin(run.assignments[-len(rows) :], [topic.id for topic in run.topics if topic.new])
 
+    study.forget_work()
     file("first.jsonl", first[~is_new[first]])
     study.project.write_text(
         f'metrics = []\n[corpus]\npath = "first.jsonl"\nid = "id"\n{as_measured(model)}[[model]]\nname = "{model}"\n'
