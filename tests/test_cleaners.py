@@ -16,7 +16,6 @@ from helpers import THEMES, apply_to, read_csv, theme_of, write_csv
 from tuitopic.analysis.documents import read_document
 from tuitopic.analysis.report.page import Report
 from tuitopic.api import CleanerPlugin, InputError
-from tuitopic.core.records import Asked
 from tuitopic.corpus.cleaning import needed_cleaners
 from tuitopic.settings.registry import Registry
 from tuitopic.store.projects import load_project
@@ -183,7 +182,7 @@ def test_a_run_counts_and_lists_what_was_removed_and_its_encoder_never_saw_it(be
     assert table["removed"].dropna().tolist() == FOOTERS[:1]
     assert run.table("documents")["skip_reason"].iloc[-1] == "empty text"
     assert not re.search("confidential|<p>", " ".join([*bench.encoded(), *run.table("quotes")["quote"]]))
-    pages = [Report(run.results, Asked(), with_quotes=quotes).page("t", "r") for quotes in (True, False)]
+    pages = [Report(run.results, with_quotes=quotes).page("t", "r") for quotes in (True, False)]
     assert ["meant for the addressee" in page for page in pages] == [True, False]
     assert "removes HTML tags" in pages[1]
 

@@ -18,7 +18,6 @@ from tuitopic.analysis import document_map
 from tuitopic.analysis.findings.tone import passage_text, passages_to_score
 from tuitopic.analysis.report.page import Report
 from tuitopic.api import InputError
-from tuitopic.core.records import Asked
 
 STARS = {"banking": [1, 1, 2, 2, 3], "cooking": [4, 5, 5], "space": [2, 3, 4, 5], "football": [2, 3, 4, 5]}
 
@@ -210,7 +209,7 @@ def test_the_reports_first_page_has_the_answer_and_its_methods_the_questions(ben
 def test_a_report_says_so_if_there_are_no_findings(bench):
     bench.corpus([{"text": row["text"], "coin": row["coin"]} for row in reviews()])
     bench.project('name = "nmf"\ntopics = 4', 'path = "corpus.jsonl"', metrics=[])
-    assert "There are none: no theme goes with coin" in Report(bench.fit().results, Asked()).page("t", "r")
+    assert "There are none: no theme goes with coin" in Report(bench.fit().results).page("t", "r")
 
 
 @pytest.mark.parametrize("topics", [1, 14, 60])
@@ -219,7 +218,7 @@ def test_the_first_page_keeps_to_600_words(tmp_path, topics):
     words = [f"{a}{b}{c}" for a in "bdfgk" for b in ("ar", "el", "un") for c in ("to", "mi", "sa", "lo", "ne")]
     bench.corpus([row | {"text": " ".join([row["text"], *generator.choices(words, k=50)])} for row in reviews()])
     bench.project(f'name = "nmf"\ntopics = {topics}', 'path = "corpus.jsonl"\ntext = "text"\ndate = "day"', metrics=[])
-    page = BeautifulSoup(Report(bench.fit().results, Asked()).page("A staff survey", "r"), "html.parser")
+    page = BeautifulSoup(Report(bench.fit().results).page("A staff survey", "r"), "html.parser")
     in_view = [page.find(id="first-page"), *page("summary")]
     assert len(" ".join(part.get_text(" ") for part in in_view).split()) <= 600
     assert len(page.select("#first-page q")) >= min(topics, 14)

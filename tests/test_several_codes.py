@@ -11,7 +11,6 @@ from helpers import apply_to, read_csv, theme_of, topic_about
 from tuitopic.analysis.report.page import Report
 from tuitopic.analysis.trends import find_trend
 from tuitopic.coding.spans import SpanCutter
-from tuitopic.core.records import Asked
 from tuitopic.folder_run import FolderRun
 
 PAIRS = [("cooking", "space"), ("banking", "football"), ("space", "banking")]
@@ -49,7 +48,7 @@ def test_shares_count_mentions_and_say_so(bench):
     assert "may add up to more than 100%" in trend.caption
     assert "may add up to more than 100%" in bench.command("show", "project.toml").stdout
     # On the first page, by the table of shares, and in the methods.
-    assert Report(run.results, Asked()).page("t", run.id).count("may add up to more than 100%") == 3
+    assert Report(run.results).page("t", run.id).count("may add up to more than 100%") == 3
 
 
 def test_edits_reach_the_further_codes(bench):

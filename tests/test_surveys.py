@@ -8,7 +8,6 @@ import pytest
 from coding_helpers import rows_about
 from helpers import apply_to, read_csv, theme_of, write_csv
 from tuitopic.analysis.report.page import Report
-from tuitopic.core.records import Asked
 from tuitopic.operations.proposal import propose
 
 LIKED, DISLIKED = ([row["text"] for row in rows_about(themes, 60)] for themes in (["cooking", "space"], ["banking"]))
@@ -51,7 +50,7 @@ def test_qualtrics_has_only_its_answers_as_rows_and_keeps_the_wording(bench, nam
     proposal, run = fitted(bench, name, text="Q2")
     assert (len(run.assignments), "label" in proposal.table, proposal.groupings) == (60, False, ["Q1"])
     assert (proposal.table["id"], proposal.table["date"]) == ("ResponseId", "StartDate")
-    assert "60 answers to “What did you like?”" in Report(run.results, Asked()).page("t", "r")
+    assert "60 answers to “What did you like?”" in Report(run.results).page("t", "r")
     assert "Q1 is “Are you self-employed?”" in run.effects("Q1").attrs["notes"]
 
 

@@ -456,7 +456,7 @@ class Run(ABC):
             self._remember(ChooseRating(question=checked(self.results, rating)))
             return tone
         if not (sentiment or model):
-            return usual_tone(self.results, self.results.notes.asked)
+            return usual_tone(self.results)
         with self._logging() as log:
             scores = scored_sentiment(self.results, model, log)
         self._remember(ChooseRating())

@@ -31,7 +31,10 @@ class Document:
         return mention._replace(start=max(start, 0), stop=0 if start < 0 else start + mention.stop - mention.start)
 
 
-def read_document(results: Results, row: int, text_columns: Sequence[str]) -> Document:
+def read_document(results: Results, row: int, text_columns: Sequence[str] | None = None) -> Document:
+    """`text_columns` are for a fit that is still running, whose record does not have them yet."""
+    if text_columns is None:
+        text_columns = results.record.corpus.text_columns
     try:
         cells = results.fitted.rows[row]
     except (InputError, OSError, IndexError):

@@ -8,7 +8,7 @@ from itertools import chain, filterfalse, product
 
 import numpy as np
 
-from tuitopic.analysis.documents import read_document
+from tuitopic.analysis.documents import ranked_rows, read_document
 from tuitopic.core.records import TopicRecord
 from tuitopic.corpus.text.passages import word_count
 from tuitopic.corpus.text.word_patterns import word_pattern
@@ -49,7 +49,7 @@ class Dropped:
     def __init__(self, results: Results) -> None:
         self._results = results
         rows = [row for row, is_pinned in results.outline.quotes.items() if not is_pinned]
-        documents = [read_document(results, row, results.record.corpus.text_columns) for row in rows]
+        documents = [read_document(results, row) for row in rows]
         self._texts = {_letters(text) for document in documents for text in (document.text, document.cleaned)}
 
     def repeats(self, text: str) -> bool:
@@ -59,10 +59,7 @@ class Dropped:
         return any(short == long or (len(short) >= _TELLING_BYTES and short in long) for short, long in pairs)
 
     def bars(self, row: int) -> bool:
-        results = self._results
-        return bool(self._texts) and self.repeats(
-            read_document(results, row, results.record.corpus.text_columns).cleaned
-        )
+        return bool(self._texts) and self.repeats(read_document(self._results, row).cleaned)
 
     def is_quoted_in(self, line: str) -> bool:
         """For a line of prose, such as a topic's summary."""
@@ -96,12 +93,12 @@ class TermWeights:
 def topic_quotes(results: Results, topic: int) -> list[Quote]:
     """The pinned ones, typical ones that differ from those and from each other, and one from the topic's edge."""
     terms, marks = TermWeights(results, results.topic_set.topics[topic]), results.outline.quotes
-    rows, dropped = results.rows_with(topic), Dropped(results)
+    rows, _ = ranked_rows(results, topic, "members")
+    dropped = Dropped(results)
     pinned = [row for row, is_pinned in marks.items() if is_pinned and row in rows]
-    rows = rows[np.argsort(-results.theta[rows, topic], kind="stable")]
 
     def quotes(kind: QuoteKind, some: Iterable[int]) -> list[Quote]:
-        texts = {row: read_document(results, row, results.record.corpus.text_columns).cleaned for row in some}
+        texts = {row: read_document(results, row).cleaned for row in some}
         found = [Quote(row, kind, excerpt(text, terms)) for row, text in texts.items() if not dropped.repeats(text)]
         return [quote for quote in found if not dropped.repeats(quote.text)]
 
@@ -125,14 +122,13 @@ class ShortQuotes:
 
     def __init__(self, results: Results, topic: int) -> None:
         self._terms, marks = TermWeights(results, results.topic_set.topics[topic]), results.outline.quotes
-        rows = results.rows_with(topic)
-        ranked = rows[np.argsort(-results.theta[rows, topic], kind="stable")]
-        top = ranked[: max(_READ_FOR_TYPICAL, int(_TYPICAL_SHARE * len(rows)))]
+        rows, _ = ranked_rows(results, topic, "members")
+        top = rows[: max(_READ_FOR_TYPICAL, int(_TYPICAL_SHARE * len(rows)))]
         typical = [row for row in top[:: 1 + len(top) // (2 * _READ_FOR_TYPICAL)].tolist() if row not in marks]
         self._dropped = Dropped(results)
         pinned = [row for row, is_pinned in marks.items() if is_pinned and row in rows and not self._dropped.bars(row)]
         chosen = pinned[:1] or [row for row in typical if not self._dropped.bars(row)]
-        texts = (read_document(results, row, results.record.corpus.text_columns).cleaned for row in chosen)
+        texts = (read_document(results, row).cleaned for row in chosen)
         self._texts = [" ".join(text[: 10 * _LONGEST].split()) for text in texts]
 
     def best(self, most_words: int) -> str:

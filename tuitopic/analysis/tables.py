@@ -1,7 +1,6 @@
 """A model's results as tables."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,9 +12,9 @@ from tuitopic.analysis.quotes import topic_quotes
 from tuitopic.analysis.trends import Trend, default_column, find_trend, trend_columns
 from tuitopic.api import InputError, Table
 from tuitopic.common.wording import suggest
-from tuitopic.core.records import TOP_TERMS, Asked
+from tuitopic.core.records import TOP_TERMS
 from tuitopic.topics.negative_terms import negative_label
-from tuitopic.topics.results import Results, Topic
+from tuitopic.topics.results import Results
 from tuitopic.topics.tree import topic_tree
 
 TONE = "tone"
@@ -32,7 +31,7 @@ def topics_table(results: Results) -> Table:
         for topic in results.topics
     ]
     columns = ["topic", "name", "size", "terms", "negative_terms", "note"]
-    # These are left out where no topic could have them, so that a table keeps the columns that it had.
+    # These are left out where they would be empty.
     optional: dict[str, list[Any]] = {}
     if any(record.nearest is not None for record in results.fitted.topic_set.topics):
         optional["negative_label"] = [negative_label(record, results.topic_set) for record in results.topic_set.shown]
@@ -56,9 +55,9 @@ def quotes_table(results: Results) -> Table:
 
 def tree_table(results: Results) -> Table:
     """A heading's size is that of the topics under it."""
-    notes, rows = results.notes, []
+    rows = []
     for node in topic_tree(results.topic_set):
-        topic = Topic.from_record(node.topic, notes)
+        topic = results.topic(node.topic.id)
         rows.append(
             [topic.id, topic.name, node.above, node.depth, node.size, node.topic.is_heading, ", ".join(topic.terms)]
         )
@@ -146,28 +145,27 @@ def matrix_table(results: Results) -> Table:
             cells[indices[span]] = data[span]
             yield [row + 1, *cells.tolist()]
 
-    return Table(
-        ["Row", *results.fitted.terms], SizedRows(rows(), len(starts) - 1)
-    )  # terms are lower-case, so none has this name
+    # Terms are lower-case, so none is called "Row".
+    return Table(["Row", *results.fitted.terms], SizedRows(rows(), len(starts) - 1))
 
 
 def _topic_columns(results: Results) -> list[str]:
     return [f"topic_{topic}" for topic in results.outline.shown]
 
 
-def _effects_table(results: Results, asked: Callable[[], Asked]) -> Table:
+def _effects_table(results: Results) -> Table:
     from tuitopic.analysis.findings.questions import latest_answer  # which loads statsmodels
 
-    return latest_answer(results, asked()).table()
+    return latest_answer(results).table()
 
 
-def _tone_table(results: Results, asked: Callable[[], Asked]) -> Table:
+def _tone_table(results: Results) -> Table:
     from tuitopic.analysis.findings.tone import usual_tone
 
-    return usual_tone(results, asked()).table()
+    return usual_tone(results).table()
 
 
-def _builders(results: Results, asked: Callable[[], Asked] = Asked) -> dict[str, Callable[[Results], Table]]:
+def _builders(results: Results) -> dict[str, Callable[[Results], Table]]:
     return {
         "documents": documents_table,
         "topics": topics_table,
@@ -182,8 +180,8 @@ def _builders(results: Results, asked: Callable[[], Asked] = Asked) -> dict[str,
         "metrics": metrics_table,
         "topic_metrics": topic_metrics_table,
         **({"trends": trends_table} if default_column(results) else {}),
-        **({"effects": partial(_effects_table, asked=asked)} if trend_columns(results) else {}),
-        TONE: partial(_tone_table, asked=asked),
+        **({"effects": _effects_table} if trend_columns(results) else {}),
+        TONE: _tone_table,
         "map": map_table,
         **({"classes": classes_table} if results.fitted.classes else {}),
         "matrix": matrix_table,
@@ -198,10 +196,9 @@ def table_names(results: Results) -> list[str]:
     return list(dict.fromkeys([*(name for name in _builders(results) if name != TONE), *results.fitted.tables]))
 
 
-def table_named(results: Results, name: str, asked: Callable[[], Asked] = Asked) -> Table:
-    """`asked` gives the questions that have been put to the run."""
+def table_named(results: Results, name: str) -> Table:
     if name not in (known := [*table_names(results), TONE]):
         raise InputError(f'This run has no table "{name}".{suggest(name, known)} Allowed: {", ".join(known)}.')
-    builders = _builders(results, asked)
+    builders = _builders(results)
 
     return builders[name](results) if name in builders else results.fitted.tables[name]

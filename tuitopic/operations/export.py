@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from tuitopic.analysis.coding.refi import CODEBOOK_SUFFIX, PROJECT_SUFFIX, RefiW
 from tuitopic.analysis.tables import table_named, trends_table
 from tuitopic.analysis.trends import Trend, find_trend
 from tuitopic.api import ExporterPlugin, InputError, Table
-from tuitopic.core.records import Asked, Question, Sentiment
+from tuitopic.core.records import Question, Sentiment
 from tuitopic.operations.destinations import check_destination
 from tuitopic.operations.own_outputs import require_replaceable, writing_output
 from tuitopic.operations.trust import trusted_project
@@ -116,7 +115,7 @@ def export(results: Results, origin: Origin, name: str, path: Path, in_view: InV
         if name == REPORT:
             from tuitopic.analysis.report.page import Report
 
-            report = Report(results, _asked(results, in_view), in_view.trend, in_view.quotes, in_view.map_texts)
+            report = Report(_with_questions(results, in_view), in_view.trend, in_view.quotes, in_view.map_texts)
             scratch.write_bytes(report.page(_report_title(results, origin.project), origin.id).encode())
             remarks = report.omissions + [f"It has: {answer.heading}" for answer in report.findings.answers]
             if results.notes.asked.questions:
@@ -138,12 +137,16 @@ def _report_title(results: Results, project: str) -> str:
     return project
 
 
-def _asked(results: Results, in_view: InView) -> Asked:
-    asked = results.notes.asked.model_copy(deep=True)
+def _with_questions(results: Results, in_view: InView) -> Results:
+    """As if those in view had been asked last. The run's own results stay as they are."""
+    if not (in_view.question or in_view.tone):
+        return results
+    results = results.having(results.log)
+    asked = results.notes.asked
     asked.questions[:0] = [in_view.question] if in_view.question else []
     if in_view.tone:
         asked.rating = in_view.tone if isinstance(in_view.tone, Question) else None
-    return asked
+    return results
 
 
 def table_of(results: Results, name: str, in_view: InView) -> tuple[Table, list[str]]:
@@ -154,9 +157,9 @@ def table_of(results: Results, name: str, in_view: InView) -> tuple[Table, list[
     if name == "effects":
         from tuitopic.analysis.findings.questions import latest_answer
 
-        answer = latest_answer(results, _asked(results, in_view))
+        answer = latest_answer(_with_questions(results, in_view))
         return answer.table(), [answer.heading, *answer.notes]
-    return table_named(results, name, partial(_asked, results, in_view)), []
+    return table_named(_with_questions(results, in_view), name), []
 
 
 @dataclass(frozen=True)

@@ -20,13 +20,14 @@ _DESCRIBING_TERMS = 8
 
 def codebook_of(results: Results) -> dict[int, Code]:
     """By id, each heading before the codes under it."""
-    nodes, notes = topic_tree(results.topic_set), results.notes
-    topics = {node.topic.id: Topic.from_record(node.topic, notes) for node in nodes}
-    names = distinct_names([*results.topics, *(topics[node.topic.id] for node in nodes if node.topic.is_heading)])
+    nodes = topic_tree(results.topic_set)
+    names = distinct_names(
+        [*results.topics, *(results.topic(node.topic.id) for node in nodes if node.topic.is_heading)]
+    )
     return {
         node.topic.id: Code(
             name=names[node.topic.id],
-            description=_description(topics[node.topic.id], node.topic),
+            description=_description(results.topic(node.topic.id), node.topic),
             number=node.topic.code.number if node.topic.code else "",
             examples=_examples(results, node.topic),
             parent="" if node.above is None else names[node.above],
@@ -60,8 +61,8 @@ def _examples(results: Results, record: TopicRecord) -> list[str]:
         places = np.unique(np.linspace(0, _EXAMPLE_RANGE * len(rows), wanted, endpoint=False).astype(int))
         dropped = Dropped(results)
         chosen += [row for row in rows[places].tolist() if row not in marks and not dropped.bars(row)]
-    terms, columns = TermWeights(results, record), results.record.corpus.text_columns
-    examples += [excerpt(read_document(results, row, columns).text, terms) for row in chosen]
+    terms = TermWeights(results, record)
+    examples += [excerpt(read_document(results, row).text, terms) for row in chosen]
     return list(dict.fromkeys(examples))
 
 

@@ -8,13 +8,13 @@ from tuitopic.analysis.findings.effect import Effect, corrected
 from tuitopic.analysis.findings.suggestions import usual_questions
 from tuitopic.analysis.findings.variables import checked, read_columns
 from tuitopic.api import InputError
-from tuitopic.core.records import Asked, Question
+from tuitopic.core.records import Question
 from tuitopic.topics.results import Results
 
 
-def latest_answer(results: Results, asked: Asked) -> Answer:
+def latest_answer(results: Results) -> Answer:
     """To the question that was asked last, or else to the first of the usual ones."""
-    if not (questions := asked.questions or usual_questions(results)):
+    if not (questions := results.notes.asked.questions or usual_questions(results)):
         raise InputError("The effects table needs a question. Name a column with --by or --outcome.")
     return find_effects(results, questions[0])
 
@@ -47,11 +47,12 @@ class Findings:
         return sorted(chosen[:most], key=lambda each: order.index(id(each[0])))
 
 
-def answer_all(results: Results, asked: Asked) -> Findings:
+def answer_all(results: Results) -> Findings:
     """Of several questions about one column, the first is answered.
 
     Outcomes come first, and answers with no finding last.
     """
+    asked = results.notes.asked
     distinct: dict[str, Question] = {}
     for question in (checked(results, question) for question in (*asked.questions, *usual_questions(results))):
         distinct.setdefault(question.column, question)

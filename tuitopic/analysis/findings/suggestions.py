@@ -9,7 +9,7 @@ from itertools import islice
 from tuitopic.analysis.trends import trend_columns
 from tuitopic.api import InputError
 from tuitopic.core.cells import cell_text, folded
-from tuitopic.core.records import Asked, Question, Sentiment
+from tuitopic.core.records import Question, Sentiment
 from tuitopic.corpus.text.scales import read_scale
 from tuitopic.topics.results import Results
 
@@ -37,8 +37,9 @@ def _rating_column(sampled: Mapping[str, Mapping[str, int]]) -> str:
     return next((name for name, answers in sampled.items() if _is_rating(name, answers)), "")
 
 
-def tone_source(results: Results, asked: Asked) -> Question | Sentiment | None:
+def tone_source(results: Results) -> Question | Sentiment | None:
     """What the user last chose, or else a column that is plainly a rating."""
+    asked = results.notes.asked
     if chosen := asked.rating or asked.sentiment:
         return chosen
     rating = _rating_column(_sampled_answers(results))

@@ -22,7 +22,7 @@ from tuitopic.analysis.quotes import Dropped, Quote, QuoteKind, TermWeights, exc
 from tuitopic.analysis.table_rows import rows_as_dicts
 from tuitopic.api import Array, InputError, Table
 from tuitopic.common.wording import counted
-from tuitopic.core.records import Asked, Question, Sentiment
+from tuitopic.core.records import Question, Sentiment
 from tuitopic.corpus.text.passages import word_count
 from tuitopic.topics.results import Results, Topic
 
@@ -81,8 +81,8 @@ class Tone:
         return {"tone": rows_as_dicts(self.table()), "method": self.method, "notes": list(self.notes)}
 
 
-def usual_tone(results: Results, asked: Asked) -> Tone:
-    if (source := tone_source(results, asked)) is None:
+def usual_tone(results: Results) -> Tone:
+    if (source := tone_source(results)) is None:
         raise InputError(
             "No column looks like a rating. Name one with: tuitopic tone RUN --rating COLUMN. Or let a sentiment "
             "model read the texts on this machine, with --sentiment (a 270 MB download)."
@@ -172,7 +172,7 @@ def passages_to_score(results: Results) -> list[Passage]:
 
 def passage_text(results: Results, passage: Passage) -> str:
     row, start, stop = passage
-    return read_document(results, row, results.record.corpus.text_columns).cleaned[start : stop or None]
+    return read_document(results, row).cleaned[start : stop or None]
 
 
 def sentiment_sides(chances: Array) -> Array:

@@ -16,8 +16,8 @@ _CHARACTERS = 400
 
 def every_text(results: Results, rows: Iterable[int]) -> dict[int, str]:
     """By row, the start of each text that may be quoted."""
-    dropped, columns = Dropped(results), results.record.corpus.text_columns
-    texts = {row: read_document(results, row, columns).cleaned for row in rows}
+    dropped = Dropped(results)
+    texts = {row: read_document(results, row).cleaned for row in rows}
     starts = {row: shortened(text, _CHARACTERS) for row, text in texts.items() if not dropped.repeats(text)}
     return {row: start for row, start in starts.items() if not dropped.repeats(start)}
 

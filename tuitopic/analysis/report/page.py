@@ -20,9 +20,9 @@ from tuitopic.api import InputError
 from tuitopic.common.printable import printable
 from tuitopic.common.wording import metric_text, share_text, shortened
 from tuitopic.core.cells import cleaned_text
-from tuitopic.core.records import TOP_TERMS, Asked, Pole, TopicRecord
+from tuitopic.core.records import TOP_TERMS, Pole, TopicRecord
 from tuitopic.topics.negative_terms import NegativeSide, negative_line, negative_side
-from tuitopic.topics.results import Results, Topic
+from tuitopic.topics.results import Results
 from tuitopic.topics.tree import topic_tree
 
 _EXAMPLES, _EXAMPLE_CHARACTERS, _COMPASS_TOPICS = 3, 500, 100
@@ -32,12 +32,7 @@ _FEWEST_ANONYMOUS = 10  # the share in a smaller group could tell what one perso
 
 class Report:
     def __init__(
-        self,
-        results: Results,
-        asked: Asked,
-        trend: Trend | None = None,
-        with_quotes: bool = True,
-        map_texts: bool = False,
+        self, results: Results, trend: Trend | None = None, with_quotes: bool = True, map_texts: bool = False
     ) -> None:
         """Without `trend`, it plots the topics by the date or else by the label.
 
@@ -46,11 +41,11 @@ class Report:
         self._results, self._with_quotes = results, with_quotes
         self._map_texts, self._dropped = map_texts and with_quotes, Dropped(results)
         self._trend = trend or (find_trend(results) if default_column(results) else None)
-        self.findings = answer_all(results, asked)
+        self.findings = answer_all(results)
         self.omissions = [f"Not tested: {reason}" for _, reason in self.findings.refusals]
         self.tone: Tone | None = None
         try:
-            self.tone = self._without_dropped(usual_tone(results, asked)) if tone_source(results, asked) else None
+            self.tone = self._without_dropped(usual_tone(results)) if tone_source(results) else None
         except InputError as error:
             self.omissions.append(f"Praise and complaint are left out. {error}")
 
@@ -66,7 +61,7 @@ class Report:
         return self._with_quotes and bool(line) and not self._dropped.is_quoted_in(line)
 
     def page(self, title: str, run_id: str) -> str:
-        results, notes = self._results, self._results.notes
+        results = self._results
         environment = jinja2.Environment(
             loader=jinja2.PackageLoader(__name__.rpartition(".")[0], "assets"),
             autoescape=True,
@@ -92,7 +87,7 @@ class Report:
             },
             topics=topics,
             tree=[
-                (node, Topic.from_record(node.topic, notes), share_text(node.size, results.topic_set.documents))
+                (node, results.topic(node.topic.id), share_text(node.size, results.topic_set.documents))
                 for node in topic_tree(results.topic_set)
             ],
             shares_overlap=SHARES_OVERLAP,

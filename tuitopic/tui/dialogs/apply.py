@@ -26,11 +26,7 @@ class ApplyDialog(FileDialog):
         self._column = text_field(placeholder=", ".join(run.manifest.corpus.text_columns))
 
     def compose(self) -> ComposeResult:
-        rows = (
-            form_row("corpus", self._corpus, ""),
-            form_row("column", self._column, ""),
-            form_row("output", self.file, ""),
-        )
+        rows = form_row("corpus", self._corpus), form_row("column", self._column), form_row("output", self.file)
         yield dialog_box("Score new documents", "Tab: next field · Enter scores · Esc cancels", *rows, self.status)
 
     def on_input_submitted(self) -> None:

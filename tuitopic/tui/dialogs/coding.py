@@ -47,7 +47,7 @@ class ValidateDialog(FileDialog):
         self._run, self._second = run, text_field(placeholder="a second coder's sheet, if any")
 
     def compose(self) -> ComposeResult:
-        rows = form_row("sheet", self.file, ""), form_row("second", self._second, "")
+        rows = form_row("sheet", self.file), form_row("second", self._second)
         yield dialog_box("Check the coding", "Tab: next field · Enter goes on · Esc cancels", *rows, self.status)
 
     def on_input_submitted(self) -> None:
@@ -86,7 +86,7 @@ class UpdateDialog(FileDialog):
         self._column = text_field(placeholder=", ".join(live.corpus.text_columns))
 
     def compose(self) -> ComposeResult:
-        rows = form_row("file", self.file, ""), form_row("column", self._column, "")
+        rows = form_row("file", self.file), form_row("column", self._column)
         yield dialog_box("Add a wave", "Tab: next field · Enter adds · Esc cancels", *rows, self.status)
 
     def on_input_submitted(self) -> None:

@@ -12,13 +12,7 @@ from tuitopic.analysis.tables import TONE, table_names
 from tuitopic.api import ExporterPlugin, Table
 from tuitopic.core.cells import comma_separated
 from tuitopic.folder_run import FolderRun
-from tuitopic.operations.export import (
-    REPORT,
-    REPORT_SUFFIXES,
-    InView,
-    table_for,
-    table_writer,
-)
+from tuitopic.operations.export import REPORT, REPORT_SUFFIXES, InView, table_for, table_writer
 from tuitopic.settings.registry import Registry
 from tuitopic.store.run import StoredRun
 from tuitopic.tui.dialogs.file_dialog import FileDialog, typed_path
@@ -45,7 +39,7 @@ class ExportDialog(FileDialog):
         )
         self._table = choice_field([(name, name) for name in names], names[0])
         self._columns = text_field(placeholder="any others to take along, with commas between")
-        self._columns_row = form_row("columns", self._columns, "")
+        self._columns_row = form_row("columns", self._columns)
         self._columns_row.display = False
 
     def _name_for(self, table: object) -> str:
@@ -53,7 +47,7 @@ class ExportDialog(FileDialog):
         return f"{Path(self._run.manifest.project).stem}-{str(table).replace(' ', '-')}{ending}"
 
     def compose(self) -> ComposeResult:
-        rows = form_row("table", self._table, ""), form_row("file", self.file, ""), self._columns_row
+        rows = form_row("table", self._table), form_row("file", self.file), self._columns_row
         yield dialog_box("Export", "Tab: table or file · Enter writes · Esc cancels", *rows, self.status)
 
     def on_select_changed(self, event: Select.Changed) -> None:
@@ -88,7 +82,7 @@ class ComparisonExportDialog(FileDialog):
 
     def compose(self) -> ComposeResult:
         yield dialog_box(
-            f"Export the {self._what}", "Enter writes · Esc cancels", form_row("file", self.file, ""), self.status
+            f"Export the {self._what}", "Enter writes · Esc cancels", form_row("file", self.file), self.status
         )
 
     def on_input_submitted(self) -> None:

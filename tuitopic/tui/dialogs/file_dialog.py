@@ -1,20 +1,20 @@
 """A dialog that writes a file in the background, and asks before it replaces one that may hold work."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from rich.text import Text
-from textual import work
 from textual.app import App
 from textual.widgets import Input, Static
 
-from tuitopic.common.errors import explain
 from tuitopic.common.files import user_path
 from tuitopic.common.printable import printable
 from tuitopic.operations.own_outputs import may_hold_work
+from tuitopic.tui.background import in_background
 from tuitopic.tui.dialogs.questions import Dialog
-from tuitopic.tui.feedback import EXPECTED_ERRORS, tell
+from tuitopic.tui.feedback import tell
 from tuitopic.tui.widgets.fields import text_field
 
 Done = str | Callable[[], object]
@@ -55,31 +55,22 @@ class FileDialog(Dialog[None]):
         if not self.file.disabled:
             self.say(message)
             self.file.disabled = True
-            self._run_task(task, typed_path(self.file))
+            # The app owns the work, so that its outcome is told even if the dialog has been closed.
+            app, work = self.app, partial(task, typed_path(self.file))
+            in_background(app, work, partial(self._finish, app), partial(self._refuse, app))
 
-    @work(thread=True)
-    def _run_task(self, task: Callable[[Path], Done], path: Path) -> None:
-        app = self.app
-        outcome: Done
-        try:
-            outcome, problem = task(path), ""
-        except EXPECTED_ERRORS as error:
-            outcome, problem = "", explain(error)
-        if app.is_running:
-            app.call_from_thread(self._finish, app, outcome, problem)
-
-    def _finish(self, app: App[Any], outcome: Done, problem: str) -> None:
-        is_open = self in app.screen_stack
-        if problem and is_open:
+    def _refuse(self, app: App[Any], problem: str) -> None:
+        if self in app.screen_stack:
             self.say(problem)
             self.file.disabled = False
             self.file.focus()
-        elif problem:
-            tell(app, problem, "error")
         else:
-            if is_open:
-                self.dismiss(None)
-            if isinstance(outcome, str):
-                tell(app, outcome)
-            else:
-                outcome()
+            tell(app, problem, "error")
+
+    def _finish(self, app: App[Any], outcome: Done) -> None:
+        if self in app.screen_stack:
+            self.dismiss(None)
+        if isinstance(outcome, str):
+            tell(app, outcome)
+        else:
+            outcome()

@@ -138,7 +138,7 @@ class DocumentsTab(Tab):
                 "    – " if math.isnan(score) else number.format(score) + " ", NEGATIVE if score < 0 else POSITIVE
             )
             lead.append("✓ " if row in self._marked else "", "bold")
-            document = read_document(live.run.results, row, live.corpus.text_columns)
+            document = read_document(live.run.results, row)
             text = document.text if searching else document.cleaned or document.text
             return [Text.assemble(lead, excerpt(text, patterns, width - 6) if text else (f"row {row + 1:,}", FAINT))]
 

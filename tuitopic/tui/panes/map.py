@@ -137,10 +137,8 @@ class MapTab(Tab):
         rows = self._rows = drawn.rows[inside].tolist()
 
         def line(index: int, width: int) -> list[Text]:
-            group, text = (
-                colours.places[inside[index]],
-                read_document(live.run.results, rows[index], live.corpus.text_columns).cleaned,
-            )
+            group = colours.places[inside[index]]
+            text = read_document(live.run.results, rows[index]).cleaned
             lead = cell(colours.groups[group] if group >= 0 else "–", min(22, width // 4), FAINT)
             return [Text.assemble(lead, " ", cell(text[: 4 * width], width - lead.cell_len - 1))]
 

@@ -98,7 +98,7 @@ class SplitDialog(Dialog[Edit]):
             lines.append(Text.assemble((name, "bold"), (f" · {counted(topic.size, 'document')}", FAINT)))
             lines.append(Text(f"  {one_line(', '.join(topic.positive.terms[:TOP_TERMS]))}"))
             for row in topic.positive.rows[:2]:
-                text = read_document(live.run.results, row, live.corpus.text_columns).text
+                text = read_document(live.run.results, row).text
                 lines.append(Text("  ", FAINT) + excerpt(text, marks(live, topic), self._parts.size.width or 76))
         for line in lines:
             line.no_wrap, line.overflow = True, "ellipsis"

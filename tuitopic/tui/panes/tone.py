@@ -80,7 +80,7 @@ class ToneTab(PageTab):
         self._columns = columns
         with self.prevent(Select.Changed), reporting(self):
             self._rating.set_options(choices([*_NO_RATING, *((name, name) for name in columns)]))
-            source = tone_source(live.run.results, live.notes.asked)
+            source = tone_source(live.run.results)
             self._rating.value = source.outcome if isinstance(source, Question) and source.outcome in columns else ""
 
     def action_next_column(self) -> None:

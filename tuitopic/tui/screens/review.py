@@ -119,7 +119,7 @@ class Review(Screen[None]):
             self._choices.show_message(Text())
             return
         results = self._results
-        document = read_document(results, row, results.record.corpus.text_columns)
+        document = read_document(results, row)
         mentions = [mention for mention in results.row_scores.mentions_of(row) if mention.topic in self._topics]
         text = Text(in_place(document.text[:_LONGEST_TEXT]))
         if len(mentions) > 1:

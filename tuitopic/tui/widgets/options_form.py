@@ -14,7 +14,7 @@ from tuitopic.settings.toml import parse_value
 from tuitopic.tui.widgets.fields import choice_field, text_field
 
 
-def form_row(name: str, field: Input | Select[Any], help: str) -> HorizontalGroup:
+def form_row(name: str, field: Input | Select[Any], help: str = "") -> HorizontalGroup:
     label, note = Label(Text(one_line(name)), classes="name"), Static(Text(one_line(help)), classes="help")
     return HorizontalGroup(label, field, note, classes="form-row")
 

@@ -31,6 +31,11 @@ class Layout:
     normalize: bool
 
 
+def damaged(path: Path, error: Exception | None = None) -> InputError:
+    cause = f" ({error})" if error else ""
+    return InputError(f"The model's file {path} is damaged{cause}. Delete {path.resolve()}, and fetch it again.")
+
+
 def read_json(path: Path, kind: type = dict) -> Any:
     """Empty where the file is not there."""
     try:
@@ -38,7 +43,7 @@ def read_json(path: Path, kind: type = dict) -> Any:
     except (OSError, ValueError):
         content = None
     if not isinstance(content, kind):
-        raise InputError(f"The model's file {path} is damaged. Delete {path.resolve()}, and fetch it again.")
+        raise damaged(path)
     return content
 
 

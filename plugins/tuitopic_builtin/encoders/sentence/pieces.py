@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
-from tuitopic.api import Array, InputError
-from tuitopic_builtin.encoders.sentence.layout import Layout
+from tuitopic.api import Array
+from tuitopic_builtin.encoders.sentence.layout import Layout, damaged
 
 _CHARACTERS_PER_TOKEN = 7
 # A tokenizer takes a hundred bytes or more for each character, whatever it then cuts off.
@@ -21,9 +21,7 @@ def _load_tokenizer(folder: Path) -> Tokenizer:
     try:
         return Tokenizer.from_file(str(path))
     except Exception as error:  # tokenizers raises nothing narrower
-        raise InputError(
-            f"The model's file {path} is damaged ({error}). Delete {path.resolve()}, and fetch it again."
-        ) from None
+        raise damaged(path, error) from None
 
 
 class PieceSplitter:

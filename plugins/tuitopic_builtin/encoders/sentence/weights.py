@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
-from tuitopic.api import Array, InputError
-from tuitopic_builtin.encoders.sentence.layout import Unsupported
+from tuitopic.api import Array
+from tuitopic_builtin.encoders.sentence.layout import Unsupported, damaged
 
 _BERT_PARTS = {
     "query": "attention.self.query",
@@ -68,9 +68,7 @@ class Weights:
         try:
             self._file = safe_open(path, framework="numpy")
         except SafetensorError as error:
-            raise InputError(
-                f"The model's file {path} is damaged ({error}). Delete {path.resolve()}, and fetch it again."
-            ) from None
+            raise damaged(path, error) from None
         self._names = set(self._file.keys())
         words = "embeddings.word_embeddings.weight"
         self._prefix = next((name.removesuffix(words) for name in self._names if name.endswith(words)), "")
