@@ -289,6 +289,57 @@ def test_two_topics_cannot_have_one_name(bench):
     assert [topic.name for topic in tuitopic.load(run.path).topics] == ["SAME", *NAMES[1:]]
 
 
+def test_each_of_two_models_keeps_its_own_work_and_borrows_only_missing_names(bench):
+    coding_project(bench, model=THEMED, more='[[model]]\nname = "nmf"\ntopics = 4')
+    themes, nmf = bench.fit_all()
+    themes.rename(topic_about(themes, "space"), "Sky")
+    themes.merge(topic_about(themes, "cooking"), topic_about(themes, "football"))
+    nmf.rename(topic_about(nmf, "space"), "Rockets")
+    nmf.rename(topic_about(nmf, "banking"), "Money")
+    nmf.move(0, topic_about(nmf, "space"))
+    for _ in range(2):
+        runs = bench.fit_all()
+        assert [{topic.name for topic in run.topics if topic.carried} for run in runs] == [
+            {"Sky", "Money"},
+            {"Rockets", "Money"},
+        ]
+        assert [([edit.kind for edit in run.edits], run.warnings) for run in runs] == [
+            (["merge"], []),
+            (["judgement"], []),
+        ]
+
+
+def test_the_work_of_a_deleted_project_beside_it_stays_out(bench):
+    coding_project(bench)
+    bench.fit().rename(0, "Mine")
+    own, bench.path = bench.path, shutil.copy(bench.path, bench.folder / "trial.toml")
+    (trial := bench.fit()).rename(0, "Junk")
+    add_wave(bench, trial, rows_about(count=20, seed=1))
+    bench.path.unlink()
+    bench.path = own
+    run = bench.fit()
+    assert (run.topics[0].name, len(run.assignments)) == ("Mine", 200)
+    assert any(trial.id in remark and "trial.toml" in remark for remark in run.remarks)
+
+
+def test_a_wave_follows_a_renamed_text_column_and_takes_its_topic_along_when_it_is_removed(bench):
+    rows = coding_project(bench, rows_about(NAMES[:3], 150), codes_for(NAMES[:3]))
+    add_wave(bench, bench.fit(), rows_about(count=100, seed=1))
+    bench.corpus([{"id": row["id"], "answer": row["text"]} for row in rows])
+    run = bench.fit("corpus.text=answer")
+    assert ((run.assignments >= 0).sum(), run.topics[-1].size) == (250, 25)
+    bench.command("update", "project.toml", "wave.csv", "--remove")
+    assert bench.fit("corpus.text=answer").edits == []
+
+
+def test_topics_join_a_heading_by_its_present_name(bench):
+    coding_project(bench)
+    (run := bench.fit()).group("First", 0, 1)
+    run.rename(4, "Second")
+    run.group("second", 2)
+    assert run.table("tree")["parent"].tolist().count(4) == 3
+
+
 class Empty(Edit):
     """A new kind of edit, which is this class and nothing else."""
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 import pandas
+import polars
 import pytest
 
 import tuitopic
@@ -184,3 +185,20 @@ def test_a_script_may_save_over_its_own_edits_but_not_over_others():
     script().save("run")
     with pytest.raises(InputError, match="has your names or edits"):
         fitted().save("run")
+
+
+def test_large_ids_and_the_order_of_a_scale_survive_polars_and_saving():
+    rows, scale = rows_about(), ["meh", "zing", "boom"]
+    frame = polars.DataFrame(
+        {
+            "text": [row["text"] for row in rows],
+            "key": [None, *range(2**60, 2**60 + 199)],
+            "verdict": ["boom" if row["label"] == "space" else scale[at // 4 % 2] for at, row in enumerate(rows)],
+        },
+        schema_overrides={"verdict": polars.Enum(scale)},
+    )
+    (model := TopicModel("nmf", 4).fit(frame["text"], data=frame)).save("run")
+    run = tuitopic.load("run")
+    assert [row["key"] for row in run.results.fitted.rows] == frame["key"].to_list()
+    effects = run.effects(outcome="verdict")
+    assert effects.loc[effects["estimate"].idxmax(), "topic"] == about(model, "space")

@@ -177,3 +177,11 @@ def test_a_refit_takes_up_the_work_and_the_wave_of_format_2_once(tmp_path):
     columns, is_judged = ["id", "wave", "codes"], before.table("documents")["coded_by"] == "person"
     assert run.table("documents")[columns][is_judged].equals(before.table("documents")[columns][is_judged])
     assert (len(run.assignments), run.results.notes.asked) == (len(before.assignments), before.results.notes.asked)
+
+
+def test_a_name_in_one_run_of_format_2_does_not_erase_a_note_in_an_earlier_one(tmp_path):
+    folder = unpacked("2-work", tmp_path)
+    first = min(map(tuitopic.load, folder.glob(".tuitopic/runs/*")), key=lambda run: run.manifest.created)
+    (first.path / "notes.json").write_text('{"topics": {"1": {"name": "", "note": "Keep me", "carried_from": ""}}}')
+    (run,) = tuitopic.fit(folder / "project.toml")
+    assert (run.topic(1).name, run.topic(1).note) == ("Sky", "Keep me")

@@ -17,7 +17,7 @@ import tuitopic
 from tuitopic.api import Array
 from tuitopic.common.files import user_path
 from tuitopic.memory_run import MemoryRun
-from tuitopic.operations.python_inputs import as_pandas, category_orders, with_columns
+from tuitopic.operations.python_inputs import as_pandas, with_columns
 from tuitopic.operations.python_settings import parameters_of
 from tuitopic.operations.trust import Trust
 from tuitopic.run import Run
@@ -131,7 +131,7 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             warn("The second argument is y, which is not used. Pass vectors as embeddings=.")
         run = MemoryRun.fit(self.get_params(deep=False), texts, data, embeddings, known)
         index = texts.index if isinstance(texts, pandas.Series) else getattr(data, "index", None)
-        return self._take(run, index if isinstance(index, pandas.Index) else None, category_orders(data))
+        return self._take(run, index if isinstance(index, pandas.Index) else None)
 
     # scikit-learn wraps this and `transform` for `set_output`, and its wrapper does not know `texts` by name.
     def fit_transform(self, texts: Any, /, y: Any = None, **keywords: Any) -> Array:
@@ -186,7 +186,7 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """Add a wave, as `Run.update` does. The model then has all rows, and its tables number them from 0."""
         run = self._run().update(corpus, data=data, **keys)
         assert isinstance(run, MemoryRun)
-        return self if run is self.run_ else self._take(run, None, self._orders)
+        return self if run is self.run_ else self._take(run, None)
 
     def table(self, name: str, **choices: Any) -> DataFrame:
         """Any table of `tuitopic export --table`. One with a row for each text has the index of a pandas column."""
@@ -199,12 +199,10 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """As `Run.effects`. If `fit` was given no `data`, `table` has the columns, with a row for each text."""
         run = self._run()
         if table is None or isinstance(table, str):
-            by, orders = table or by, self._orders
-        else:
-            frame = as_pandas(table)
-            run = run.with_results(with_columns(run.results, frame, self._index if frame is table else None))
-            orders = category_orders(frame)
-        return run.effects(by, **{"order": orders.get(keys.get("outcome", ""), []), **keys})
+            return run.effects(table or by, **keys)
+        frame = as_pandas(table)
+        results = with_columns(run.results, frame, self._index if frame is table else None)
+        return run.with_results(results).effects(by, **keys)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write a run that the commands and the workbench open. It holds a copy of the texts, and of `data`."""
@@ -223,10 +221,10 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         allowed, copy = vouched.allowed(run.manifest.settings), MemoryRun.copy_of(run.results, vouched)
         if allowed.encoder is None and copy.results.fitted.encoder_state is not None:
             warn("This run names an encoder of its own. To score or refit with it, load the run with trust=True.")
-        return cls(**parameters_of(allowed, copy.results.fitted.topic_set))._take(copy, None, {})
+        return cls(**parameters_of(allowed, copy.results.fitted.topic_set))._take(copy, None)
 
-    def _take(self, run: MemoryRun, index: Any, orders: dict[str, list[Any]]) -> TopicModel:
-        self.run_, self._index, self._orders = run, index, orders
+    def _take(self, run: MemoryRun, index: Any) -> TopicModel:
+        self.run_, self._index = run, index
         self._shown: Results | None = None
         self._refresh()
         return self

@@ -235,7 +235,7 @@ class Run(ABC):
         """Put topics under a heading. An empty name takes them out of theirs."""
         from tuitopic.topics.edits.group import Group
 
-        return self.edit(Group(topics=_numbers(topics), name=_typed(name)))
+        return self.edit(Group.plan(self.results, _typed(name), _numbers(topics)))
 
     def pin(self, rows: Rows) -> Edit:
         from tuitopic.topics.edits.quote import Quote
@@ -421,11 +421,15 @@ class Run(ABC):
     def _remember(self, edit: Edit) -> None:
         self.edit(edit)
 
+    def _ordered(self, question: Question) -> Question:
+        order = question.order or self.results.record.corpus.orders.get(question.outcome, [])
+        return question.model_copy(update={"order": order})
+
     def ask(self, question: Question) -> Answer:
         """The report takes the question up."""
         from tuitopic.analysis.findings.answer import find_effects
 
-        answer = find_effects(self.results, question)
+        answer = find_effects(self.results, self._ordered(question))
         self._remember(Ask(question=answer.question))
         return answer
 
@@ -452,6 +456,7 @@ class Run(ABC):
         if rating and (sentiment or model):
             raise InputError("Give either --rating or --sentiment.")
         if rating:
+            rating = self._ordered(rating)
             tone = tone_from_rating(self.results, rating)
             self._remember(ChooseRating(question=checked(self.results, rating)))
             return tone

@@ -187,6 +187,8 @@ class CorpusRecord(Record):
     """By column, the wording of a survey's question."""
     types: dict[str, str] = {}
     """By column, the type that its file gave it, for exports."""
+    orders: dict[str, list[str]] = {}
+    """By column, its values from the lowest, where a Python table declared that."""
     stacked: list[str] = []
     """The columns of the file whose answers became rows."""
     cleaning: list[CleaningRecord] = []

@@ -22,6 +22,7 @@ class WaveRows:
     earlier: int
     """So many of its first rows are not its own, but the corpus's. They have a text that one of its own has too, and
     without them that one would later be taken for an old row."""
+    text_columns: list[str]
     columns: list[str]
     """Those that tell its rows from the corpus's."""
     corpus_sample: list[int]
@@ -48,7 +49,24 @@ class WaveRows:
                 first_wave.add(text)
         ours = (CLEANED, corpus.wave_column)
         rows = [{name: cell for name, cell in row.items() if name not in ours} for row in (*twins, *added)]
-        return cls(source, rows, len(twins), columns, sorted(first_wave)[:_SAMPLED_TEXTS], day_first, corpus.types)
+        return cls(
+            source,
+            rows,
+            len(twins),
+            corpus.text_columns,
+            columns,
+            sorted(first_wave)[:_SAMPLED_TEXTS],
+            day_first,
+            corpus.types,
+        )
+
+    def rows_for(self, corpus: CorpusRecord) -> list[Row]:
+        """A corpus that has the same texts may have them under another header by now."""
+        if len(self.text_columns) != len(corpus.text_columns):
+            return list(self.rows)
+        names = dict(zip(self.text_columns, corpus.text_columns, strict=True))
+        names = {old: new for old, new in names.items() if old not in corpus.columns}
+        return [{names.get(name, name): cell for name, cell in row.items()} for row in self.rows]
 
 
 def _text_hash(row: Row, corpus: CorpusRecord) -> int:
@@ -82,7 +100,7 @@ def with_waves(rows: Sequence[Row], corpus: CorpusRecord, waves: Sequence[WaveRo
         if 2 * len(texts.intersection(wave.corpus_sample)) < len(wave.corpus_sample):
             context.warn(f"The wave {wave.source} is left out, because it was added to other texts. {_HOW_TO_REMOVE}")
             continue
-        own = list(wave.rows)
+        own = wave.rows_for(corpus)
         unseen = unseen_rows((row for part in parts for row in part), own, corpus, wave.columns)
         if added := [own[row] for row in unseen if row >= wave.earlier]:
             note_wave(corpus, Wave(source=wave.source, rows=len(added)), (name for row in added for name in row))

@@ -9,8 +9,9 @@ from tuitopic.api import InputError
 from tuitopic.common.errors import explain
 from tuitopic.common.wording import counted
 from tuitopic.core.fit_log import FitLog
+from tuitopic.settings.schema import ModelSettings
 from tuitopic.store import migrations
-from tuitopic.store.catalog import Catalog, holding_work, project_runs
+from tuitopic.store.catalog import Catalog, former_names, holding_work, project_runs
 from tuitopic.store.recorder import Recorder
 from tuitopic.store.run import StoredRun
 from tuitopic.store.work import write_log
@@ -31,13 +32,18 @@ def carry_over(project_file: Path, recorder: Recorder, fitted: FittedModel, text
     for folder in filter(Path.exists, earlier.with_work):
         with _passing_over_damage(log):
             run = StoredRun(folder)
-            source = Translation(run.id, run.results, carrier)
+            source = Translation(run.id, run.results, carrier, earlier.is_of_sibling(run, manifest.settings.model))
             # One whose edits a later run has too is matched only if they cannot follow from that one.
             if not run.results.log.known <= {made for later in sources for made in later.source.log.known}:
                 source.prepare()
-            # A run whose project file is gone may be this project's under its old name, or another's.
-            if run.manifest.project == manifest.project or source.is_same_corpus:
+            is_renamed = run.manifest.project in earlier.former_names
+            if run.manifest.project == manifest.project or (is_renamed and source.is_same_corpus):
                 sources.append(source)
+            elif source.is_same_corpus:
+                log.note(
+                    f"Your work in the run {run.id} was not carried over, because it is of the project file "
+                    f"{run.manifest.project}, which is gone. To go on with that work, give this file that name."
+                )
     if not sources:
         return Log()
     carried = carrier.carry(sources, passed_over=earlier.copied)
@@ -57,8 +63,20 @@ class _EarlierRuns:
         runs = [run for run in catalog.runs if run.has_results and run.manifest.fit != fit]
         self.problems = list(catalog.problems.values())
         self.with_work = [run.path for run in holding_work(runs)]
+        self.former_names = former_names(project_file, catalog.runs)
+        models = {run.manifest.settings.model.model_dump_json(): run for run in catalog.runs if run.manifest.fit == fit}
+        self._models = [run.manifest.settings.model for run in models.values()]
         self.copied = migrations.copied_edits(runs)
         self.reported = {made for run in Catalog(runs, {}).latest_fit for made in run.results.log.left_behind}
+
+    def is_of_sibling(self, run: StoredRun, own: ModelSettings) -> bool:
+        """Whether the run's model is more like another of this fit than like `own`."""
+        earlier = run.manifest.settings.model
+
+        def likeness(model: ModelSettings) -> tuple[bool, bool, bool]:
+            return model.id is not None and model.id == earlier.id, model.name == earlier.name, model == earlier
+
+        return any(likeness(model) > likeness(own) for model in self._models)
 
 
 # Remembered, or else each run of a large sweep would open all the others.

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -31,9 +31,10 @@ class TextTable:
     text: str
     known: str | None = None
     """The column of the codes that came with them."""
+    orders: dict[str, list[str]] = field(default_factory=dict)
 
     def record(self) -> CorpusRecord:
-        return CorpusRecord(columns=self.columns, text_columns=[self.text], rows=len(self.rows))
+        return CorpusRecord(columns=self.columns, text_columns=[self.text], rows=len(self.rows), orders=self.orders)
 
     def require_text(self) -> None:
         if not any((text := cell_text(row[self.text])) and not is_number(text) for row in self.rows):
@@ -62,7 +63,7 @@ def text_table(texts: Any, data: Any = None, known: Any = None) -> TextTable:
     if known is not None:
         columns[known_name := _free("known", columns)] = _known_cells(known, len(cells))
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    return TextTable(list(columns), rows, name, known_name)
+    return TextTable(list(columns), rows, name, known_name, {} if data is None else _orders(frame))
 
 
 def _free(name: str, taken: Iterable[str]) -> str:
@@ -150,7 +151,7 @@ def as_pandas(table: Any) -> Any:
         return table
     import pyarrow
 
-    return pyarrow.table(table).to_pandas()
+    return pyarrow.table(table).to_pandas(integer_object_nulls=True)
 
 
 def with_columns(results: Results, table: Any, index: Any) -> Results:
@@ -160,15 +161,15 @@ def with_columns(results: Results, table: Any, index: Any) -> Results:
     added = {name: _cells(frame[name]) for name in frame.columns if name not in corpus.text_columns}
     roles = {role: name for role, name in corpus.roles.items() if name not in added}
     corpus = corpus.model_copy(update={"columns": list(dict.fromkeys([*corpus.columns, *added])), "roles": roles})
+    corpus.orders = {name: order for name, order in corpus.orders.items() if name not in added} | _orders(frame)
     rows = [row | {name: cells[at] for name, cells in added.items()} for at, row in enumerate(results.fitted.rows)]
     fitted = replace(results.fitted, rows=rows, record=results.record.model_copy(update={"corpus": corpus}))
     return Results(fitted, results.log, results.extras)
 
 
-def category_orders(table: Any) -> dict[str, list[Any]]:
-    """Those of a pandas table's ordered columns."""
-    kinds = table.dtypes.items() if isinstance(table, pandas.DataFrame) else ()
-    return {str(name): list(kind.categories) for name, kind in kinds if getattr(kind, "ordered", False)}
+def _orders(frame: pandas.DataFrame) -> dict[str, list[str]]:
+    kinds = frame.dtypes.items()
+    return {name: list(map(str, kind.categories)) for name, kind in kinds if getattr(kind, "ordered", False)}
 
 
 def codebook_rows(codebook: Any) -> list[Row]:

@@ -109,9 +109,18 @@ def folder_runs(project_file: Path) -> Catalog:
     return Catalog(sorted(runs, key=lambda run: run.manifest.created), problems)
 
 
-def is_of_project(name: str, project_file: Path) -> bool:
-    """For a run or a wave of the project file of this name. One that was renamed leaves them to the others."""
-    return name == project_file.name or not (project_file.parent / name).exists()
+def former_names(project_file: Path, runs: Sequence[StoredRun]) -> set[str]:
+    """The names that the project file seems to have had. `runs` are those of its folder, oldest first.
+
+    No file has such a name now. Its runs all came before the project's first, or have edits in common with the
+    project's. Any other was a project of its own.
+    """
+    own = [run for run in runs if run.manifest.project == project_file.name]
+    edits = {made for run in own for made in run.results.log.known}
+    gone = [run for run in runs if not (project_file.parent / run.manifest.project).exists()]
+    later = {run.manifest.project for run in gone if own and run.manifest.created > own[0].manifest.created}
+    related = {run.manifest.project for run in gone if run.results.log.known & edits}
+    return {run.manifest.project for run in gone} - later | related
 
 
 def holding_work(runs: Sequence[StoredRun], besides: Sequence[StoredRun] = ()) -> list[StoredRun]:
@@ -127,7 +136,12 @@ def holding_work(runs: Sequence[StoredRun], besides: Sequence[StoredRun] = ()) -
 
 def project_runs(project_file: Path) -> Catalog:
     catalog = folder_runs(project_file)
-    own = [run for run in catalog.runs if is_of_project(run.manifest.project, project_file)]
+    # The runs that no file claims stay in view of the others, as their file may have been renamed.
+    own = [
+        run
+        for run in catalog.runs
+        if run.manifest.project == project_file.name or not (project_file.parent / run.manifest.project).exists()
+    ]
     return Catalog(own, catalog.problems)
 
 

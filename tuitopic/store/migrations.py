@@ -182,11 +182,13 @@ def log_of(files: Tables, created: str) -> Tables:
     in_order = sorted(old[:early], key=lambda edit: edit["action"] == "assign-outliers") + old[early:]
     edits = [_current_edit(edit, is_early=place < early) for place, edit in enumerate(in_order)]
 
-    notes = files.get(_CARRIED, {}).get("topics", {}) | files.get(_NOTES, {}).get("topics", {})
-    for topic, note in notes.items():
+    carried = files.get(_CARRIED, {}).get("topics", {})
+    for topic, note in (carried | files.get(_NOTES, {}).get("topics", {})).items():
         about = {"topics": [int(topic)], "carried_from": note.get("carried_from", "")}
-        edits.append({"kind": "rename", "text": note.get("name", ""), **about})
-        edits.append({"kind": "note", "text": note.get("note", ""), **about})
+        for kind, field in (("rename", "name"), ("note", "note")):
+            # An empty field is a decision only where the user has emptied it.
+            if note.get(field) or carried.get(topic, {}).get(field):
+                edits.append({"kind": kind, "text": note.get(field, ""), **about})
 
     asked = files.get(_ASKED, {})
     edits += [{"kind": "forget", "unlisted": asked["replaced"]}] if asked.get("replaced") else []

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from tuitopic.common.files import scratch_name, write_json
 from tuitopic.store import layout, migrations
-from tuitopic.store.catalog import folder_runs, is_of_project
+from tuitopic.store.catalog import folder_runs, former_names
 from tuitopic.store.damage import reading
 from tuitopic.store.locks import locked
 from tuitopic.store.manifest import timestamp
@@ -48,7 +48,10 @@ def project_waves(project_file: Path) -> list[StoredWave]:
     for folder in _waves_folder(project_file).glob("[!.]*"):
         with reading(folder / layout.WAVE) as path:
             waves.append(StoredWave(folder, **json.loads(path.read_bytes())))
-    return sorted((wave for wave in waves if is_of_project(wave.project, project_file)), key=lambda wave: wave.added)
+    names = {project_file.name}
+    if any(wave.project not in names for wave in waves):
+        names |= former_names(project_file, folder_runs(project_file).runs)
+    return sorted((wave for wave in waves if wave.project in names), key=lambda wave: wave.added)
 
 
 def add_wave(project_file: Path, wave: WaveRows) -> None:

@@ -51,9 +51,18 @@ class Carrier:
         for source in sources:
             for edit in source.source.log.edits:
                 holders.setdefault(edit.made, []).append((source, edit))
-        # Names come last, as they are for the topics that the other edits leave.
-        for made in sorted(holders.keys() - undone, key=lambda made: (not holders[made][0][1].is_listed, made)):
-            self._carry(holders[made])
+
+        def turn(made: str) -> tuple[bool, bool, str]:
+            """Names come last, as they are for the topics that the other edits leave. Borrowed ones fill the gaps."""
+            is_borrowed = all(source.is_of_sibling for source, _ in holders[made])
+            return not holders[made][0][1].is_listed, is_borrowed and not holders[made][0][1].is_listed, made
+
+        for made in sorted(holders.keys() - undone, key=turn):
+            own = [holder for holder in holders[made] if not holder[0].is_of_sibling]
+            if own:
+                self._carry(own)
+            else:
+                self._borrow(*holders[made][0])
         edits = sorted(self.edits, key=lambda edit: edit.made)
         return Log(edits, sorted(undone), [left.edit.made for left in self.left])
 
@@ -66,9 +75,7 @@ class Carrier:
                     return
                 continue
             with contextlib.suppress(StaysBehind, InputError):
-                if carried := edit.carried(source):
-                    self._add(carried.but(carried_from=edit.carried_from or source.run))
-                    self.origins[edit.made] = Left(source.run, edit)
+                self._add(source, edit, edit.carried(source))
                 if lost := source.lost_rows(edit.rows):
                     self.left.append(Left(source.run, edit.but(rows=lost)))
                 return
@@ -76,17 +83,29 @@ class Carrier:
         if edit.is_missed:
             self.left.append(Left(source.run, edit))
 
-    def _add(self, edit: Edit) -> None:
-        if edit.is_listed:
-            self.outline.add(edit)
-        self.edits.append(edit)
+    def _borrow(self, source: "Translation", edit: Edit) -> None:
+        """The edit is kept by another model of this fit. This one takes it only where it has no work of its own."""
+        if edit.outlasts_model and not (edit.is_listed and edit.changes_topics):
+            with contextlib.suppress(StaysBehind, InputError):
+                self._add(source, edit, edit.carried(source))
+
+    def _add(self, source: "Translation", edit: Edit, carried: Edit | None) -> None:
+        if carried is None:
+            return
+        if carried.is_listed:
+            self.outline.add(carried)
+        self.edits.append(carried.but(carried_from=edit.carried_from or source.run))
+        self.origins[edit.made] = Left(source.run, edit)
 
 
 class Translation:
     """From the topics and rows of one earlier run to those of the new fit. It is what `Edit.carried` works with."""
 
-    def __init__(self, run: str, source: Results, carrier: Carrier) -> None:
+    def __init__(self, run: str, source: Results, carrier: Carrier, is_of_sibling: bool) -> None:
         self.run, self.source, self._carrier = run, source, carrier
+        self.is_of_sibling = is_of_sibling
+        """Whether the earlier run is of another model, which is being fitted again beside this one."""
+        self.carried: Sequence[Edit] = carrier.edits
         self._new, self.outline, self.texts = carrier.fitted, carrier.outline, carrier.texts
         self.is_into_codebook = self._new.topic_set.has_codes and not source.fitted.topic_set.has_codes
 
@@ -204,7 +223,12 @@ class Translation:
             for term, weight in zip(part.terms, part.weights, strict=True)
             if old.terms[term] in places
         }
-        changes = {"rows": self._found(part.rows), "terms": list(weights), "weights": list(weights.values())}
+        changes: dict[str, object] = {
+            "rows": self._found(part.rows),
+            "terms": list(weights),
+            "weights": list(weights.values()),
+        }
+        changes["size"] = min(part.size, len(self._found(part.rows)))
         is_same_encoder = _encoder_of(old) == _encoder_of(self._new)
         return part.model_copy(update=changes | {"direction": part.direction if is_same_encoder else []})
 
@@ -224,11 +248,11 @@ class Translation:
                 edits[place] = edit.but(rows=[row for row in edit.rows if row not in taken])
         edits[:] = [edit for edit in edits if edit.rows or type(edit) is not kind]
 
-    def displace(self, is_displaced: Callable[[Edit], bool]) -> None:
-        """Leave behind those of the names that have followed."""
-        carrier = self._carrier
-        carrier.left += [carrier.origins[edit.made] for edit in carrier.edits if is_displaced(edit)]
-        carrier.edits[:] = [edit for edit in carrier.edits if not is_displaced(edit)]
+    def displace(self, names: Iterable[Edit]) -> None:
+        """Leave these behind after all."""
+        for name in names:
+            self._carrier.left.append(self._carrier.origins[name.made])
+            self._carrier.edits.remove(name)
 
 
 def _encoder_of(model: FittedModel) -> object:

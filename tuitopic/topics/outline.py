@@ -41,7 +41,9 @@ class Outline:
             self.require(topic)
         for row in edit.rows:
             if not 0 <= row < self._rows:
-                raise InputError(f"There is no row {row + 1:,}. Name a row from 1 to {self._rows:,}.")
+                raise InputError(
+                    f"There is no row {row + 1:,}. Name a row from 1 to {self._rows:,} (in Python, one less)."
+                )
         edit.change_outline(self)
 
     @property

@@ -7,7 +7,7 @@ import numpy as np
 from tuitopic.api import Array
 from tuitopic.core.records import GivenName, Part
 from tuitopic.core.wording_vectors import idf_of
-from tuitopic.topics.carrying import Translation
+from tuitopic.topics.carrying import StaysBehind, Translation
 from tuitopic.topics.edit import Edit
 from tuitopic.topics.outline import Outline
 from tuitopic.topics.placement import NewTexts, Placement
@@ -68,6 +68,8 @@ class ByRule(Edit):
         if to.has_topics_of(self):
             return None
         edit = self.but(topics=to.topics_of(self), parts=list(map(to.part, self.parts)))
+        if not edit.size:
+            raise StaysBehind
         unseen = np.setdiff1d(edit.candidates(to.results().edited.placement), edit.seen_rows(to))
         return edit.with_rows(unseen, edit.choose(to.texts(), unseen)) if len(unseen) else edit
 

@@ -46,6 +46,8 @@ class Wording(Edit):
             return None
         if (target := to.named_topic(topic)) is None:
             return None
+        if to.is_of_sibling and any(type(own) is type(self) and own.topics == [target] for own in to.carried):
+            return None
         code = to.outline.fitted.topics[target].code if target < to.outline.fitted_count else None
         is_in_book = code is not None and self.text == self.in_codebook(code)
         return self.but(topics=[target], text="" if is_in_book else self.text)
@@ -84,7 +86,10 @@ class Rename(Wording):
             freed = {code.name for code in renamed if code}
             edit.require_free({topic: code.name for topic, code in codes.items() if code.name not in freed})
             # Two runs may each have given this name to another topic. The later one has it.
-            to.displace(lambda other: isinstance(other, Rename) and edit.clashes_with(other, to))
+            clashing = [other for other in to.carried if isinstance(other, Rename) and edit.clashes_with(other, to)]
+            if clashing and to.is_of_sibling:
+                return None
+            to.displace(clashing)
         return edit
 
     @staticmethod
