@@ -119,8 +119,7 @@ class Run(ABC):
 
     def topic(self, id: int) -> Topic:
         self._take_in_names()
-        if not 0 <= id < len(self.results.topic_set.topics):
-            self.results.outline.require(id)
+        self.results.outline.require(id)
         return self.results.topic(id)
 
     @property
@@ -572,7 +571,8 @@ class Run(ABC):
 
         require_encoder_for_waves(self.results.fitted)
         with self._scoring() as scorer, new_corpus(scorer, corpus, keys, data) as file:
-            wave = Wave(source=source_name(corpus), rows=0, earlier_run=self._origin.id)
+            name = source_name(corpus, len(self.results.record.corpus.waves) + 2)
+            wave = Wave(source=name, rows=0, earlier_run=self._origin.id)
             if (added := add_rows(scorer, file, wave, keys.get("day_first"))) is None:
                 return self
             all_rows, wave_rows = added

@@ -100,6 +100,6 @@ def _left_text(run: str, left: Sequence[Left]) -> str:
     more = f"; and {len(edits) - _LISTED_EDITS:,} more" if len(edits) > _LISTED_EDITS else ""
     return (
         f"{counted(len(edits), 'decision')} could not be carried over, because this fit does not have the same topics, "
-        f"rows or columns. You had {'; '.join(map(str, edits[:_LISTED_EDITS]))}{more}. That work is still in the run "
-        f"{run}, and a later fit takes it up if it can."
+        f"rows or columns. That work is still in the run {run}, and follows into any later fit that has them. There, "
+        f"you {'; '.join(map(str, edits[:_LISTED_EDITS]))}{more}."
     )

@@ -31,8 +31,8 @@ def is_file_name(source: Any) -> bool:
     return isinstance(source, str | PathLike)
 
 
-def source_name(source: Any) -> str:
-    return Path(source).name if is_file_name(source) else "Python"
+def source_name(source: Any, wave: int) -> str:
+    return Path(source).name if is_file_name(source) else f"wave-{wave}"
 
 
 @contextmanager

@@ -24,7 +24,6 @@ from tuitopic.topics.results import Results
 
 _NEAREST = 5000
 _BLOCK = 50_000
-_INSTEAD = "Search by words instead."
 
 
 def by_words(results: Results, query: str) -> tuple[list[int], list[float]]:
@@ -65,7 +64,7 @@ class QueryCosines:
 
 def query_cosines(scorer: Scorer, query: str, may_encode: bool) -> QueryCosines:
     fitted, settings = scorer.results.fitted, scorer.results.record.settings
-    encoder = scorer.encoder(_INSTEAD)
+    encoder = scorer.encoder("So it cannot search by meaning. Search by words, and move the documents that you find.")
     rows, keys = fitted.text_rows, fitted.text_hashes
     spans = [slice(start, start + _BLOCK) for start in range(0, len(rows), _BLOCK)]
     blocks: Iterable[Array]

@@ -20,7 +20,8 @@ class Judgement(Edit):
 
     def __str__(self) -> str:
         rows, topics = rows_text(self.rows), topics_text(self.topics)
-        return f"coded {rows} as {topics}" if len(self.topics) > 1 else f"moved {rows} to {topics}"
+        coder = "" if self.coder == USER else f" (coder: {self.coder})"
+        return (f"coded {rows} as {topics}" if len(self.topics) > 1 else f"moved {rows} to {topics}") + coder
 
     def check(self, results: Results) -> None:
         if not self.rows:
