@@ -11,8 +11,9 @@ from tuitopic.api import InputError
 from tuitopic.common.wording import suggest
 from tuitopic.folder_run import FolderRun
 from tuitopic.operations.finished_runs import delete_failed_tries, with_finished_runs
+from tuitopic.operations.trust import trusted_settings
 from tuitopic.settings.corpus import standard_input
-from tuitopic.settings.keys import MAIN_MODEL, STANDARD_INPUT, ComputeKeys
+from tuitopic.settings.keys import MAIN_MODEL, STANDARD_INPUT
 from tuitopic.settings.project import Plan
 from tuitopic.settings.schema import Settings
 from tuitopic.store import cleanup
@@ -58,7 +59,7 @@ class Project:
         with contextlib.nullcontext(worker) if worker else Worker(plan.path) as worker:
             folders = create_runs(plan.path, runs, worker.id, draft)
             if new := [folder for folder, run in zip(folders, runs, strict=True) if isinstance(run, Settings)]:
-                worker.submit(_fit_runs, plan.path, new, plan.compute, plan.swept)
+                worker.submit("tuitopic.operations.executors:fit_runs", plan.path, new, plan.compute, plan.swept)
         return folders
 
     @contextlib.contextmanager
@@ -79,9 +80,19 @@ class Project:
             pass
         return [FolderRun(folder, self.path) for folder in folders]
 
-    def warm_up(self, settings: Settings, worker: Worker) -> None:
+    def refit(
+        self, run: StoredRun, worker: Worker, topics: int | None, exact: bool = False, draft: bool = False
+    ) -> Path:
+        """One of its runs again: with another number of topics or, if `exact`, with every document encoded in full."""
+        plan = self.plan()
+        settings = trusted_settings(run.manifest.settings, plan)
+        settings = settings.with_topics(topics) if topics else settings
+        return self.start(plan.alone(settings.without_budget() if exact else settings), worker=worker, draft=draft)[0]
+
+    def warm_up(self, run: StoredRun, worker: Worker) -> None:
         """Have a worker load what such a run is made from, so that a refit need not wait for it."""
-        worker.submit(_load_cached_inputs, self.path.absolute(), settings, is_job=False)
+        settings = trusted_settings(run.manifest.settings, self.plan())
+        worker.submit("tuitopic.operations.fit_run:load_cached_inputs", self.path.absolute(), settings, is_job=False)
 
     def inspect(self, text: str, with_encoder: bool) -> tuple[dict[str, str], list[str]]:
         """For a draft of its file: the lines of a summary of the corpus by their heading, and any warnings."""
@@ -194,18 +205,3 @@ def _with_input_saved(plan: Plan) -> Plan:
         for run in plan.runs
     ]
     return replace(plan, runs=runs)
-
-
-# These two run in the worker, which alone loads the numerical libraries.
-
-
-def _fit_runs(project_file: Path, folders: list[Path], compute: ComputeKeys, swept: bool) -> None:
-    from tuitopic.operations.executors import fit_runs
-
-    fit_runs(project_file, folders, compute, swept)
-
-
-def _load_cached_inputs(project_file: Path, settings: Settings) -> None:
-    from tuitopic.operations.fit_run import load_cached_inputs
-
-    load_cached_inputs(project_file, settings)

@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tuitopic.common.files import write_text
 from tuitopic.settings import toml
 from tuitopic.settings.layers import Layer, command_line_layer, only_tables
 from tuitopic.settings.project import Plan, ProjectChecker
-from tuitopic.settings.project_changes import KeyPath, with_changes
 from tuitopic.settings.registry import Registry
 from tuitopic.settings.schema import PluginSettings
 from tuitopic.store.migrations import current_project
+
+if TYPE_CHECKING:
+    from tuitopic.settings.project_changes import KeyPath
 
 
 def project_tables(path: Path, text: str | None = None) -> Layer:
@@ -37,8 +39,10 @@ def naming_settings(project_file: Path | None, assignments: Sequence[str] = ()) 
     return ProjectChecker(path.absolute(), file, only_tables(command, "naming")).naming(Layer({}, ""))
 
 
-def save_changes(path: Path, changes: Mapping[KeyPath, Any]) -> None:
+def save_changes(path: Path, changes: Mapping["KeyPath", Any]) -> None:
     """Apply changes to the file as it is now, and write it only if the result is valid."""
+    from tuitopic.settings.project_changes import with_changes  # a fit need not load the library that this uses
+
     text = toml.read_text(path)
     toml.parse_document(text, path)
     text = with_changes(text, changes)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from tuitopic.api import InputError
 from tuitopic.operations.live import LiveRun
-from tuitopic.operations.trust import trusted_settings
 from tuitopic.project import Project
 from tuitopic.store.catalog import delete_run
 from tuitopic.store.projects import project_registry
@@ -64,9 +63,7 @@ class Drafts:
             return self._replace(shown, LiveRun(finished.path))
         if shown.run.is_draft:
             self._workers.stop([StoredRun(shown.run.path)])
-        plan = (project := Project(self._project_file)).plan()
-        settings = trusted_settings(shown.run.manifest.settings, plan).with_topics(self.wanted)
-        (folder,) = project.start(plan.alone(settings), worker=self._workers.free_worker(), draft=True)
+        folder = Project(self._project_file).refit(shown.run, self._workers.free_worker(), self.wanted, draft=True)
         self._pending, self._started = LiveRun(folder), time.monotonic()
         return shown
 

@@ -8,7 +8,6 @@ from typing import Concatenate, ParamSpec, TypeVar
 from tuitopic.api import InputError
 from tuitopic.folder_run import FolderRun
 from tuitopic.operations.live import LiveRun
-from tuitopic.operations.trust import trusted_settings
 from tuitopic.project import Project
 from tuitopic.settings.keys import MAIN_MODEL
 from tuitopic.settings.schema import as_table
@@ -102,10 +101,9 @@ class Session:
         project, live = Project(self._require_project()), self.current
         if not (live and live.topic_set and live.run.manifest.encoded_sample):
             raise InputError("Every document of this run is already encoded in full, so there is nothing to refine.")
-        plan, topics = project.plan(), live.run.results.fitted.topic_set.topics
-        settings = trusted_settings(live.run.manifest.settings, plan)
-        settings = (settings if topics[0].code else settings.with_topics(len(topics))).without_budget()
-        (folder,) = project.start(plan.alone(settings), worker=self._workers.free_worker())
+        topics = live.run.results.fitted.topic_set
+        count = None if topics.has_codes else len(topics.topics)
+        folder = project.refit(live.run, self._workers.free_worker(), count, exact=True)
         self._read_catalog()
         self.open(folder)
 
@@ -113,16 +111,14 @@ class Session:
         self._require_project()
         if self.current is None:
             raise InputError("There is no run to refit yet.")
-        if self.current.topic_set and self.current.topic_set.topics[0].code:
+        if self.current.topic_set and self.current.topic_set.has_codes:
             raise InputError("These topics come from a codebook. Add or remove codes in its file, and press f.")
         self._drafts.step(self.current, change)
 
     def warm_up(self) -> None:
         # Loading a project runs its local plugins, which merely opening one of its runs must not.
         if self.project_file and self._opened_as_project and self.current and self.current.run.status == "done":
-            project = Project(self.project_file)
-            settings = trusted_settings(self.current.run.manifest.settings, project.plan())
-            project.warm_up(settings, self._workers.free_worker())
+            Project(self.project_file).warm_up(self.current.run, self._workers.free_worker())
 
     def naming_address(self) -> str:
         """The server that the project's namer would send texts to, if any."""

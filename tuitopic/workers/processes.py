@@ -9,6 +9,7 @@ import faulthandler
 import io
 import os
 import pickle
+import pkgutil
 import queue
 import subprocess
 import sys
@@ -126,6 +127,10 @@ class ProcessExecutor(Executor):
             self._has_ended = True
         while self._pending:
             self._pending.popleft()[0].set_exception(ProcessDied(status))
+
+
+def call_by_name(task: str, *arguments: object) -> None:
+    pkgutil.resolve_name(task)(*arguments)
 
 
 def _messages(stream: BinaryIO) -> Iterator[Any]:

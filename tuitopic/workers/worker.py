@@ -12,7 +12,7 @@ from tuitopic.store.catalog import create_store
 from tuitopic.store.layout import store_folder
 from tuitopic.store.run import StoredRun
 from tuitopic.store.worker_files import new_worker_file, write_process
-from tuitopic.workers.processes import ProcessExecutor
+from tuitopic.workers.processes import ProcessExecutor, call_by_name
 from tuitopic.workers.stopping import Stopping
 
 _NICENESS = 7
@@ -48,9 +48,12 @@ class Worker:
     def wait(self) -> None:
         self.executor.shutdown()
 
-    def submit(self, task: Callable[..., None], *arguments: object, is_job: bool = True) -> None:
-        """It counts as free during a task that is no job, such as warming up."""
-        future = self.executor.submit(task, *arguments)
+    def submit(self, task: str, *arguments: object, is_job: bool = True) -> None:
+        """`task` is "module:function", so that only the worker imports it.
+
+        It counts as free during a task that is no job, such as warming up.
+        """
+        future = self.executor.submit(call_by_name, task, *arguments)
         self._job = future if is_job else self._job
 
     @property
