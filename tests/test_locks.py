@@ -119,8 +119,9 @@ def test_a_mac_is_known_by_its_boot(monkeypatch):
         assert hosts._boot_id.__wrapped__() == "5E2A-77"
 
 
-def test_a_worker_of_an_earlier_release_is_known_by_its_host_name(running, monkeypatch):
-    layout.process_file(worker_file(running)).unlink()
+def test_a_worker_on_a_system_with_no_boot_id_is_known_by_its_host_name(running, monkeypatch):
+    process = layout.process_file(worker_file(running))
+    process.write_text(process.read_text().splitlines()[0] + "\n\n")
     with monkeypatch.context() as elsewhere:
         elsewhere.setattr(socket, "gethostname", lambda: "another-node")
         with pytest.raises(InputError, match="Stop it from there"):

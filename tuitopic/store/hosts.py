@@ -14,7 +14,7 @@ from pathlib import Path
 class Host:
     name: str
     boot: str = ""
-    """Empty if the system does not tell, and for the workers of earlier releases."""
+    """Empty if the system does not tell."""
 
     @classmethod
     def here(cls) -> "Host":

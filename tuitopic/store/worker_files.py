@@ -60,11 +60,7 @@ def write_process(file: BinaryIO, pid: int) -> None:
 
 def read_process(path: Path) -> tuple[int, Host]:
     """A worker's process id and host."""
-    try:
-        first, boot = layout.process_file(path).read_text().splitlines()
-    except (FileNotFoundError, ValueError):  # an earlier release started it
-        with path.open(errors="replace") as file:
-            first, boot = file.readline(), ""
+    first, boot = layout.process_file(path).read_text().splitlines()
     pid, _, name = first.strip().partition(" ")
     return int(pid), Host(name, boot)
 
