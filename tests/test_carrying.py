@@ -363,3 +363,17 @@ def test_a_new_kind_of_edit_is_one_class(bench):
     assert (documents["topic"].isna().sum(), again.table("edits")["edit"][0][:7]) == (55, "emptied")
     again.undo()
     assert (again.assignments >= 0).all()
+
+
+def test_work_follows_into_passages_and_comes_back_after_a_sample(bench):
+    rows = coding_project(bench, [joined(NAMES[seed % 4], NAMES[seed % 4], seed) for seed in range(120)])
+    run = bench.fit()
+    run.code(range(10), "space")
+    run.split(0, into=2)
+    bench.corpus(shuffled(rows))
+    in_passages = bench.fit("corpus.passage_words=10")
+    assert (by_person(in_passages), len(in_passages.topics)) == (by_person(run), 5)
+    sampled = bench.fit("corpus.sample=60")
+    assert set() < by_person(sampled).keys() < by_person(run).keys()
+    assert any("could not be carried over" in warning for warning in sampled.warnings)
+    assert by_person(bench.fit()) == by_person(run)
