@@ -14,6 +14,10 @@ from tuitopic.fitting.inputs import Inputs
 _COMPARED, _SAME_MODEL = 8, 0.9
 
 
+def is_matrix_of_numbers(array: Array) -> bool:
+    return array.ndim == 2 and array.dtype.kind in "fiu" and array.shape[1] > 0
+
+
 def read_embeddings(name: str, folder: Path, rows: int) -> Array:
     path = user_path(folder, name)
     try:
@@ -24,7 +28,7 @@ def read_embeddings(name: str, folder: Path, rows: int) -> Array:
         ) from None
     except (OSError, ValueError, EOFError):
         vectors = np.array(None)
-    if vectors.ndim != 2 or vectors.dtype.kind not in "fiu" or not vectors.shape[1]:
+    if not is_matrix_of_numbers(vectors):
         raise InputError(f"encoder.embeddings: {path} is not a matrix of numbers. Write it with numpy.save.")
     if len(vectors) != rows:
         raise InputError(

@@ -15,6 +15,7 @@ from tuitopic.common.wording import counted
 from tuitopic.core.cells import cell_text, is_number
 from tuitopic.core.records import CorpusRecord
 from tuitopic.corpus.columns import find_column
+from tuitopic.fitting.given_embeddings import is_matrix_of_numbers
 from tuitopic.fitting.stage import GivenEmbeddings
 from tuitopic.topics.results import Results
 
@@ -205,7 +206,7 @@ def embeddings_of(embeddings: Any, rows: int) -> GivenEmbeddings | None:
         matrix = np.asarray(embeddings.tolist() if isinstance(embeddings, pandas.Series) else embeddings)
     except (TypeError, ValueError, RuntimeError):  # rows of several lengths, or a tensor on a GPU
         matrix = np.array(None)
-    if matrix.ndim != 2 or matrix.dtype.kind not in "fiu" or not matrix.shape[1]:
+    if not is_matrix_of_numbers(matrix):
         raise InputError(f"embeddings must be a matrix of numbers. Pass a NumPy array of shape ({rows:,}, dimensions).")
     if len(matrix) != rows:
         raise InputError(

@@ -54,8 +54,9 @@ class Carrier:
 
         def turn(made: str) -> tuple[bool, bool, str]:
             """Names come last, as they are for the topics that the other edits leave. Borrowed ones fill the gaps."""
+            _, edit = holders[made][0]
             is_borrowed = all(source.is_of_sibling for source, _ in holders[made])
-            return not holders[made][0][1].is_listed, is_borrowed and not holders[made][0][1].is_listed, made
+            return not edit.is_listed, is_borrowed and not edit.is_listed, made
 
         for made in sorted(holders.keys() - undone, key=turn):
             own = [holder for holder in holders[made] if not holder[0].is_of_sibling]
@@ -154,9 +155,10 @@ class Translation:
 
     def rows(self, rows: Sequence[int]) -> list[int]:
         """Those that the new fit has scored. Any others are reported."""
-        if rows and not self._found(rows):
+        found = self._found(rows)
+        if rows and not found:
             raise StaysBehind
-        return self._found(rows)
+        return found
 
     def _found(self, rows: Sequence[int]) -> list[int]:
         return sorted(row for row in self._scored_partners[list(rows)].tolist() if row >= 0) if rows else []
@@ -223,14 +225,16 @@ class Translation:
             for term, weight in zip(part.terms, part.weights, strict=True)
             if old.terms[term] in places
         }
-        changes: dict[str, object] = {
-            "rows": self._found(part.rows),
+        rows = self._found(part.rows)
+        is_same_encoder = _encoder_of(old) == _encoder_of(self._new)
+        changes = {
+            "rows": rows,
+            "size": min(part.size, len(rows)),
             "terms": list(weights),
             "weights": list(weights.values()),
+            "direction": part.direction if is_same_encoder else [],
         }
-        changes["size"] = min(part.size, len(self._found(part.rows)))
-        is_same_encoder = _encoder_of(old) == _encoder_of(self._new)
-        return part.model_copy(update=changes | {"direction": part.direction if is_same_encoder else []})
+        return part.model_copy(update=changes)
 
     @cached_property
     def _term_places(self) -> dict[str, int]:

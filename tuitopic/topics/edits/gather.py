@@ -53,10 +53,8 @@ class Gather(ByRule):
         outline.created.add(outline.new_topic(self.parts[0], self))
 
     def change_rows(self, placement: Placement, outline: Outline) -> None:
-        topic, rows = (
-            len(outline.successor) - 1,
-            np.flatnonzero(placement.is_scored if self.replaces_codes else placement.is_free),
-        )
+        topic = len(outline.successor) - 1
+        rows = np.flatnonzero(placement.is_scored if self.replaces_codes else placement.is_free)
         rows = rows[self.parts_of(placement, rows) >= 0]
         placement.mark_members(topic, rows)
         if self.replaces_codes:
