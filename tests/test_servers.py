@@ -368,6 +368,7 @@ def test_a_pasted_key_is_refused_and_neither_shown_nor_stored(bench, api, capsys
     write_project()
     for value in (key, f'["{key}"]'):
         assert command(["fit", "project.toml", "--set", f"{table}.key_variable={value}"]) == 2
+    assert command(["fit", "project.toml", "--set", f"{table}.key_variable", key]) == 2
     said = "".join(capsys.readouterr())
     # Each is said twice with --json. A sweep of [naming] is refused whatever its values.
     assert (key in said, said.count("and not the key"), api.requests) == (False, 6 if table == "encoder" else 4, [])

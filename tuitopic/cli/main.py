@@ -377,6 +377,9 @@ def run(arguments: list[str]) -> int:
     try:
         return int(commands.main(arguments, "tuitopic", standalone_mode=False) or 0)
     except click.ClickException as error:
+        if "--set" in arguments and error.message.startswith("Got unexpected extra argument"):
+            # It is not repeated, since it may be a secret that was pasted after a key.
+            error.message = "There is an argument too many. Write --set KEY=VALUE, with no space in it."
         error.show()
         return 2
     except (click.Abort, KeyboardInterrupt):
