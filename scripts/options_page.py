@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tuitopic.api import Options
 from tuitopic.settings import keys
+from tuitopic.settings.columns import ColumnKeys
 from tuitopic.settings.options import as_toml, describe
 from tuitopic.settings.registry import KINDS, Registry
 
@@ -12,6 +13,7 @@ PAGE = Path(__file__).parent.parent / "docs" / "reference" / "options.md"
 OWN_TABLES = {
     "The top of the file": keys.TopKeys,
     "`[corpus]`": keys.CorpusKeys,
+    "`[columns.NAME]`": ColumnKeys,
     "`[preprocess]`": keys.PreprocessKeys,
     "`[encoder]`": keys.EncoderKeys,
     "`[[model]]`": keys.ModelKeys,

@@ -3,6 +3,7 @@
 import csv
 import random
 import sys
+from itertools import repeat
 from types import SimpleNamespace
 
 import numpy as np
@@ -10,14 +11,16 @@ import numpy as np
 from tuitopic.analysis.findings.answer import find_effects
 from tuitopic.coding.mentions import MENTION
 from tuitopic.core.records import CorpusRecord, FitRecord, Pole, Question, TopicRecord, TopicSet
+from tuitopic.corpus.columns.table import Columns
 from tuitopic.operations.python_settings import settings_of
+from tuitopic.settings.columns import Description
 from tuitopic.topics.results import Results
 
 SETTINGS = settings_of({"model": "nmf"}, "text", False)[0]
 
 
-def planted_results(topics, further=None, **columns):
-    """`topics` has each row's topic or -1, and `further` perhaps a second one."""
+def planted_results(topics, further=None, described=None, headings=(), **columns):
+    """`topics` has each row's topic or -1, and `further` perhaps a second one. Each heading lists its topics."""
     topics, further = np.asarray(topics), np.asarray([-1] * len(topics) if further is None else further)
     rows = [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
     records = [
@@ -25,8 +28,20 @@ def planted_results(topics, further=None, **columns):
         for id in range(topics.max() + 1)
     ]
     mentions = np.array([(row, further[row], 1, 0, 0) for row in np.flatnonzero(further >= 0)], MENTION)
+    for under in headings:
+        for topic in under:
+            records[topic].group = len(records)
+        records.append(
+            records[0].model_copy(
+                update={"id": len(records), "name": "H", "size": 0, "group": None, "is_heading": True}
+            )
+        )
+    corpus = CorpusRecord(columns=list(columns), rows=len(rows), text_columns=["text"])
+    described = described or Description(weight="")
     fitted = SimpleNamespace(
-        record=FitRecord(settings=SETTINGS, corpus=CorpusRecord(columns=list(columns), rows=len(rows))),
+        record=FitRecord(settings=SETTINGS, corpus=corpus),
+        description=described,
+        columns=Columns(rows, corpus, described),
         topic_set=TopicSet(signed=False, documents=len(rows), topics=records, further_codes=len(mentions)),
         rows=rows,
         skips=np.zeros(len(rows), np.uint8),
@@ -35,6 +50,13 @@ def planted_results(topics, further=None, **columns):
         **dict.fromkeys(["theta", "dates", "known", "learned", "outlier_reasons"]),
     )
     return Results(fitted)
+
+
+def typed(cells, name="x", texts=None, **keys):
+    """The column that these cells come to."""
+    rows = [{name: cell, "text": text} for cell, text in zip(cells, texts or repeat(""), strict=False)]
+    record = CorpusRecord(columns=[name, "text"], text_columns=["text"], rows=len(rows))
+    return Columns(rows, record, Description({name: keys}))[name]
 
 
 def ask(results, **keys):

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy.stats import false_discovery_control
 
 from findings_helpers import ask, planted_results, survey
+from tuitopic.analysis.findings.answer import Answers
 from tuitopic.api import InputError
 from tuitopic.views.findings import interval_plot
 
@@ -91,11 +92,11 @@ def test_findings_are_sentences_with_the_plain_figures_beside_them():
     stars = np.clip(np.round(SURVEY["rating"]), 1, 5).astype(int)
     answer, is_first = ask(surveyed(stars=stars), outcome="STARS"), np.array(SURVEY["topic"]) == 0
     own, other, effect = stars[is_first].mean(), stars[~is_first].mean(), answer.findings[0]
-    assert answer.summary()["findings"][0] == (
+    assert Answers([answer]).summary()["findings"][0] == (
         f"Texts about “T0” are {other - own:.1f} stars lower ({-effect.high:.1f} to {-effect.low:.1f}): "
         f"a mean of {own:.1f}, against {other:.1f}."
     )
-    assert "not causes" in answer.summary()["notes"][-1]
+    assert "not causes" in Answers([answer]).summary()["notes"][-1]
 
 
 STARS = np.clip(np.round(SURVEY["rating"]) - 1, 0, 4).astype(int)
@@ -132,7 +133,7 @@ def test_other_ordered_answers_need_their_order_and_say_so():
 def test_yes_and_no_give_odds_however_they_are_typed(spellings):
     answer = ask(surveyed(x=[spellings[stays] for stays in SURVEY["stays"]]), outcome="x")
     assert figures(answer) == figures(ask(surveyed(), outcome="stays"))
-    assert f"times the odds (0.{round(100 * np.exp(answer.findings[0].low))} to" in answer.summary()["findings"][0]
+    assert f"in x (0.{round(100 * np.exp(answer.findings[0].low))} to" in Answers([answer]).summary()["findings"][0]
 
 
 @pytest.mark.parametrize("code", [99, 9, -9, -1, "6 - Don't know"])
@@ -173,8 +174,8 @@ def test_a_rise_is_found_in_any_column_of_dates(spelling):
     topics = np.where(generator.random(1461) < np.linspace(0.1, 0.5, 1461), 0, generator.integers(1, 4, 1461))
     answer = ask(planted_results(topics, day=days.strftime(spelling)), by="day")
     assert answer.effects[0].low < 0.1 < answer.effects[0].high
-    assert answer.summary()["findings"][0].startswith("“T0” is rising by ")
-    assert list(answer.changes().values())[-1].startswith("falling: −")
+    assert Answers([answer]).summary()["findings"][0].startswith("“T0” rose by ")
+    assert list(answer.changes().values())[-1].startswith("falling: 2")
 
 
 def test_of_many_groups_the_odd_one_stands_out_and_tiny_ones_are_listed_without_a_number():
@@ -183,8 +184,8 @@ def test_of_many_groups_the_odd_one_stands_out_and_tiny_ones_are_listed_without_
     topics = np.where((shops == "shop 7") & (generator.random(4003) < 0.6), 2, generator.integers(8, size=4003))
     answer = ask(planted_results(topics, shop=shops), by="shop")
     assert [(effect.topic, effect.group) for effect in answer.findings] == [(2, "shop 7")]
-    assert (len(list(answer.table().rows)), len(interval_plot(answer, 80))) == (81 * 8, 1)
-    assert {(row["term"], row["documents"]) for row in answer.summary()["untested"]} == {("shop=kiosk", 3)}
+    assert (len(list(Answers([answer]).table().rows)), len(interval_plot(answer, 80))) == (81 * 8, 1)
+    assert {(row["term"], row["documents"]) for row in Answers([answer]).summary()["untested"]} == {("shop=kiosk", 3)}
     assert "“kiosk”" in answer.notes[0]
 
 
@@ -207,7 +208,7 @@ REFUSED = [
     ({"by": "team", "controls": ["x"]}, ROWS, "looks like an id"),
     ({"by": "x"}, [f"g{row // 4}" for row in ROWS], "too small to compare"),
     ({"by": "x"}, ROWS < 4, "too small to compare"),
-    ({"by": "x"}, np.where(ROWS < 3, ROWS + 1, 0), "hardly varies"),
+    ({"by": "x"}, np.where(ROWS < 3, ROWS + 1, 0), "too small to compare"),
     ({"by": "team", "cluster": "x"}, ROWS % 4, "only 4 clusters"),
     ({"by": "team", "cluster": "team"}, ROWS, "cannot be the --cluster too"),
     ({"by": "site", "cluster": "x"}, SURVEY["site"], "in 5 clusters"),
@@ -218,7 +219,7 @@ REFUSED = [
     ({"outcome": "x", "controls": ["age"]}, np.array(SURVEY["age"]) > 40, "perfect separation"),
     ({"outcome": "x"}, ROWS < 3, "rarer of the two answers"),
     ({"outcome": "x"}, ["4/5", "7/10", "1/5"] * (COUNT // 3), "different scales"),
-    ({"outcome": "team", "order": ["low", "high"]}, ROWS, "--order must list"),
+    ({"outcome": "team", "order": ["low", "high"]}, ROWS, "order must list"),
     ({"by": "team", "weight": "x"}, ROWS - 5, "numbers of 0 or more"),
     ({"by": "team", "weight": "site"}, ROWS, "numbers of 0 or more"),
     ({"by": "taem"}, ROWS, 'Did you mean "team"'),

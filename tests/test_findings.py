@@ -180,8 +180,8 @@ def test_the_reports_first_page_has_the_answer_and_its_methods_the_questions(ben
     findings = " ".join(item.text for item in page.select("#first-page li"))
     for words in (
         r"“banking” are 2\.\d stars lower",
-        "“space” is rising",
-        "“football” is [^“]*north, allowing for coin",
+        "“space” rose by",
+        "“football” is more common where region is “north”[^“]*, allowing for coin",
     ):
         assert re.search(words, findings), findings
     assert "where coin" not in findings
@@ -251,7 +251,7 @@ async def test_the_workbench_answers_questions_and_exports_the_one_in_view(bench
         await tui.press("e", "enter")
         await tui.until(lambda: "Wrote the effects table" in tui.messages)
         await tui.press("3")
-        await tui.until("ing: ")
+        await tui.until("% → ")
         await tui.press("3", "3")
         await tui.until("Praise or complaint")
         assert re.search(r"banking +\d+% █", tui.text)

@@ -1,4 +1,3 @@
-from collections import Counter
 from datetime import date, datetime
 from pathlib import Path
 
@@ -6,10 +5,10 @@ import pandas
 import pyreadstat
 import pytest
 
+from findings_helpers import typed
 from helpers import Listener, planted_rows
 from literature_samples import WRITERS
 from tuitopic.api import InputError, Source
-from tuitopic.corpus.text.scales import read_scale
 from tuitopic.settings.corpus import reader_for
 from tuitopic.settings.registry import Registry
 from tuitopic.testing import check_plugin
@@ -69,7 +68,7 @@ def test_labels_wording_and_dates(tmp_path, name):
 def test_a_scale_with_labelled_ends_stays_a_rating(tmp_path, name):
     answers = shown(tmp_path / name, [1, 2, 3, 4, 5, 9], {1: "Very poor", 5: "Excellent", 9: "Don't know"})
     assert answers == ["1 - Very poor", 2, 3, 4, "5 - Excellent", "Don't know"]
-    assert list(read_scale("q", Counter(map(str, answers))).numbers.values()) == [1, 2, 3, 4, 5]
+    assert typed(answers).numbers[:5].tolist() == [1, 2, 3, 4, 5]
 
 
 @pytest.mark.parametrize(

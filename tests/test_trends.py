@@ -29,16 +29,18 @@ def run(tmp_path_factory):
 def test_a_planted_rise_shows_and_missing_dates_are_counted(run):
     trend = find_trend(run.results, period="year")
     assert (trend.groups, trend.places) == (["2020", "2021", "2023"], [0, 1, 3])
-    assert trend.members[:, topic_about(run, "space")].tolist() == [0, 0, 30]
-    assert (trend.documents.sum(), trend.missing) == (238, 2)
+    assert trend.shares.counts[:, topic_about(run, "space")].tolist() == [0, 0, 30]
+    assert (trend.shares.bases.sum(), "leaves out 2 documents" in trend.caption) == (238, True)
     assert '"soon" in row 3' in " ".join(run.warnings)
 
 
 def test_intervals_are_wilsons(run):
     trend = find_trend(run.results, "LABEL")
-    for (group, topic), members in np.ndenumerate(trend.members):
-        expected = binomtest(members, trend.documents[group]).proportion_ci(method="wilson")
-        assert [bound[group, topic] for bound in trend.intervals] == pytest.approx(list(expected), abs=1e-6)
+    for (group, topic), members in np.ndenumerate(trend.shares.counts):
+        expected = binomtest(members, trend.shares.bases[group]).proportion_ci(method="wilson")
+        assert [bound[group, topic] for bound in (trend.shares.low, trend.shares.high)] == pytest.approx(
+            list(expected), abs=1e-6
+        )
 
 
 def test_periods_follow_the_calendar(run):
@@ -52,7 +54,7 @@ def test_periods_follow_the_calendar(run):
 def test_numbers_come_in_order_and_many_in_bands(run):
     assert find_trend(run.results, "stars").groups == [str(number) for number in range(11)]
     ages = find_trend(run.results, "age")
-    assert (ages.groups[0], ages.groups[-1], ages.documents.sum()) == ("0 to 6", "52 to 59", 240)
+    assert (ages.groups[0], ages.groups[-1], ages.shares.bases.sum()) == ("0 to 7", "53 to 59", 240)
     with pytest.raises(InputError, match='Did you mean "stars"'):
         find_trend(run.results, "star")
 

@@ -77,6 +77,7 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     encoder, preprocess, vocabulary, naming, coding : the keys of these tables of a project file.
     clean : the keys of that table. None: the cleaners that the texts need.
     corpus : the keys of that table that are not about a file. With no `language`, it is told from the texts.
+    columns : by column of `data`, the keys of that table. What they leave open is told from the values.
     metrics : their names. None: diversity, npmi and nmi.
     plugins : local plugin files. Listing one runs its code.
 
@@ -102,6 +103,7 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         naming: Mapping[str, Any] | None = None,
         coding: Mapping[str, Any] | None = None,
         corpus: Mapping[str, Any] | None = None,
+        columns: Mapping[str, Mapping[str, Any]] | None = None,
         metrics: Sequence[str | Mapping[str, Any]] | None = None,
         plugins: Sequence[str | os.PathLike[str]] | None = None,
     ) -> None:
@@ -116,6 +118,7 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.naming = naming
         self.coding = coding
         self.corpus = corpus
+        self.columns = columns
         self.metrics = metrics
         self.plugins = plugins
 
@@ -177,6 +180,8 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     validate = _of_run(Run.validate)
     show = _of_run(Run.show)
     tone = _of_run(Run.tone)
+    set_column = _of_run(Run.set_column)
+    set_design = _of_run(Run.set_design)
     forget = _of_run(Run.forget)
     compare = _of_run(Run.compare)
     export = _of_run(Run.export)
@@ -195,10 +200,10 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             frame.index = self._index
         return frame
 
-    def effects(self, table: Any = None, by: str | None = None, **keys: Any) -> DataFrame:
+    def effects(self, table: Any = None, by: str | Sequence[str] | None = None, **keys: Any) -> DataFrame:
         """As `Run.effects`. If `fit` was given no `data`, `table` has the columns, with a row for each text."""
         run = self._run()
-        if table is None or isinstance(table, str):
+        if table is None or isinstance(table, str | list | tuple):
             return run.effects(table or by, **keys)
         frame = as_pandas(table)
         results = with_columns(run.results, frame, self._index if frame is table else None)

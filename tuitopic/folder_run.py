@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tuitopic.api import InputError
 from tuitopic.core.fit_log import FitLog
 from tuitopic.operations.live import LiveRun
 from tuitopic.run import Run
+from tuitopic.settings.columns import KeyPath
 from tuitopic.store.run import StoredRun
 from tuitopic.store.work import work_stamp
 from tuitopic.topics.edit import Edit
@@ -73,6 +74,16 @@ class FolderRun(StoredRun, Run):
             return super()._remember(edit)
         with self._logging() as log:
             log.warn("This run's folder is read-only, so this result is not saved for the report.")
+
+    def _describe(self, changes: Mapping[KeyPath, Any]) -> None:
+        from tuitopic.store.projects import save_changes
+
+        if self.owning_project is None:
+            raise InputError(
+                "Columns are described in a project file, and this run has none. Open it through its project, or load "
+                "it with TopicModel.load."
+            )
+        save_changes(self.owning_project, changes, whole=False)
 
     def _scorer(self, log: FitLog) -> Scorer:
         from tuitopic.operations.scorer import Scorer

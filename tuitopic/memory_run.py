@@ -6,7 +6,7 @@ import contextlib
 import copy
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from tuitopic.core.fit_log import FitLog
 from tuitopic.core.records import EditedMetrics, Extras, FitRecord
 from tuitopic.core.workspace import Workspace
 from tuitopic.corpus.cleaning import Cleaning
-from tuitopic.corpus.columns import find_column
+from tuitopic.corpus.roles import find_column
 from tuitopic.corpus.rows import corpus_of_rows
 from tuitopic.corpus.settling import settle
 from tuitopic.corpus.wave_rows import WaveRows
@@ -30,6 +30,7 @@ from tuitopic.operations.python_settings import settings_of
 from tuitopic.operations.scorer import Scorer
 from tuitopic.operations.trust import Trust, remember_trust
 from tuitopic.run import Run
+from tuitopic.settings.columns import KeyPath
 from tuitopic.store.recorder import save_run
 from tuitopic.topics.edit import Log
 from tuitopic.topics.fitted import FittedModel
@@ -51,6 +52,7 @@ class MemoryRun(Run):
         table.require_text()
         given = embeddings_of(embeddings, len(table.rows))
         asked, registry, codebook = settings_of(parameters, table.text, given is not None, table.known)
+        table = table.with_rows_set_aside() if asked.corpus.set_aside else table
         workspace, record, rows = Workspace(Path.cwd()), FitRecord(settings=asked), table.record()
         rows.roles = {key: find_column(name, rows.columns, f"corpus.{key}") for key, name in asked.corpus.roles.items()}
         with python_reporting() as listener:
@@ -82,6 +84,7 @@ class MemoryRun(Run):
         for arrays in (edit.arrays for edit in results.edits if edit.arrays):
             arrays.load = partial(dict, copy.deepcopy(arrays.load()))
         fitted = FittedModel(rows=rows, **copy.deepcopy(parts))
+        fitted.record.settings = fitted.record.settings.described(results.fitted.description)
         return cls(Results(fitted, results.log, results.extras, results.edited_metrics), trust)
 
     def with_results(self, results: Results) -> MemoryRun:
@@ -114,6 +117,12 @@ class MemoryRun(Run):
 
     def store(self, changed: Log | Extras | EditedMetrics) -> None:
         self.results = self.results.having(changed)
+
+    def _describe(self, changes: Mapping[KeyPath, Any]) -> None:
+        results = self.results
+        settings = results.record.settings.described(results.fitted.description.changed(changes))
+        fitted = replace(results.fitted, record=results.record.model_copy(update={"settings": settings}))
+        self.results = Results(fitted, results.log, results.extras, results.edited_metrics)
 
     def _take_in_names(self) -> None:
         pass

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tuitopic.analysis.comparison.differences import run_labels
 from tuitopic.api import InputError
@@ -26,6 +27,9 @@ from tuitopic.views.warning import warn
 from tuitopic.workers.cluster.scheduler import require_scheduler
 from tuitopic.workers.stopping import stop
 from tuitopic.workers.worker import Worker
+
+if TYPE_CHECKING:
+    from tuitopic.operations.inspection import Inspection
 
 
 class Project:
@@ -94,12 +98,11 @@ class Project:
         settings = trusted_settings(run.manifest.settings, self.plan())
         worker.submit("tuitopic.operations.fit_run:load_cached_inputs", self.path.absolute(), settings, is_job=False)
 
-    def inspect(self, text: str, with_encoder: bool) -> tuple[dict[str, str], list[str]]:
-        """For a draft of its file: the lines of a summary of the corpus by their heading, and any warnings."""
+    def inspect(self, text: str, with_encoder: bool) -> "Inspection":
+        """A summary of the corpus, for a draft of its file."""
         from tuitopic.operations.inspection import inspect_corpus
 
-        inspection = inspect_corpus(self.plan(text=text), with_encoder)
-        return inspection.lines, inspection.warnings
+        return inspect_corpus(self.plan(text=text), with_encoder)
 
     # Its runs
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from os import PathLike
@@ -19,8 +19,11 @@ from tuitopic.api import Array, InputError
 from tuitopic.common.errors import Failure, explain
 from tuitopic.common.files import user_path
 from tuitopic.common.printable import valid_unicode
+from tuitopic.core.cells import folded
 from tuitopic.core.fit_log import FitLog
 from tuitopic.core.records import USER, EditedMetrics, Extras, Question, TopicRecord, Wave
+from tuitopic.settings.columns import ColumnKeys, KeyPath
+from tuitopic.settings.options import reject_unknown_keys
 from tuitopic.topics.edit import Edit, Log
 from tuitopic.topics.edits.names import Note, Rename
 from tuitopic.topics.edits.questions import Ask, ChooseRating, Forget
@@ -32,7 +35,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from tuitopic.analysis.document_map import DocumentMap
-    from tuitopic.analysis.findings.answer import Answer
+    from tuitopic.analysis.findings.answer import Answers
     from tuitopic.analysis.findings.tone import Tone
     from tuitopic.corpus.wave_rows import WaveRows
     from tuitopic.operations.export import Exported, InView, Origin
@@ -62,6 +65,10 @@ class Run(ABC):
     @abstractmethod
     def store(self, changed: Log | Extras | EditedMetrics) -> None:
         """Call it within `_changing`."""
+
+    @abstractmethod
+    def _describe(self, changes: Mapping[KeyPath, Any]) -> None:
+        """Change what the user says of the columns, by its keys in a project file."""
 
     @abstractmethod
     def _scorer(self, log: FitLog) -> Scorer: ...
@@ -151,16 +158,38 @@ class Run(ABC):
         from tuitopic.analysis.data_frames import documents_frame, frame_of
         from tuitopic.operations.export import InView, table_of
 
-        in_view = InView.of(self.results, name, Question.of(**question), period)
+        in_view = InView.of(self.results, name, Question.each_of(**question), period)
         self._take_in_names()
         if "metrics" in name:
             self._catch_up_metrics()
         table = table_of(self.results, name, in_view)[0]
         return documents_frame(table, self.results.record.corpus) if name == "documents" else frame_of(table)
 
-    def show(self, by: str | None = None, period: str | None = None) -> DataFrame:
-        """The topics or, with `by` or `period`, their trends."""
-        return self.table("trends", by=by, period=period) if by or period else self.table("topics")
+    def show(self, by: str | Sequence[str] | None = None, period: str | None = None, where: Any = None) -> DataFrame:
+        """The topics or, with any of these, their trends."""
+        return (
+            self.table("trends", by=by, period=period, where=where) if by or period or where else self.table("topics")
+        )
+
+    # Columns
+
+    def set_column(self, name: str, /, **keys: Any) -> None:
+        """Correct what is understood of a column, with keys of `[columns]`. None leaves a key to the values again."""
+        from tuitopic.operations.python_settings import as_in_toml
+
+        name = name if keys.get("columns") else self.results.columns.find(name, "set_column")
+        stated = self.results.columns.description.columns
+        name = next((own for own in stated if folded(own) == folded(name) and name not in stated), name)
+        reject_unknown_keys(keys, list(ColumnKeys.model_fields))
+        self._describe({("columns", name, key): as_in_toml(value, key) for key, value in keys.items()})
+
+    def set_design(self, *, weight: str | None = None, cluster: str | None = None) -> None:
+        """Set `corpus.weight` or `corpus.cluster` to a column, or to "" for none."""
+        columns, given = self.results.columns, {"weight": weight, "cluster": cluster}
+        names = {key: name and columns.find(name, key) for key, name in given.items() if name is not None}
+        if names.get("weight"):
+            columns.design(names["weight"])  # which refuses one that is no weight
+        self._describe({("corpus", key): name for key, name in names.items()})
 
     # Edits
 
@@ -420,26 +449,23 @@ class Run(ABC):
     def _remember(self, edit: Edit) -> None:
         self.edit(edit)
 
-    def _ordered(self, question: Question) -> Question:
-        order = question.order or self.results.record.corpus.orders.get(question.outcome, [])
-        return question.model_copy(update={"order": order})
+    def ask(self, questions: Sequence[Question]) -> Answers:
+        """The report takes the questions up."""
+        from tuitopic.analysis.findings.answer import Answers, find_effects
 
-    def ask(self, question: Question) -> Answer:
-        """The report takes the question up."""
-        from tuitopic.analysis.findings.answer import find_effects
+        answers = [find_effects(self.results, question) for question in questions or [Question()]]
+        for answer in reversed(answers):
+            self._remember(Ask(question=answer.question))
+        return Answers(answers)
 
-        answer = find_effects(self.results, self._ordered(question))
-        self._remember(Ask(question=answer.question))
-        return answer
-
-    def effects(self, by: str | None = None, **question: Any) -> DataFrame:
-        """As `tuitopic effects`. The keywords are `outcome`, `controls`, `cluster`, `weight`, `order` and `groups`.
+    def effects(self, by: str | Sequence[str] | None = None, **question: Any) -> DataFrame:
+        """As `tuitopic effects`, with `outcome`, `controls`, `where`, `cluster`, `weight`, `order` and `groups`.
 
         The frame's `attrs` have `findings`, `notes`, `documents` and `left_out`.
         """
         from tuitopic.analysis.data_frames import answer_frame
 
-        return answer_frame(self.ask(Question.of(by=by, **question)))
+        return answer_frame(self.ask(Question.each_of(by, **question)))
 
     def forget(self) -> int:
         """Leave the earlier questions out of the report. Returns how many there were."""
@@ -448,16 +474,15 @@ class Run(ABC):
         return len(asked.questions) + bool(asked.rating)
 
     def find_tone(self, rating: Question | None = None, sentiment: bool = False, model: str | None = None) -> Tone:
+        from tuitopic.analysis.findings.asking import checked
         from tuitopic.analysis.findings.tone import tone_from_rating, tone_from_sentiment, usual_tone
-        from tuitopic.analysis.findings.variables import checked
         from tuitopic.operations.sentiment import scored_sentiment
 
         if rating and (sentiment or model):
             raise InputError("Give either --rating or --sentiment.")
         if rating:
-            rating = self._ordered(rating)
             tone = tone_from_rating(self.results, rating)
-            self._remember(ChooseRating(question=checked(self.results, rating)))
+            self._remember(ChooseRating(question=checked(self.results.columns, rating)))
             return tone
         if not (sentiment or model):
             return usual_tone(self.results)
@@ -474,16 +499,17 @@ class Run(ABC):
         rating: str | None = None,
         *,
         order: str | Sequence[object] = (),
+        where: Any = None,
         sentiment: bool = False,
         model: str | None = None,
     ) -> DataFrame:
         """As `tuitopic tone`. The frame's `attrs` have `method` and `notes`."""
         from tuitopic.analysis.data_frames import answer_frame
 
-        if order and not rating:
-            raise InputError("order needs rating, to name the column whose answers it lists.")
+        if (order or where) and not rating:
+            raise InputError("order and where need rating, to name the column that they are for.")
         return answer_frame(
-            self.find_tone(Question.of(outcome=rating, order=order) if rating else None, sentiment, model)
+            self.find_tone(Question.of(outcome=rating, order=order, where=where) if rating else None, sentiment, model)
         )
 
     def compare(self, other: Any) -> DataFrame:
@@ -536,7 +562,7 @@ class Run(ABC):
         """A table or the report, in the format of the file's ending. The other keywords are those of `effects`."""
         from tuitopic.operations.export import InView, usual_table
 
-        asked = Question.of(**question)
+        asked = Question.each_of(**question)
         table = table or usual_table(_path(output), asked, period)
         in_view = replace(InView.of(self.results, table, asked, period, quotes), map_texts=map_texts, columns=columns)
         return self.export_view(_path(output), table, in_view, force)

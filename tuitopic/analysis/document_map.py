@@ -1,13 +1,12 @@
 """A map of the documents, on which those that are alike in their topics and their words lie close together."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
-from tuitopic.analysis.trends import date_groups, value_groups
+from tuitopic.analysis.periods import date_groups
+from tuitopic.analysis.trends import listed_groups
 from tuitopic.api import Array, Table
-from tuitopic.core.cells import cell_text
 from tuitopic.core.wording_vectors import idf_of, membership, tf_idf
 from tuitopic.topics.results import Results
 
@@ -97,19 +96,15 @@ def colouring(results: Results, rows: Array, column: str) -> Colouring:
         places = np.full(len(results.topic_set.topics) + 1, -1)
         places[[topic.id for topic in results.topics]] = np.arange(len(results.topics))
         return Colouring("theme", [topic.name for topic in results.topics], places[results.assignments[rows]])
-    dates = results.fitted.dates if column == results.record.corpus.roles.get("date") else None
-    if dates is not None:
-        days = dates[rows]
-        known = ~np.isnat(days)
-        groups, own = date_groups(days[known], _MOST_COLOURS)
-    else:
-        cells = [cell_text(results.fitted.rows[row].get(column)) for row in rows.tolist()]
-        known = np.array(list(map(bool, cells)))
-        groups, own = value_groups(list(filter(None, cells)), _MOST_COLOURS)
+    drawn = results.columns[column].only(rows)
     places = np.full(len(rows), -1)
-    places[known] = own
-    is_ordered = dates is not None or all(re.match(r"-?\d", group) for group in groups)
-    return Colouring(column, groups, places, is_ordered and len(groups) > 2)
+    if drawn.kind == "date":
+        groups, places[drawn.has_value] = date_groups(drawn.days[drawn.has_value], _MOST_COLOURS)
+    else:
+        # A point has one colour, so with several ticks it gets that of the rarest.
+        groups, members = listed_groups(drawn, _MOST_COLOURS)
+        np.maximum.at(places, *reversed(members.nonzero()))
+    return Colouring(column, groups, places, drawn.numbers is not None and len(groups) > 2)
 
 
 def map_table(results: Results) -> Table:

@@ -1,8 +1,9 @@
 """A corpus, a model and its topics, each in a line."""
 
+from tuitopic.analysis.estimates.sizes import NO_TOPIC, Sizes
 from tuitopic.common.printable import one_line
-from tuitopic.common.wording import counted, share_text
-from tuitopic.core.records import EMPTY_TEXT, SKIP_REASONS, CorpusRecord, TopicRecord, TopicSet
+from tuitopic.common.wording import counted
+from tuitopic.core.records import EMPTY_TEXT, NOT_ANSWERS, SKIP_REASONS, CorpusRecord, TopicRecord, TopicSet
 from tuitopic.corpus.text.language import shares_text
 from tuitopic.settings.keys import MAIN_MODEL
 from tuitopic.settings.schema import Settings
@@ -11,15 +12,15 @@ SHARES_OVERLAP = "A text can have several topics, so shares may add up to more t
 REMOVED = "Removed"
 """The one heading of a summary whose line quotes the texts."""
 _LISTED_CLASSES, _LISTED_REMOVALS = 12, 6
-_SHORT_REASONS = {SKIP_REASONS[EMPTY_TEXT]: "empty"}
 _TIGHTNESS = {0.75: "Tight", 0.5: "Fairly tight", 0.0: "Loose"}
 
 
-def topic_set_remarks(topics: TopicSet, edits: int) -> list[str]:
+def topic_set_remarks(topics: TopicSet, sizes: Sizes, edits: int) -> list[str]:
     hidden = sum(topic.hidden for topic in topics.topics)
     subject = f" ({one_line(', '.join(topics.outlier_terms[:3]))})" if topics.outlier_terms else ""
     remarks = {
-        f"{share_text(topics.outliers, topics.documents)} in no topic{subject}": topics.outliers,
+        f"{sizes.text(NO_TOPIC)} in no topic{subject}": topics.outliers,
+        one_line(sizes.remark): sizes.remark,
         "shares may add up to more than 100%": topics.further_codes,
         f"{hidden} hidden": hidden,
         counted(edits, "edit"): edits,
@@ -32,10 +33,16 @@ def model_title(settings: Settings) -> str:
     return one_line(f"{model.id} ({model.name})" if model.id and model.id != MAIN_MODEL else model.name)
 
 
+def short_reason(reason: str) -> str:
+    """To follow a number of rows."""
+    code = SKIP_REASONS.index(reason) if reason in SKIP_REASONS else 0
+    return "empty" if code == EMPTY_TEXT else f"set aside as {reason}" if code in NOT_ANSWERS else reason
+
+
 def summary_lines(corpus: CorpusRecord, cut: float | None = None) -> dict[str, str]:
     """By heading. `cut` is the share of texts that are longer than the encoder's window."""
     summary = corpus.summary
-    left_out = [f"{count:,} {_SHORT_REASONS.get(reason, reason)}" for reason, count in summary.left_out.items()]
+    left_out = [f"{count:,} {short_reason(reason)}" for reason, count in summary.left_out.items()]
     lines = {
         "Rows": ", ".join([f"{corpus.rows:,} read", f"{summary.documents:,} used", *left_out]),
         "Repeated": f"{counted(summary.repeated, 'text')} the same as an earlier one",

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from tuitopic.analysis.coding.tables import agreement_table, codebook_table, coding_table, growth_table
+from tuitopic.analysis.column_summaries import columns_table
 from tuitopic.analysis.document_map import map_table
 from tuitopic.analysis.document_table import SizedRows, cleaned_table, document_table, short_floats
+from tuitopic.analysis.estimates.sizes import shares_table, sizes_of
 from tuitopic.analysis.quotes import topic_quotes
-from tuitopic.analysis.trends import Trend, default_column, find_trend, trend_columns
+from tuitopic.analysis.trends import trends_table
 from tuitopic.api import InputError, Table
 from tuitopic.common.wording import suggest
 from tuitopic.core.records import TOP_TERMS
@@ -54,12 +56,20 @@ def quotes_table(results: Results) -> Table:
 
 
 def tree_table(results: Results) -> Table:
-    """A heading's size is that of the topics under it."""
-    rows = []
+    """A heading's size counts each text once, however many of its topics the text has."""
+    rows, sizes = [], sizes_of(results).counts
     for node in topic_tree(results.topic_set):
         topic = results.topic(node.topic.id)
         rows.append(
-            [topic.id, topic.name, node.above, node.depth, node.size, node.topic.is_heading, ", ".join(topic.terms)]
+            [
+                topic.id,
+                topic.name,
+                node.above,
+                node.depth,
+                sizes[topic.id],
+                node.topic.is_heading,
+                ", ".join(topic.terms),
+            ]
         )
     return Table(["topic", "name", "parent", "depth", "size", "is_heading", "terms"], rows)
 
@@ -110,17 +120,6 @@ def edits_table(results: Results) -> Table:
     return Table(["number", "edit"], [[number, str(edit)] for number, edit in enumerate(results.edits, 1)])
 
 
-def trends_table(results: Results, trend: Trend | None = None) -> Table:
-    trend = trend or find_trend(results)
-    figures = np.stack([trend.shares, *trend.intervals], axis=-1).round(6).tolist()
-    rows = [
-        [topic.id, topic.name, group, int(trend.documents[n]), int(trend.members[n, topic.id]), *figures[n][topic.id]]
-        for topic in results.topics
-        for n, group in enumerate(trend.groups)
-    ]
-    return Table(["topic", "name", trend.period or "group", "documents", "in_topic", "share", "low", "high"], rows)
-
-
 def classes_table(results: Results) -> Table:
     """How many documents of each class each topic has."""
     labels = results.fitted.labels
@@ -154,9 +153,9 @@ def _topic_columns(results: Results) -> list[str]:
 
 
 def _effects_table(results: Results) -> Table:
-    from tuitopic.analysis.findings.questions import latest_answer  # which loads statsmodels
+    from tuitopic.analysis.findings.questions import latest_answers  # which loads statsmodels
 
-    return latest_answer(results).table()
+    return latest_answers(results).table()
 
 
 def _tone_table(results: Results) -> Table:
@@ -166,9 +165,11 @@ def _tone_table(results: Results) -> Table:
 
 
 def _builders(results: Results) -> dict[str, Callable[[Results], Table]]:
+    has_columns = len(results.record.corpus.columns) > len(results.record.corpus.text_columns)
     return {
         "documents": documents_table,
         "topics": topics_table,
+        "shares": shares_table,
         "codebook": codebook_table,
         "coding": coding_table,
         **({"agreement": agreement_table} if results.notes.validation else {}),
@@ -179,8 +180,7 @@ def _builders(results: Results) -> dict[str, Callable[[Results], Table]]:
         "terms": terms_table,
         "metrics": metrics_table,
         "topic_metrics": topic_metrics_table,
-        **({"trends": trends_table} if default_column(results) else {}),
-        **({"effects": _effects_table} if trend_columns(results) else {}),
+        **({"trends": trends_table, "effects": _effects_table, "columns": columns_table} if has_columns else {}),
         TONE: _tone_table,
         "map": map_table,
         **({"classes": classes_table} if results.fitted.classes else {}),

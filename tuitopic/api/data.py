@@ -34,6 +34,8 @@ class Source:
     """For the reader to fill in: by column, the wording of a survey's question."""
     types: dict[str, str] = field(default_factory=dict, compare=False)
     """For the reader to fill in: by column, its type as Arrow prints it, such as "timestamp[us]"."""
+    declared: dict[str, dict[str, Any]] = field(default_factory=dict, compare=False)
+    """For the reader to fill in: by column, what the file says of it, in the keys of `[columns]`."""
 
 
 @dataclass(frozen=True)

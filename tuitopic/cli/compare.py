@@ -17,7 +17,6 @@ from tuitopic.cli.output import print_json, results, say
 from tuitopic.cli.run_commands import replacing_text
 from tuitopic.cli.targets import one_run, open_runs
 from tuitopic.operations.export import table_writer
-from tuitopic.store.catalog import owning_project
 from tuitopic.store.run import StoredRun
 from tuitopic.views import comparisons as views
 from tuitopic.views.summary import run_summary
@@ -49,7 +48,7 @@ def compare_targets(
         pairs = pair_topics(runs[0].results, runs[1].results)
         name, table, view = "pairs", pairs_table(pairs), views.pairs_view(runs[0], runs[1], pairs)
     else:
-        project = owning_project(runs[0])
+        project = runs[0].owning_project
         topics = stability(runs[0], open_runs(project, latest=False) if project else [])
         name, table, view = "stability", stability_table(topics), views.stability_view(topics)
     _put_out(runs, output, force, lambda typeset: table, {name: rows_as_dicts(table)} if as_json else None, view)

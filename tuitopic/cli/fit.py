@@ -5,12 +5,13 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
+from tuitopic.analysis.estimates.sizes import needs_rows
 from tuitopic.analysis.summaries import model_title
 from tuitopic.cli.output import complain, messages, print_json, say, warn
 from tuitopic.cli.sweep import follow_sweep, print_outcome
 from tuitopic.cli.tables import print_diagnostics, print_metrics, print_topics
 from tuitopic.common.wording import counted
-from tuitopic.core.events import NamesEvent
+from tuitopic.core.events import NamesEvent, StageEvent
 from tuitopic.operations.live import EventStream
 from tuitopic.project import Project
 from tuitopic.store.run import StoredRun
@@ -67,11 +68,22 @@ def fit_project(path: Path, assignments: Sequence[str], detach: bool, dry_run: b
 
 
 def _follow(folder: Path, as_json: bool) -> None:
+    waits_for_rows = False
     with showing_events(messages) as show:
         for event in EventStream(folder):
             show(event)
             if isinstance(event, NamesEvent) and not as_json:
-                print_topics(run := StoredRun(folder), event.topics, run.results.notes)
+                run = StoredRun(folder)
+                waits_for_rows = needs_rows(run.results, event.topics)
+                if not waits_for_rows:
+                    print_topics(run, event.topics)
+            elif (
+                waits_for_rows
+                and isinstance(event, StageEvent)
+                and event.stage == "store"
+                and event.seconds is not None
+            ):
+                print_topics(StoredRun(folder))
     run = StoredRun(folder)
     if not as_json:
         print_diagnostics(run)

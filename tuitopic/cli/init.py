@@ -22,6 +22,7 @@ from tuitopic.settings.project import Plan
 from tuitopic.settings.project_file import write_project
 from tuitopic.settings.registry import Registry
 from tuitopic.store.projects import load_project
+from tuitopic.views.columns import columns_view
 
 _OFFERED_COLUMNS = 6
 
@@ -33,6 +34,9 @@ def print_summary(project: Plan, columns: Mapping[str, str] | None = None) -> No
     for heading, lines in {**(columns or {}), **inspection.lines}.items():
         table.add_row(heading, printable(lines))
     results.print(table)
+    if inspection.columns:
+        results.print()
+        results.print(columns_view(inspection.columns))
     for note in inspection.notes:
         say(note)
     for warning in inspection.warnings:

@@ -9,7 +9,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from tuitopic.cli.edit import edit
-from tuitopic.cli.question_flags import order_option, question_options
+from tuitopic.cli.question_flags import order_option, question_options, where_option
 
 _json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 _set_option = click.option(
@@ -170,17 +170,21 @@ def stop(project: Path) -> None:
 
 @commands.command()
 @click.argument("target", metavar="RUN|PROJECT", type=_path)
-@click.option("--by", metavar="COLUMN", help="Show how the topics' shares differ across this column.")
+@click.option(
+    "--by", multiple=True, metavar="COLUMN", help="Show the topics' shares across this column. Can be repeated."
+)
+@where_option
 @_period_option
 @_json_flag
-def show(target: Path, by: str | None, period: str | None, as_json: bool) -> int:
+def show(target: Path, by: tuple[str, ...], where: tuple[str, ...], period: str | None, as_json: bool) -> int:
     """Print a run's topics, or their trends.
 
     RUN is a run's folder. PROJECT is a project file, and stands for all runs of its latest fit.
     """
     from tuitopic.cli.show import show_runs
+    from tuitopic.core.records import Question
 
-    return show_runs(target, by, period, as_json)
+    return show_runs(target, Question.each_of(by, where=where), period, as_json)
 
 
 @commands.command()
@@ -191,14 +195,14 @@ def show(target: Path, by: str | None, period: str | None, as_json: bool) -> int
 def effects(target: Path, forget: bool, as_json: bool, **flags: Any) -> None:
     """Test which topics go with a group, a date or an outcome.
 
-    Name one column, with --by or --outcome. Each estimate comes with a 95% interval.
+    Name a column with --by or --outcome. Each estimate comes with a 95% interval.
 
     RUN is a run's folder. PROJECT is a project file, and stands for its latest run.
     """
     from tuitopic.cli import run_commands
     from tuitopic.core.records import Question
 
-    run_commands.effects(target, Question.of(**flags), forget, as_json)
+    run_commands.effects(target, Question.each_of(**flags), forget, as_json)
 
 
 @commands.command()
@@ -207,11 +211,18 @@ def effects(target: Path, forget: bool, as_json: bool, **flags: Any) -> None:
     "--rating", metavar="COLUMN", help="The column of ratings. By default, one that looks like a rating is used."
 )
 @order_option
+@where_option
 @click.option("--sentiment", is_flag=True, help="Use a sentiment model instead of ratings (a 270 MB download).")
 @click.option("--model", metavar="NAME", help="Use another sentiment model: a Hugging Face name, or a folder.")
 @_json_flag
 def tone(
-    target: Path, rating: str | None, order: str | None, sentiment: bool, model: str | None, as_json: bool
+    target: Path,
+    rating: str | None,
+    order: str | None,
+    where: tuple[str, ...],
+    sentiment: bool,
+    model: str | None,
+    as_json: bool,
 ) -> None:
     """Show how much of each topic is praise or complaint.
 
@@ -222,10 +233,14 @@ def tone(
     from tuitopic.cli import run_commands
     from tuitopic.core.records import Question
 
-    if order and not rating:
-        raise click.UsageError("--order needs --rating, to name the column whose answers it lists.")
+    if (order or where) and not rating:
+        raise click.UsageError("--order and --where need --rating, to name the column that they are for.")
     run_commands.tone(
-        target, Question.of(outcome=rating, order=order or "") if rating else None, sentiment, model, as_json
+        target,
+        Question.of(outcome=rating, order=order or "", where=where) if rating else None,
+        sentiment,
+        model,
+        as_json,
     )
 
 
@@ -235,9 +250,9 @@ def tone(
 @click.option(
     "--table",
     help=(
-        "The table to write: documents (the default), topics, codebook, coding, agreement, growth, quotes, tree, "
-        "weights, terms, metrics, topic_metrics, trends, effects, tone, map, classes, matrix, cleaned, cleaning, "
-        "edits, or a model's own."
+        "The table to write: documents (the default), topics, shares, codebook, coding, agreement, growth, quotes, "
+        "tree, weights, terms, metrics, topic_metrics, trends, effects, tone, columns, map, classes, matrix, cleaned, "
+        "cleaning, edits, or a model's own."
     ),
 )
 @question_options
@@ -379,7 +394,7 @@ def run(arguments: list[str]) -> int:
     except click.ClickException as error:
         if "--set" in arguments and error.message.startswith("Got unexpected extra argument"):
             # It is not repeated, since it may be a secret that was pasted after a key.
-            error.message = "There is an argument too many. Write --set KEY=VALUE, with no space in it."
+            error = click.UsageError("There is an argument too many. Write --set KEY=VALUE, with no space in it.")
         error.show()
         return 2
     except (click.Abort, KeyboardInterrupt):

@@ -55,7 +55,7 @@ def update(target: Path, corpus: Path, assignments: Sequence[str], as_json: bool
     if as_json:
         print_json({"runs": [run_summary(updated)]})
     elif updated is not run:
-        print_topics(updated, updated.results.topic_set, updated.results.notes)
+        print_topics(updated)
         results.print(growth_view(updated.results))
     if updated is not run:
         say(f"Saved as {os.path.relpath(updated.path)}")
@@ -76,7 +76,7 @@ def name(target: Path, assignments: Sequence[str], as_json: bool) -> None:
         summary["remarks"] = [*summary["remarks"], *said.remarks]
         print_json({"runs": [summary]})
     else:
-        print_topics(run, run.results.topic_set, run.results.notes)
+        print_topics(run)
 
 
 def validate(
@@ -100,19 +100,21 @@ def validate(
         results.print(validation_view(figures))
 
 
-def effects(target: Path, question: Question, forget: bool, as_json: bool) -> None:
+def effects(target: Path, questions: Sequence[Question], forget: bool, as_json: bool) -> None:
     from tuitopic.views.findings import answer_view
 
     run = one_run(target)
     if forget:
         say(f"Forgot {counted(run.forget(), 'question')}.")
-        if question == Question():
+        if not questions:
             return None
-    answer = run.ask(question)
+    answers = run.ask(questions)
     if as_json:
-        return print_json(answer.summary())
-    results.print(answer_view(answer, results.width))
-    say(f"To export every estimate: tuitopic export {shlex.quote(str(target))} --table effects -o effects.csv")
+        return print_json(answers.summary())
+    for number, answer in enumerate(answers.each):
+        results.print(*([""] if number else []), answer_view(answer, results.width))
+    which = " and the same flags" if len(questions) > 1 else ""
+    say(f"To export every estimate: tuitopic export {shlex.quote(str(target))} --table effects -o effects.csv{which}")
 
 
 def tone(target: Path, rating: Question | None, sentiment: bool, model: str | None, as_json: bool) -> None:
@@ -122,5 +124,3 @@ def tone(target: Path, rating: Question | None, sentiment: bool, model: str | No
     if as_json:
         return print_json(found.summary())
     results.print(tone_view(found, results.width))
-    if rating and not rating.order:
-        say('If a high answer is the bad one, list the answers from worst to best, as in --order "Yes,No".')

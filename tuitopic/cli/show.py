@@ -24,10 +24,10 @@ if TYPE_CHECKING:
     from tuitopic.analysis.trends import Trend
 
 
-def show_runs(target: Path, by: str | None, period: str | None, as_json: bool) -> int:
+def show_runs(target: Path, questions: Sequence[Question], period: str | None, as_json: bool) -> int:
     runs = open_runs(target)
-    if by or period:
-        _print_trends(runs, by, period, as_json)
+    if questions or period:
+        _print_trends(runs, questions, period, as_json)
         return 0
     for run, label in zip(runs, run_labels([run.manifest.settings for run in runs]), strict=True):
         say(f"{run.id} ({run.status}){f'  {label}' if len(runs) > 1 else ''}", "Run", "bold")
@@ -38,7 +38,7 @@ def show_runs(target: Path, by: str | None, period: str | None, as_json: bool) -
         if run.error:
             complain(run.error)
         if run.has_results and not as_json:
-            print_topics(run, run.results.topic_set, run.results.notes)
+            print_topics(run)
             print_diagnostics(run)
     if as_json:
         print_json({"runs": [run_summary(run) for run in runs]})
@@ -50,21 +50,24 @@ def show_runs(target: Path, by: str | None, period: str | None, as_json: bool) -
 _WIDTH, _HEIGHT = 110, 9
 
 
-def _print_trends(runs: Sequence[StoredRun], by: str | None, period: str | None, as_json: bool) -> None:
-    from tuitopic.analysis.tables import trends_table
-    from tuitopic.analysis.trends import find_trend
+def _print_trends(runs: Sequence[StoredRun], questions: Sequence[Question], period: str | None, as_json: bool) -> None:
+    from tuitopic.analysis.trends import find_trends, trends_table
     from tuitopic.views.findings import answer_view
 
-    trends = [(run, find_trend(run.results, by, period)) for run in runs]
+    trends = [(run, find_trends(run.results, questions, period)) for run in runs]
     if as_json:
         summaries = [
-            run_summary(run) | {"trends": rows_as_dicts(trends_table(run.results, trend))} for run, trend in trends
+            run_summary(run) | {"trends": rows_as_dicts(trends_table(run.results, own))} for run, own in trends
         ]
         print_json({"runs": summaries})
         return
-    for run, trend in trends:
+    for run, trend in ((run, trend) for run, own in trends for trend in own):
         results.print(Text.assemble((model_title(run.manifest.settings), "bold"), f" · {one_line(trend.caption)}"))
-        answer = _test_of(run, trend) if trend.period or trend.has_many_groups else None
+        answer = (
+            _test_of(run, Question(by=trend.by, where=dict(trend.where)))
+            if trend.period or trend.has_many_groups
+            else None
+        )
         if not trend.has_many_groups:
             _print_plots(run, trend, answer)
             continue
@@ -76,11 +79,11 @@ def _print_trends(runs: Sequence[StoredRun], by: str | None, period: str | None,
         )
 
 
-def _test_of(run: StoredRun, trend: "Trend") -> "Answer | None":
+def _test_of(run: StoredRun, question: Question) -> "Answer | None":
     from tuitopic.analysis.findings.answer import find_effects
 
     try:
-        return find_effects(run.results, Question(by=trend.by))
+        return find_effects(run.results, question)
     except InputError as error:
         warn(f"No difference was tested. {error}")
         return None
@@ -92,7 +95,7 @@ def _print_plots(run: StoredRun, trend: "Trend", answer: "Answer | None") -> Non
 
     changes = answer.changes() if answer else {}
     order = {topic: place for place, topic in enumerate(changes)}
-    for topic in sorted(run.results.topics, key=lambda topic: order.get(topic.id, len(order))):
+    for topic in sorted(run.results.topics_and_headings, key=lambda topic: order.get(topic.id, len(order))):
         results.print(
             Text.assemble((f"\n{topic.id} · {one_line(topic.name)}", "bold"), f"  {changes.get(topic.id, '')}".rstrip())
         )

@@ -8,11 +8,12 @@ from rich.table import Table
 from rich.text import Text
 
 from tuitopic.analysis.comparison.differences import run_labels
+from tuitopic.analysis.estimates.sizes import NO_TOPIC, Sizes, sizes_of
 from tuitopic.analysis.summaries import merge_suggestions, model_title, topic_set_remarks
 from tuitopic.cli.output import results
 from tuitopic.common.printable import one_line
-from tuitopic.common.wording import counted, metric_text, number_text, share_text
-from tuitopic.core.records import TOP_TERMS, Notes, TopicNote, TopicSet
+from tuitopic.common.wording import counted, metric_text, number_text
+from tuitopic.core.records import TOP_TERMS, TopicNote, TopicSet
 from tuitopic.store.run import StoredRun
 from tuitopic.topics.negative_terms import negative_line
 from tuitopic.topics.results import Topic
@@ -24,9 +25,12 @@ _CONTRAST_TERMS = 4
 _METRIC_COLUMNS = 6  # with more, each metric gets a row
 
 
-def print_topics(run: StoredRun, topic_set: TopicSet, notes: Notes) -> None:
+def print_topics(run: StoredRun, unstored: TopicSet | None = None) -> None:
+    """`unstored` are the topics of a fit that has yet to store them."""
+    topic_set, notes = unstored or run.results.topic_set, run.results.notes
+    sizes = Sizes.counted(unstored) if unstored else sizes_of(run.results)
     title = f"{model_title(run.manifest.settings)} · {counted(len(topic_set.shown), 'topic')}"
-    remarks = "".join(f" · {remark}" for remark in topic_set_remarks(topic_set, len(run.results.edits)))
+    remarks = "".join(f" · {remark}" for remark in topic_set_remarks(topic_set, sizes, len(run.results.edits)))
     results.print(Text.assemble("\n", (title, "bold"), f" · {counted(topic_set.documents, 'document')}", remarks))
     table = plain_table()
     table.add_column("Topic", justify="right")
@@ -38,8 +42,7 @@ def print_topics(run: StoredRun, topic_set: TopicSet, notes: Notes) -> None:
             (one_line(topic.name), "bold"), (" (carried)" if topic.carried else " (new)" if topic.new else "", "dim")
         )
         if record.is_heading:
-            share = share_text(node.size, topic_set.documents)
-            table.add_row(str(topic.id), share, Padding.indent(Text("▾ ") + name, 2 * node.depth))
+            table.add_row(str(topic.id), sizes.text(topic.id), Padding.indent(Text("▾ ") + name, 2 * node.depth))
             continue
         is_named = topic.has_own_name or record.code or notes.topics.get(record.id, TopicNote()).name
         lines = [name] if is_named or topic.carried or topic.new else []
@@ -50,12 +53,11 @@ def print_topics(run: StoredRun, topic_set: TopicSet, notes: Notes) -> None:
             lines.append(Text(one_line(topic.note), "italic"))
         table.add_row(
             str(topic.id),
-            share_text(topic.size, topic_set.documents),
+            sizes.text(topic.id),
             Padding.indent(Text("\n").join(lines), 2 * node.depth),
         )
     if topic_set.outlier_terms:
-        share = share_text(topic_set.outliers, topic_set.documents)
-        table.add_row("none", share, Text(one_line(", ".join(topic_set.outlier_terms))))
+        table.add_row("none", sizes.text(NO_TOPIC), Text(one_line(", ".join(topic_set.outlier_terms))))
     results.print(table)
     if pairs := merge_suggestions(topic_set):
         listed = "; ".join(f"{first} and {second}" for first, second in pairs)

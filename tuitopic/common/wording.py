@@ -69,5 +69,8 @@ def number_text(value: object) -> str:
 
 
 def share_text(size: int, total: int) -> str:
-    share = size / max(total, 1)
+    return percent_text(size / max(total, 1))
+
+
+def percent_text(share: float) -> str:
     return "<1%" if 0 < share <= 0.005 else f"{share:.0%}"

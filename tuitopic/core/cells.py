@@ -7,6 +7,9 @@ from typing import Any
 
 CLEANED = "\0cleaned"
 """The key under which a row has its cleaned text, if cleaning changed it. It is no column, and is never exported."""
+SET_ASIDE = "\0set aside"
+"""The key under which a row that is not an answer has the code of its reason. It is no column either."""
+NA = "NA"
 # How R, pandas, SQL and spreadsheets write a missing value.
 _MISSING = frozenset({"", "nan", "na", "<na>", "n/a", "#n/a", "null"})
 
@@ -24,6 +27,13 @@ def cell_text(value: Any) -> str:
         return text
     # JSON can spell half a surrogate pair, which no tokenizer accepts.
     return unicodedata.normalize("NFC", text.encode(errors="replace").decode())
+
+
+def answer_text(cell: Any) -> str:
+    """Unlike a text's cell, it keeps "NA", which may be North America, and a list, which may be ticked boxes."""
+    if isinstance(cell, list):
+        return "; ".join(filter(None, map(cell_text, cell)))
+    return cell_text(cell) or (NA if isinstance(cell, str) and cell.strip() == NA else "")
 
 
 def row_text(row: Mapping[str, Any], columns: Sequence[str]) -> str:

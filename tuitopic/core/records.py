@@ -6,11 +6,13 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from tuitopic.core.cells import comma_separated
+from tuitopic.core.conditions import conditions_of
 from tuitopic.settings.options import reject_unknown_keys
 from tuitopic.settings.schema import Settings, as_table
 
 SKIP_REASONS = (
     "", "empty text", "not text", "no term in the vocabulary", "filtered out", "not in the sample", "a non-answer",
+    "a totals row", "a footer", "a repeated header", "a preview", "spam",
 )  # fmt: skip
 """Indexed by the codes in `FittedModel.skips`."""
 TOP_TERMS = 10
@@ -19,6 +21,7 @@ USER = "user"
 """The coder, where nobody is named."""
 HIDDEN = "its topic is hidden"
 EMPTY_TEXT, NOT_TEXT, NO_TERM, FILTERED, NOT_SAMPLED, NON_ANSWER = 1, 2, 3, 4, 5, 6
+TOTALS, FOOTER, HEADER, PREVIEW, SPAM = NOT_ANSWERS = 7, 8, 9, 10, 11
 
 
 class Record(BaseModel):
@@ -187,8 +190,8 @@ class CorpusRecord(Record):
     """By column, the wording of a survey's question."""
     types: dict[str, str] = {}
     """By column, the type that its file gave it, for exports."""
-    orders: dict[str, list[str]] = {}
-    """By column, its values from the lowest, where a Python table declared that."""
+    declared: dict[str, dict[str, Any]] = {}
+    """By column, what its file or its Python table said of it, in the keys of `[columns]`."""
     stacked: list[str] = []
     """The columns of the file whose answers became rows."""
     cleaning: list[CleaningRecord] = []
@@ -350,16 +353,29 @@ class Question(Record):
     """The column's answers, from the lowest to the highest."""
     groups: bool = False
     """Its values are groups, even if they are numbers or dates."""
+    where: dict[str, Any] = {}
+    """It is only about the rows that meet these conditions."""
 
     @classmethod
     def of(cls, controls: str | Sequence[str] = (), order: str | Sequence[object] = (), **keys: Any) -> "Question":
         """From flags or keyword arguments, of which any may be None."""
         reject_unknown_keys(keys, list(cls.model_fields))
+        keys["where"] = conditions_of(keys.get("where"))
         return cls(
             controls=[controls] if isinstance(controls, str) else list(controls or ()),
             order=comma_separated(order) if isinstance(order, str) else list(map(str, order or ())),
             **{name: value for name, value in keys.items() if value},
         )
+
+    @classmethod
+    def each_of(cls, by: Any = None, outcome: Any = None, **keys: Any) -> list["Question"]:
+        """The same, where `by` and `outcome` may each list several columns. Empty if nothing is asked."""
+        asked = [
+            {key: column}
+            for key, columns in (("by", by), ("outcome", outcome))
+            for column in dict.fromkeys([columns] if isinstance(columns, str) else columns or ())
+        ]
+        return [question for about in asked or [{}] if (question := cls.of(**keys, **about)) != cls()]
 
     @property
     def column(self) -> str:
@@ -367,7 +383,7 @@ class Question(Record):
 
     @property
     def columns(self) -> list[str]:
-        return [name for name in (self.column, *self.controls, self.cluster, self.weight) if name]
+        return [name for name in (self.column, *self.controls, self.cluster, self.weight, *self.where) if name]
 
 
 class Sentiment(Record):

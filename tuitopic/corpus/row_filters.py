@@ -9,7 +9,7 @@ import numpy as np
 
 from tuitopic.api import Array, Context, InputError
 from tuitopic.common.wording import counted, suggest
-from tuitopic.core.cells import cell_number, cell_text, folded
+from tuitopic.core.cells import NA, answer_text, cell_number, folded
 from tuitopic.corpus.text.dates import read_dates
 
 _FEWEST = 3
@@ -29,13 +29,15 @@ def meets(column: str, cells: Sequence[str], condition: Any, day_first: bool | N
 
 def _comparable(value: Any) -> float | str:
     number = cell_number(value)
-    return folded(cell_text(value)) if number is None else number
+    return folded(answer_text(value)) if number is None else number
 
 
 def _is_one_of(column: str, cells: Sequence[str], values: Any, context: Context) -> Array:
     counts = Counter(cells)
     forms = {cell: _comparable(cell) for cell in counts}
     wanted = {_comparable(value): value for value in (values if isinstance(values, list) else [values])}
+    if "" in wanted and "na" not in wanted:
+        forms |= {cell: "" for cell in forms if cell == NA}
     for form in wanted.keys() - forms.values():
         known = [cell[:40] for cell, _ in counts.most_common(200)]
         context.warn(
@@ -53,16 +55,9 @@ def _is_within(
         values, limits = np.array([cell_number(cell) for cell in cells], dtype=float), bounds
     else:
         values = read_dates(cells, day_first, context.warn)
-        try:
-            # "2020" and "2020-03" bound by their first day from below, and by their last from above.
-            periods = {test: np.datetime64(str(bound)) for test, bound in bounds.items()}
-        except ValueError:
-            raise InputError(
-                f'corpus.where: min and max for "{column}" must be numbers, or dates such as "2024-12-31".'
-            ) from None
-        limits = {test: _last_day(at) if test == "max" else at.astype("datetime64[D]") for test, at in periods.items()}
+        limits = day_bounds(column, bounds, "corpus.where")
     kept = ~np.isnan(values)
-    if unread := [cell for cell, readable in zip(cells, kept, strict=True) if cell and not readable]:
+    if unread := [cell for cell, readable in zip(cells, kept, strict=True) if cell not in ("", NA) and not readable]:
         what = "number" if numeric else "date"
         problem = (
             f'corpus.where: "{column}" is not a {what} in {counted(len(unread), "row")}, such as "{unread[0][:40]}".'
@@ -73,6 +68,15 @@ def _is_within(
     for test, limit in limits.items():
         kept &= values >= limit if test == "min" else values <= limit
     return np.asarray(kept)
+
+
+def day_bounds(column: str, bounds: Mapping[str, Any], key: str) -> dict[str, Any]:
+    """ "2020" and "2020-03" bound by their first day from below, and by their last from above."""
+    try:
+        periods = {test: np.datetime64(str(bound)) for test, bound in bounds.items()}
+    except ValueError:
+        raise InputError(f'{key}: min and max for "{column}" must be numbers, or dates such as "2024-12-31".') from None
+    return {test: _last_day(at) if test == "max" else at.astype("datetime64[D]") for test, at in periods.items()}
 
 
 def _last_day(period: np.datetime64) -> Any:

@@ -10,12 +10,21 @@ from typing import Any
 import numpy as np
 
 from tuitopic.api import Array, Context, InputError, Row
-from tuitopic.common.wording import counted, rows_have
-from tuitopic.core.cells import cell_text, cleaned_text, folded, is_number
+from tuitopic.common.wording import counted, listed, rows_have
+from tuitopic.core.cells import SET_ASIDE, answer_text, cell_text, cleaned_text, folded, is_number
 from tuitopic.core.hashing import hash_text, hash_values
-from tuitopic.core.records import EMPTY_TEXT, FILTERED, NOT_SAMPLED, NOT_TEXT, SKIP_REASONS, CorpusRecord, CorpusSummary
+from tuitopic.core.records import (
+    EMPTY_TEXT,
+    FILTERED,
+    NOT_ANSWERS,
+    NOT_SAMPLED,
+    NOT_TEXT,
+    SKIP_REASONS,
+    CorpusRecord,
+    CorpusSummary,
+)
 from tuitopic.corpus.cleaning import Cleaning
-from tuitopic.corpus.columns import find_column
+from tuitopic.corpus.roles import find_column
 from tuitopic.corpus.row_filters import meets, random_mask
 from tuitopic.corpus.text.dates import read_dates
 from tuitopic.corpus.text.language import language_shares, shares_text
@@ -25,6 +34,7 @@ from tuitopic.settings.schema import CorpusSettings
 
 NO_TOPIC = "Such rows have no topic, but they stay in exports."
 _LISTED_CLASSES, _LANGUAGE_SAMPLE = 100, 300
+_NAMED_ROWS = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,14 +107,19 @@ def examine_rows(
     `languages` are their shares, if those have been told already.
     """
     where = {find_column(name, record.columns, "corpus.where"): test for name, test in settings.where.items()}
-    cells: dict[str, list[str]] = {name: [] for name in (*where, *record.roles.values())}
+    cells: dict[str, list[str]] = {name: [] for name in record.roles.values()}
+    answers: dict[str, list[str]] = {name: [] for name in where}
     skips, numeric = np.zeros(len(rows), dtype=np.uint8), np.zeros(len(rows), dtype=bool)
     keys, owners, lengths, examples = array("Q"), array("q"), array("q"), []
     for number, row in enumerate(rows):
         context.progress(number, len(rows), "rows checked")
         for name, column in cells.items():
-            column.append(cell_text(row.get(name)))
-        if text := cleaned_text(row, record.text_columns):
+            column.append("" if SET_ASIDE in row else cell_text(row.get(name)))
+        for name, column in answers.items():
+            column.append("" if SET_ASIDE in row else answer_text(row.get(name)))
+        if SET_ASIDE in row:
+            skips[number] = row[SET_ASIDE]
+        elif text := cleaned_text(row, record.text_columns):
             numeric[number], passages = is_number(text), split_passages(text, settings.passage_words)
             keep_texts(passages)
             keys.extend(map(hash_text, passages))
@@ -119,7 +134,7 @@ def examine_rows(
         columns = " and ".join(f'"{name}"' for name in record.text_columns)
         raise InputError(f"There is no text in the column {columns}. Name the right column as corpus.text.")
 
-    _filter_and_sample(skips, where, cells, settings, context)
+    _filter_and_sample(skips, where, answers, settings, context)
     if settled_skips is not None:
         skips[: len(settled_skips)] = settled_skips
     _report_odd_rows(skips, numeric, bool(record.cleaning), context)
@@ -157,7 +172,8 @@ def _filter_and_sample(
     skips: Array, where: Mapping[str, Any], cells: Mapping[str, list[str]], settings: CorpusSettings, context: Context
 ) -> None:
     for name, condition in where.items():
-        skips[~meets(name, cells[name], condition, settings.day_first, context)] = FILTERED
+        is_met = meets(name, cells[name], condition, settings.day_first, context)
+        skips[~is_met & ~np.isin(skips, NOT_ANSWERS)] = FILTERED
         if skips.all():
             usual = ", ".join(f'"{cell[:40]}"' for cell, _ in Counter(cells[name]).most_common(8))
             raise InputError(
@@ -176,6 +192,15 @@ def _report_odd_rows(skips: Array, numeric: Array, is_cleaned: bool, context: Co
     ):
         if odd.any():
             context.warn(f"{rows_have(int(odd.sum()))} {what}. The first is row {odd.argmax() + 1:,}. {outcome}")
+    found = [(SKIP_REASONS[code], rows) for code in NOT_ANSWERS if len(rows := np.flatnonzero(skips == code) + 1)]
+    if found:
+        each = listed([f"{_rows_named(rows.tolist())} as {reason}" for reason, rows in found])
+        context.warn(f"Set aside {each}. {NO_TOPIC} To use them, set corpus.set_aside = false.")
+
+
+def _rows_named(rows: list[int]) -> str:
+    first = [f"{row:,}" for row in rows[:_NAMED_ROWS]] + (["others"] if len(rows) > _NAMED_ROWS else [])
+    return f"row {first[0]}" if len(rows) == 1 else f"{len(rows):,} rows ({listed(first)})"
 
 
 def _check_languages(shares: dict[str, float], named: list[str], context: Context) -> None:

@@ -10,12 +10,12 @@ from typing import Any
 
 from tuitopic.api import CleanerPlugin, InputError, Row, State
 from tuitopic.common.wording import install_command, listed
-from tuitopic.core.cells import cell_text, cleaned_text
+from tuitopic.core.cells import answer_text, cell_text, cleaned_text
 from tuitopic.core.context import QuietContext, StageContext
 from tuitopic.core.hashing import hash_text, hash_values
 from tuitopic.core.records import CorpusRecord
 from tuitopic.corpus.cleaning import SAMPLED_TEXTS, Cleaning, needed_cleaners, shortened
-from tuitopic.corpus.columns import EXAMINED_ROWS, find_column
+from tuitopic.corpus.roles import EXAMINED_ROWS, find_column
 from tuitopic.corpus.row_filters import meets
 from tuitopic.corpus.text.language import language_shares
 from tuitopic.corpus.text.stop_words import has_stop_list
@@ -105,7 +105,7 @@ def _used_rows(
     kept, quiet = [True] * len(rows), QuietContext(context.folder)
     for name, condition in corpus.where.items():
         column = find_column(name, record.columns, "corpus.where")
-        cells = [cell_text(row.get(column)) for row in rows]
+        cells = [answer_text(row.get(column)) for row in rows]
         kept = (meets(column, cells, condition, corpus.day_first, quiet) & kept).tolist()
     return islice(compress(rows, kept), EXAMINED_ROWS)
 

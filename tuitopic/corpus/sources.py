@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from tuitopic.api import Context, InputError, Row, Source
 from tuitopic.common.files import user_path
@@ -24,7 +25,8 @@ class SourceRows:
         self._wanted = (*settings.text_columns, *settings.roles.values())
         self.questions: dict[str, str] = {}
         self.types: dict[str, str] = {}
-        """Both are by column. Reading fills them in."""
+        self.declared: dict[str, dict[str, Any]] = {}
+        """All three are by column. Reading fills them in."""
 
     @property
     def key(self) -> str:
@@ -54,7 +56,8 @@ class SourceRows:
 
     def _read(self, path: Path, context: Context) -> Iterator[Row]:
         with self.reader.blamed():
-            yield from self.reader.create().read(Source(path, self._wanted, self.questions, self.types), context)
+            source = Source(path, self._wanted, self.questions, self.types, self.declared)
+            yield from self.reader.create().read(source, context)
 
 
 def _free_name(row: Row) -> str:

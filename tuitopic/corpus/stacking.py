@@ -3,7 +3,16 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from tuitopic.api import Row
-from tuitopic.core.cells import folded
+from tuitopic.core.cells import SET_ASIDE, folded
+
+
+def added_columns(columns: Sequence[str]) -> tuple[str, str, str]:
+    """What a stacked corpus with these columns calls the respondent, the question and the answer."""
+    respondent, question, answer = (
+        max((column for column in columns if column.replace("stacked_", "") == name), key=len, default=name)
+        for name in ("respondent", "question", "answer")
+    )
+    return respondent, question, answer
 
 
 class Stacking:
@@ -22,6 +31,6 @@ class Stacking:
 
     def rows(self, rows: Iterable[Row]) -> Iterator[Row]:
         for number, row in enumerate(rows, 1):
-            others = {column: row[column] for column in self._others if column in row}
+            others = {column: row[column] for column in (*self._others, SET_ASIDE) if column in row}
             for column, wording in self._questions.items():
                 yield {**others, self.respondent: number, self.question: wording, self.answer: row.get(column)}

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from tuitopic.analysis.coding.refi import CODEBOOK_SUFFIX, PROJECT_SUFFIX, RefiWriter
-from tuitopic.analysis.tables import table_named, trends_table
-from tuitopic.analysis.trends import Trend, find_trend
+from tuitopic.analysis.findings.asking import checked
+from tuitopic.analysis.tables import table_named
+from tuitopic.analysis.trends import Trend, find_trend, find_trends, trends_table
 from tuitopic.api import ExporterPlugin, InputError, Table
 from tuitopic.core.records import Question, Sentiment
 from tuitopic.operations.destinations import check_destination
@@ -33,10 +34,14 @@ def _title(name: str, path: Path) -> str:
     return name if name == REPORT else f"{name} table"
 
 
-def usual_table(path: Path, question: Question, period: str | None) -> str:
+def usual_table(path: Path, questions: Sequence[Question], period: str | None) -> str:
     """Where the user names none."""
-    is_trend, is_question = bool(question.by or period), question != Question(by=question.by)
-    return table_for(path) or ("effects" if is_question else "trends" if is_trend else "documents")
+    is_test = any(map(_is_only_for_effects, questions))
+    return table_for(path) or ("effects" if is_test else "trends" if questions or period else "documents")
+
+
+def _is_only_for_effects(question: Question) -> bool:
+    return question != Question(by=question.by, where=question.where)
 
 
 @dataclass(frozen=True)
@@ -61,8 +66,8 @@ class Exported:
 class InView:
     """What the user has chosen for an export, in place of the run's defaults."""
 
-    trend: Trend | None = None
-    question: Question | None = None
+    trends: Sequence[Trend] = ()
+    questions: Sequence[Question] = ()
     quotes: bool = True
     tone: Question | Sentiment | None = None
     columns: Sequence[str] = ()
@@ -71,22 +76,26 @@ class InView:
     """Whether a report's map has every text that may be quoted, and a search."""
 
     @classmethod
-    def of(cls, results: Results, table: str, question: Question, period: str | None, quotes: bool = True) -> "InView":
+    def of(
+        cls, results: Results, table: str, questions: Sequence[Question], period: str | None, quotes: bool = True
+    ) -> "InView":
         """From flags or keyword arguments."""
-        if table != REPORT and (mistake := _misplaced_flag(table, question, period, quotes)):
+        if table != REPORT and (mistake := _misplaced_flag(table, questions, period, quotes)):
             raise InputError(f"{mistake} You are exporting the {table} table.")
-        needs_trend = table == "trends" or (table == REPORT and bool(question.by or period))
-        trend = find_trend(results, question.by, period) if needs_trend else None
-        return cls(trend, question if question != Question() else None, quotes)
+        if table == REPORT:  # which would only list a mistaken question as not tested
+            questions = [checked(results.columns, question) for question in questions]
+        plotted = [question for question in questions if not question.outcome]
+        needs_trends = table == "trends" or (table == REPORT and bool(plotted or period))
+        return cls(find_trends(results, plotted, period) if needs_trends else (), questions, quotes)
 
 
-def _misplaced_flag(table: str, question: Question, period: str | None, quotes: bool) -> str | None:
+def _misplaced_flag(table: str, questions: Sequence[Question], period: str | None, quotes: bool) -> str | None:
     """What to say of the first flag that does not apply to this table."""
-    if question.by and table not in ("trends", "effects"):
-        return "--by only works with the trends table, the effects table and the report."
+    if any(question.by or question.where for question in questions) and table not in ("trends", "effects"):
+        return "--by and --where only work with the trends table, the effects table and the report."
     if period and table != "trends":
         return "--period only works with the trends table and the report."
-    if question != Question(by=question.by) and table != "effects":
+    if any(map(_is_only_for_effects, questions)) and table != "effects":
         return (
             "--outcome, --control, --cluster, --weight, --order and --groups only work with the effects table and "
             "the report."
@@ -115,7 +124,7 @@ def export(results: Results, origin: Origin, name: str, path: Path, in_view: InV
         if name == REPORT:
             from tuitopic.analysis.report.page import Report
 
-            report = Report(_with_questions(results, in_view), in_view.trend, in_view.quotes, in_view.map_texts)
+            report = Report(_with_questions(results, in_view), in_view.trends, in_view.quotes, in_view.map_texts)
             scratch.write_bytes(report.page(_report_title(results, origin.project), origin.id).encode())
             remarks = report.omissions + [f"It has: {answer.heading}" for answer in report.findings.answers]
             if results.notes.asked.questions:
@@ -139,11 +148,11 @@ def _report_title(results: Results, project: str) -> str:
 
 def _with_questions(results: Results, in_view: InView) -> Results:
     """As if those in view had been asked last. The run's own results stay as they are."""
-    if not (in_view.question or in_view.tone):
+    if not (in_view.questions or in_view.tone):
         return results
     results = results.having(results.log)
     asked = results.notes.asked
-    asked.questions[:0] = [in_view.question] if in_view.question else []
+    asked.questions[:0] = in_view.questions
     if in_view.tone:
         asked.rating = in_view.tone if isinstance(in_view.tone, Question) else None
     return results
@@ -152,13 +161,13 @@ def _with_questions(results: Results, in_view: InView) -> Results:
 def table_of(results: Results, name: str, in_view: InView) -> tuple[Table, list[str]]:
     """With what the user should know of its content."""
     if name == "trends":
-        trend = in_view.trend or find_trend(results)
-        return trends_table(results, trend), [trend.caption]
+        trends = in_view.trends or [find_trend(results)]
+        return trends_table(results, trends), [trend.caption for trend in trends]
     if name == "effects":
-        from tuitopic.analysis.findings.questions import latest_answer
+        from tuitopic.analysis.findings.questions import latest_answers
 
-        answer = latest_answer(_with_questions(results, in_view))
-        return answer.table(), [answer.heading, *answer.notes]
+        answers = latest_answers(results, in_view.questions)
+        return answers.table(), [line for answer in answers.each for line in (answer.heading, *answer.notes)]
     return table_named(_with_questions(results, in_view), name), []
 
 

@@ -6,11 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from tuitopic.analysis.column_summaries import all_doubts, reading_of, role_of
 from tuitopic.analysis.summaries import cleaning_examples, summary_lines
 from tuitopic.api import EncoderPlugin, InputError
 from tuitopic.core.context import StageContext
 from tuitopic.core.fit_log import FitLog
 from tuitopic.core.workspace import Workspace
+from tuitopic.corpus.columns.table import Columns
 from tuitopic.fitting.encoder import CachedEncoder
 from tuitopic.operations.reading import read_for_fit
 from tuitopic.settings.project import Plan
@@ -24,6 +26,8 @@ class Inspection:
     lines: dict[str, str]
     warnings: list[str]
     notes: list[str]
+    columns: list[tuple[str, str, str]]
+    """Each one's name, kind and reading."""
 
 
 def inspect_corpus(project: Plan, with_encoder: bool = True) -> Inspection:
@@ -43,5 +47,8 @@ def inspect_corpus(project: Plan, with_encoder: bool = True) -> Inspection:
                 cut = None if flags is None else float(np.mean(flags))
             except InputError as error:
                 log.warn(f"Could not work out how many texts are too long for the encoder. {error}")
+        columns = Columns(corpus.rows, corpus.record, settings.description, settings.corpus.day_first, corpus.dates)
+        understood = [(each.name, role_of(each, columns), reading_of(each, columns)) for each in columns.all()]
+        warnings = log.record.warnings + all_doubts(columns)
     lines = summary_lines(corpus.record, cut) | cleaning_examples(corpus.record)
-    return Inspection(lines, log.record.warnings, log.record.remarks)
+    return Inspection(lines, warnings, log.record.remarks, understood)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tuitopic.analysis.estimates.sizes import Sizes, sizes_of
 from tuitopic.analysis.weak_topics import weak_topics
 from tuitopic.api import InputError
 from tuitopic.core.events import (
@@ -81,6 +82,7 @@ class LiveRun:
         self.metrics: dict[str, MetricRecord] = dict(self.run.results.metrics)
         self._warnings_pass = dict.fromkeys(manifest.warnings, False)
         self._quotes: dict[int, list[Quote]] = {}
+        self._sizes: tuple[object, Sizes] | None = None
         self.remarks = dict.fromkeys(manifest.remarks)
         self._follower = EventStream(self.run.path)
         self.update()
@@ -105,6 +107,16 @@ class LiveRun:
     def topics(self) -> list[Topic]:
         """Those that are neither hidden nor merged away."""
         return [self.topic(record.id) for record in self.topic_set.shown] if self.topic_set else []
+
+    @property
+    def sizes(self) -> Sizes:
+        """Worked out again only once the topics or the project's columns have changed."""
+        assert self.topic_set is not None
+        if not self.run.has_results:
+            return Sizes.counted(self.topic_set)
+        if self._sizes is None or self._sizes[0] != self.run.project_stamp:
+            self._sizes = self.run.project_stamp, sizes_of(self.run.results)
+        return self._sizes[1]
 
     def topic(self, id: int) -> Topic:
         assert self.topic_set is not None

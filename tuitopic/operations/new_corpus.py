@@ -12,7 +12,7 @@ from tuitopic.common.files import user_path
 from tuitopic.core.context import StageContext
 from tuitopic.core.workspace import Workspace
 from tuitopic.corpus.cleaning import Cleaning
-from tuitopic.corpus.columns import MissingColumn
+from tuitopic.corpus.roles import MissingColumn
 from tuitopic.corpus.rows import Corpus, corpus_of_rows
 from tuitopic.operations.reading import read_corpus
 from tuitopic.operations.scorer import Scorer
@@ -52,6 +52,7 @@ def new_corpus(scorer: Scorer, source: Any, keys: Mapping[str, Any], data: Any =
 
 def corpus_in_memory(scorer: Scorer, table: "TextTable", may_be_empty: bool = False) -> Corpus:
     settings = CorpusSettings(text=table.text, **scorer.results.record.settings.corpus.kept_for_new_texts)
+    table = table.with_rows_set_aside() if settings.set_aside else table
     context = StageContext(scorer.log, scorer.workspace, scorer.results.record.settings.seed, "corpus")
     return corpus_of_rows(table.rows, table.record(), settings, context, _cleaning(scorer), may_be_empty)
 

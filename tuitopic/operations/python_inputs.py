@@ -14,7 +14,8 @@ from tuitopic.coding.codebook import NO_CODE
 from tuitopic.common.wording import counted
 from tuitopic.core.cells import cell_text, is_number
 from tuitopic.core.records import CorpusRecord
-from tuitopic.corpus.columns import find_column
+from tuitopic.corpus.roles import find_column
+from tuitopic.corpus.set_aside import marked, rows_to_set_aside
 from tuitopic.fitting.given_embeddings import is_matrix_of_numbers
 from tuitopic.fitting.stage import GivenEmbeddings
 from tuitopic.topics.results import Results
@@ -32,10 +33,13 @@ class TextTable:
     text: str
     known: str | None = None
     """The column of the codes that came with them."""
-    orders: dict[str, list[str]] = field(default_factory=dict)
+    declared: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def record(self) -> CorpusRecord:
-        return CorpusRecord(columns=self.columns, text_columns=[self.text], rows=len(self.rows), orders=self.orders)
+        return CorpusRecord(columns=self.columns, text_columns=[self.text], rows=len(self.rows), declared=self.declared)
+
+    def with_rows_set_aside(self) -> "TextTable":
+        return replace(self, rows=list(marked(self.rows, rows_to_set_aside(self.rows, self.columns, [self.text]))))
 
     def require_text(self) -> None:
         if not any((text := cell_text(row[self.text])) and not is_number(text) for row in self.rows):
@@ -64,7 +68,7 @@ def text_table(texts: Any, data: Any = None, known: Any = None) -> TextTable:
     if known is not None:
         columns[known_name := _free("known", columns)] = _known_cells(known, len(cells))
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    return TextTable(list(columns), rows, name, known_name, {} if data is None else _orders(frame))
+    return TextTable(list(columns), rows, name, known_name, {} if data is None else _declared(frame))
 
 
 def _free(name: str, taken: Iterable[str]) -> str:
@@ -162,15 +166,16 @@ def with_columns(results: Results, table: Any, index: Any) -> Results:
     added = {name: _cells(frame[name]) for name in frame.columns if name not in corpus.text_columns}
     roles = {role: name for role, name in corpus.roles.items() if name not in added}
     corpus = corpus.model_copy(update={"columns": list(dict.fromkeys([*corpus.columns, *added])), "roles": roles})
-    corpus.orders = {name: order for name, order in corpus.orders.items() if name not in added} | _orders(frame)
+    corpus.declared = {name: keys for name, keys in corpus.declared.items() if name not in added} | _declared(frame)
     rows = [row | {name: cells[at] for name, cells in added.items()} for at, row in enumerate(results.fitted.rows)]
     fitted = replace(results.fitted, rows=rows, record=results.record.model_copy(update={"corpus": corpus}))
     return Results(fitted, results.log, results.extras)
 
 
-def _orders(frame: pandas.DataFrame) -> dict[str, list[str]]:
-    kinds = frame.dtypes.items()
-    return {name: list(map(str, kind.categories)) for name, kind in kinds if getattr(kind, "ordered", False)}
+def _declared(frame: pandas.DataFrame) -> dict[str, dict[str, Any]]:
+    """The order of each ordered Categorical."""
+    ordered = {name: kind for name, kind in frame.dtypes.items() if getattr(kind, "ordered", False)}
+    return {name: {"kind": "scale", "order": list(map(str, kind.categories))} for name, kind in ordered.items()}
 
 
 def codebook_rows(codebook: Any) -> list[Row]:

@@ -17,8 +17,8 @@ from tuitopic.settings.project import settings_for_texts
 from tuitopic.settings.registry import Registry
 from tuitopic.settings.schema import CorpusSettings, Settings, as_table
 
-_CORPUS_KEYS = ["language", "other_languages", "passage_words", "sample", "train"]
-_COLUMN_KEYS = ["label", "id", "date", "day_first", "where"]
+_CORPUS_KEYS = ["language", "other_languages", "passage_words", "sample", "train", "set_aside"]
+_COLUMN_KEYS = ["label", "id", "date", "day_first", "where", "weight", "cluster"]
 """They are about `data`, so a model that is loaded does not keep them."""
 _MODEL_KEYS = {"model": "name", "topics": "topics"}
 GIVEN_ARRAY = "an array in Python"
@@ -32,9 +32,9 @@ def settings_of(
     options, codebook = parameters.get("options"), None
     if isinstance(options, Mapping) and not isinstance(options.get("path"), str | os.PathLike | None):
         codebook, parameters = codebook_rows(options["path"]), {**parameters, "options": {**options, "path": None}}
-    given = {name: _plain(value, name) for name, value in parameters.items() if value is not None}
+    given = {name: as_in_toml(value, name) for name, value in parameters.items() if value is not None}
     given = {"options": {}, "corpus": {}, "encoder": {}, "coding": {}} | given
-    for name in ("options", "corpus", "clean", "preprocess", "vocabulary", "encoder", "naming", "coding"):
+    for name in ("options", "corpus", "columns", "clean", "preprocess", "vocabulary", "encoder", "naming", "coding"):
         if not isinstance(given.get(name, {}), dict):
             example = f'{{"model": {given[name]!r}}}' if name == "encoder" else '{"key": value}'
             raise InputError(f"TopicModel: {name} must be a dict, as in {name}={example}.")
@@ -60,17 +60,17 @@ def settings_of(
     return settings, registry, codebook
 
 
-def _plain(value: Any, parameter: str) -> Any:
-    """As TOML would give it: no NumPy numbers, tuples, sets, paths or None."""
+def as_in_toml(value: Any, parameter: str) -> Any:
+    """As TOML would give it: no NumPy numbers, tuples, sets or paths, and no None in a table."""
     if isinstance(value, Mapping):
-        return {str(key): _plain(item, parameter) for key, item in value.items() if item is not None}
+        return {str(key): as_in_toml(item, parameter) for key, item in value.items() if item is not None}
     if isinstance(value, list | tuple | set | frozenset):
-        return [_plain(item, parameter) for item in (value if isinstance(value, Sequence) else sorted(value))]
+        return [as_in_toml(item, parameter) for item in (value if isinstance(value, Sequence) else sorted(value))]
     if isinstance(value, np.generic | np.ndarray):
-        return _plain(value.tolist(), parameter)
+        return as_in_toml(value.tolist(), parameter)
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    if isinstance(value, str | int | float):
+    if value is None or isinstance(value, str | int | float):
         return value
     raise InputError(
         f"TopicModel: {parameter} cannot hold a {type(value).__name__}. Give names, numbers and paths, as in a project "

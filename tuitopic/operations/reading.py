@@ -15,12 +15,15 @@ from tuitopic.core.hashing import hash_values
 from tuitopic.core.records import CorpusRecord
 from tuitopic.core.workspace import Workspace
 from tuitopic.corpus.cleaning import Cleaning
-from tuitopic.corpus.columns import find_roles
+from tuitopic.corpus.roles import find_roles
 from tuitopic.corpus.rows import Corpus, RowFacts, examine_rows
+from tuitopic.corpus.set_aside import marked, rows_to_set_aside
 from tuitopic.corpus.settling import settle
 from tuitopic.corpus.sources import SourceRows
 from tuitopic.corpus.stacking import Stacking
 from tuitopic.corpus.wave_rows import with_waves
+from tuitopic.settings.columns import check_columns
+from tuitopic.settings.layers import Layer
 from tuitopic.settings.registry import Registry
 from tuitopic.settings.schema import CorpusSettings, Settings
 from tuitopic.store.cache import DiskCache
@@ -28,7 +31,7 @@ from tuitopic.store.rows import Rows, write_rows
 from tuitopic.store.texts import Texts, TextWriter
 from tuitopic.store.waves import StoredWave
 
-_VERSION = "11"
+_VERSION = "12"
 
 
 def read_for_fit(
@@ -74,7 +77,9 @@ class _Table:
         source, cache = SourceRows(settings, registry, workspace.folder), workspace.cache
         context = StageContext(log, workspace, seed, "corpus", source.reader.version)
         source_key = source.key
-        key = hash_values(_VERSION, source_key, settings.text_columns, settings.roles, may_choose_text)
+        key = hash_values(
+            _VERSION, source_key, settings.text_columns, settings.roles, settings.set_aside, may_choose_text
+        )
 
         def read() -> State:
             folder = cache.unfinished_folder("rows", key)
@@ -92,9 +97,13 @@ class _Table:
                 context.warn(f'{source.path.name} looks like a file for corpus.format = "{name}". Try that.')
             texts, roles = find_roles(settings, list(columns), rows, context, may_choose_text)
             context.resolved(text=texts if len(texts) > 1 else texts[0], **roles)
+            if settings.set_aside and (reasons := rows_to_set_aside(rows, list(columns), texts)):
+                _written(folder, marked(rows, reasons))
             record = CorpusRecord(source=source_key, columns=list(columns), text_columns=texts, roles=roles)
             record.questions = {str(name): str(asked) for name, asked in source.questions.items() if name in columns}
             record.types = {name: str(source.types[name]) for name in columns if source.types.get(name)}
+            with source.reader.blamed():
+                record.declared = check_columns([Layer({"columns": source.declared}, "Source.declared: ")])
             return {"record": record.model_dump()}
 
         self.record = CorpusRecord(**context.cached_under("rows", key, read)["record"])

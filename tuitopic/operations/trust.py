@@ -17,7 +17,6 @@ from tuitopic.settings.options import check_table
 from tuitopic.settings.project import Plan, encoder_for
 from tuitopic.settings.registry import Registry
 from tuitopic.settings.schema import EncoderSettings, PluginSettings, Settings, as_table
-from tuitopic.store.catalog import owning_project
 from tuitopic.store.manifest import Manifest
 from tuitopic.store.projects import load_project, project_registry
 from tuitopic.store.run import StoredRun
@@ -31,7 +30,7 @@ def trusted_project(run: StoredRun) -> Path | None:
     """The project file beside a run, if the user named it, owns it or works in its folder."""
     if run.project_file:
         return run.project_file
-    project_file = owning_project(run)
+    project_file = run.owning_project
     mine = project_file and (project_file.stat().st_uid == os.getuid() or project_file.parent.samefile("."))
     return project_file if mine else None
 

@@ -43,6 +43,21 @@ class ComputeKeys(Options):
         return address or None
 
 
+def check_conditions(where: dict[str, Any]) -> dict[str, Any]:
+    def plain(value: Any) -> bool:
+        return not isinstance(value, list | dict)
+
+    for column, condition in where.items():
+        for test, value in condition.items() if isinstance(condition, dict) else [("not", condition)]:
+            listed = test == "not" and isinstance(value, list) and all(map(plain, value))
+            if test not in ("min", "max", "not") or not (plain(value) or listed):
+                raise ValueError(
+                    f'the condition on "{column}" is not allowed. '
+                    "Give a value, a list of values, or a table with min, max or not."
+                )
+    return where
+
+
 class CorpusKeys(Options):
     path: str | None = option(None, 'A file, a folder, a pattern such as "data/*.csv", or "-" for standard input.')
     dataset: str | None = option(None, "The name of a built-in corpus, to use instead of a path.")
@@ -51,6 +66,14 @@ class CorpusKeys(Options):
     label: str | None = option(None, "A column of known classes.")
     id: str | None = option(None, "A column that identifies each row. It is never used as the text.")
     date: str | None = option(None, "A column of dates.")
+    weight: str | None = option(
+        None, 'A column of survey weights, for every share and test. Default: one that plainly is. "" for none.'
+    )
+    cluster: str | None = option(
+        None,
+        "A column that says whose answer or which document a row is, where several rows share one. Default: an id "
+        'that repeats. "" for none.',
+    )
     day_first: bool | None = option(
         None, "True if 01/02/2024 means 1 February. Only needed if the dates do not show it."
     )
@@ -64,6 +87,9 @@ class CorpusKeys(Options):
     )
     stack: bool = option(
         False, "If `text` lists several questions, make each answer its own row. False joins them into one text."
+    )
+    set_aside: bool = option(
+        True, "Give no topic to rows that are not answers: totals, footers, repeated headers, previews and spam."
     )
     where: dict[str, Any] = option(
         {}, 'Use only rows that match, such as {party = "Green", age = {min = 18, max = 65}}.'
@@ -93,18 +119,7 @@ class CorpusKeys(Options):
     @field_validator("where")
     @classmethod
     def _conditions(cls, where: dict[str, Any]) -> dict[str, Any]:
-        def plain(value: Any) -> bool:
-            return not isinstance(value, list | dict)
-
-        for column, condition in where.items():
-            for test, value in condition.items() if isinstance(condition, dict) else [("not", condition)]:
-                listed = test == "not" and isinstance(value, list) and all(map(plain, value))
-                if test not in ("min", "max", "not") or not (plain(value) or listed):
-                    raise ValueError(
-                        f'the condition on "{column}" is not allowed. '
-                        "Give a value, a list of values, or a table with min, max or not."
-                    )
-        return where
+        return check_conditions(where)
 
     @field_validator("language")
     @classmethod

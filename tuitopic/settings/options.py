@@ -96,7 +96,7 @@ def _in_words(form: Mapping[str, Any]) -> str:
 def as_toml(value: Any) -> str:
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{as_toml(key)} = {as_toml(item)}" for key, item in value.items()) + "}"
-    return json.dumps(value, ensure_ascii=False, default=str)
+    return json.dumps(value, ensure_ascii=False, default=str).replace("\x7f", "\\u007f")
 
 
 def check_table(table: Mapping[str, Any], *declarations: type[Options]) -> dict[str, Any]:

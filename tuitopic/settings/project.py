@@ -17,6 +17,7 @@ from tuitopic.api import (
 )
 from tuitopic.api.plugins import Plugin
 from tuitopic.common.files import user_path
+from tuitopic.settings.columns import Description, check_columns
 from tuitopic.settings.corpus import check_corpus
 from tuitopic.settings.keys import (
     AUTO,
@@ -81,7 +82,17 @@ class ProjectChecker:
         self.path, self.file, self.command = path, file, command
         top = Merged(file, command, home=file)
         with top.located():
-            tables = ["corpus", "clean", *OVERRIDABLE_TABLES, "model", "naming", "coding", "sweep", "compute"]
+            tables = [
+                "corpus",
+                "columns",
+                "clean",
+                *OVERRIDABLE_TABLES,
+                "model",
+                "naming",
+                "coding",
+                "sweep",
+                "compute",
+            ]
             reject_unknown_keys(top.values, [*TopKeys.model_fields, *tables])
             self.top = build_options(TopKeys, top.values, path.parent)
             local_files = [user_path(path.parent, name) for name in self.top.plugins]
@@ -95,6 +106,7 @@ class ProjectChecker:
 
     def project(self, given_corpus: CorpusSettings | None = None) -> Plan:
         metrics, swept = self._metrics(), combinations(self.file, self.command)
+        columns, in_file = check_columns([self.file, self.command]), Description.in_file(self.file)
         runs: dict[str, Settings] = {}
         for sweep in swept or [Layer({}, "")]:
             layers = self.file, sweep, self.command
@@ -106,6 +118,8 @@ class ProjectChecker:
             for model in model_layers(*layers):
                 tables = self._model(model, sweep, corpus)
                 tables["clean"] = self._cleaners(layers)
+                tables["columns"] = columns
+                tables["overruled"] = in_file.overruled_by(Description(columns, corpus.weight, corpus.cluster))
                 run = Settings(seed=seed, plugins=self.top.plugins, metrics=metrics, corpus=corpus, **tables)
                 runs.setdefault(run.identity if swept else str(len(runs)), run)
         self._optional.require_taken()

@@ -5,8 +5,7 @@ from typing import Any
 
 import tomlkit
 
-KeyPath = tuple[str | int, ...]
-"""Such as ("encoder", "model"), or ("model", 0, "topics") for the first [[model]]."""
+from tuitopic.settings.columns import KeyPath
 
 
 def with_changes(text: str, changes: Mapping[KeyPath, Any]) -> str:
@@ -22,7 +21,7 @@ def with_changes(text: str, changes: Mapping[KeyPath, Any]) -> str:
                 continue
             if name not in table:
                 holds_list = depth + 1 < len(tables) and isinstance(tables[depth + 1], int)
-                table[name] = tomlkit.aot() if holds_list else tomlkit.table()
+                table[name] = tomlkit.aot() if holds_list else tomlkit.table(depth + 1 < len(tables) or None)
             table = table[name]
         if value is None:
             table.pop(key, None)

@@ -22,9 +22,17 @@ _HINTS = {
     "text": 'or several to join: ["title", "body"]',
     "label": "known classes, to compare the topics with",
     "date": "for trends",
+    "weight": 'for every share and test; "" for none',
+    "cluster": 'rows that share it are not taken as independent; "" for none',
     "other_languages": "the texts are in several",
     "language": "selects the stop words and the encoder",
 }
+_COLUMN_HINTS = {"best": '  # the good end: "high", "low" or "unknown"', "bands": "  # [] compares it along a line"}
+_ABOUT_COLUMNS = (
+    "# What the other columns hold. Correct any of it at any time: it needs no new fit.\n"
+    "# A kind is groups, choices, scale, number, date or ignore. You can add, for example:\n"
+    '# recode = { m = "Male" }, missing = [99], range = [18, 99], bands = [30, 50] or wording = "Why?"\n'
+)
 _OFFERS = {
     "where": 'where = { country = "Kenya" }  # use only the rows that match',
     "passage_words": "passage_words = 150  # split long documents into passages",
@@ -70,7 +78,12 @@ def _second_model() -> str:
     return next(e.plugin.name for e in Registry().all(ModelPlugin) if e.plugin.previews and not e.plugin.default)
 
 
-def project_text(corpus: Mapping[str, Any], other_texts: Sequence[str] = (), settled: Settings | None = None) -> str:
+def project_text(
+    corpus: Mapping[str, Any],
+    other_texts: Sequence[str] = (),
+    settled: Settings | None = None,
+    columns: Mapping[str, Mapping[str, Any]] | None = None,
+) -> str:
     """It spells out the main defaults, and what the texts have `settled`, for the user to correct."""
     registry, table = Registry(), tomlkit.inline_table()
     model = registry.defaults(ModelPlugin)[0]
@@ -92,12 +105,22 @@ def project_text(corpus: Mapping[str, Any], other_texts: Sequence[str] = (), set
         "[corpus]\n"
         + "\n".join(lines)
         + "\n\n"
+        + _column_tables(columns or {})
         + (_settled_tables(settled, registry) if settled else "")
         + f"[encoder]\ntoken_budget = {as_toml(EncoderKeys.model_fields['token_budget'].default)}"
         '  # beyond this, a sample is encoded and the rest is estimated; "none" encodes all\n\n'
         f'[naming]\nname = "{registry.defaults(NamerPlugin)[0]}"\n\n'
         f'[[model]]\nname = "{model}"\ntopics = "auto"  # or a number\n'
     )
+
+
+def _column_tables(columns: Mapping[str, Mapping[str, Any]]) -> str:
+    tables = [
+        f"[columns.{tomlkit.key(name).as_string()}]\n"
+        + "".join(f"{key} = {as_toml(value)}{_COLUMN_HINTS.get(key, '')}\n" for key, value in keys.items())
+        for name, keys in columns.items()
+    ]
+    return "".join([_ABOUT_COLUMNS, *(f"{table}\n" for table in tables)]) if tables else ""
 
 
 def _settled_tables(settled: Settings, registry: Registry) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from tuitopic.settings.columns import Description, DesignKeys
 from tuitopic.settings.keys import (
     AUTO,
     COLUMN_ROLES,
@@ -49,12 +50,12 @@ class CorpusSettings(CorpusKeys):
     @property
     def kept_for_new_texts(self) -> dict[str, Any]:
         """The keys that new texts share with those of the fit."""
-        return {key: getattr(self, key) for key in ("language", "other_languages", "passage_words")}
+        return {key: getattr(self, key) for key in ("language", "other_languages", "passage_words", "set_aside")}
 
     @property
     def rows_key(self) -> str:
         """The same for settings that read the same rows, whichever of them a model learns from."""
-        return self.model_dump_json(exclude={"train"})
+        return self.model_dump_json(exclude={"train", *DesignKeys.model_fields})
 
 
 class PreprocessSettings(PreprocessKeys):
@@ -96,6 +97,17 @@ class Settings(BaseModel):
     """None where the project has no such table, and the model takes no codebook."""
     clean: dict[str, dict[str, Any]] = {}
     """By name, the options of each cleaner that is on, or `NEEDED_CLEANERS`."""
+    columns: dict[str, dict[str, Any]] = {}
+    overruled: dict[str, Any] = {}
+    """What the project file said of the columns, where `--set` or the reader said otherwise."""
+
+    @property
+    def description(self) -> Description:
+        return Description(self.columns, self.corpus.weight, self.corpus.cluster)
+
+    def described(self, description: Description) -> "Settings":
+        corpus = self.corpus.model_copy(update={"weight": description.weight, "cluster": description.cluster})
+        return self.model_copy(update={"corpus": corpus, "columns": dict(description.columns), "overruled": {}})
 
     @property
     def texts_key(self) -> str:
@@ -108,7 +120,9 @@ class Settings(BaseModel):
 
     @property
     def identity(self) -> str:
-        return json.dumps(as_table(self), sort_keys=True)
+        """The same for settings that give the same fit."""
+        description: Any = {"columns": True, "overruled": True, "corpus": set(DesignKeys.model_fields)}
+        return json.dumps(self.model_dump(mode="json", exclude=description), sort_keys=True)
 
     @property
     def digest(self) -> str:

@@ -158,12 +158,3 @@ def find_runs(target: Path) -> Catalog:
     if not target.exists() and not by_id.is_dir():
         raise InputError(f"{target} does not exist. Name a project file, or a run in .tuitopic/runs beside it.")
     return Catalog([StoredRun(target if target.exists() else by_id)], {})
-
-
-def owning_project(run: StoredRun) -> Path | None:
-    """The project file through which a run was opened, or else the one in whose store it lies."""
-    if run.project_file:
-        return run.project_file
-    project_file = layout.folder_above_store(run.path) / Path(run.manifest.project).name
-    in_store = layout.runs_folder(project_file) == run.path.parent
-    return project_file if in_store and project_file.is_file() else None

@@ -12,12 +12,14 @@ from typing import TYPE_CHECKING, Any
 from tuitopic.api import Array, InputError, Row, State, Table
 from tuitopic.common.files import sync, write_json, write_text
 from tuitopic.core.records import TopicSet
+from tuitopic.settings.columns import Description
 from tuitopic.settings.schema import PreprocessSettings, as_table
 from tuitopic.store import layout, migrations
 from tuitopic.store.arrays import load_array, load_state, save_array, save_state
 from tuitopic.store.checksums import checksum
 from tuitopic.store.damage import damaged, reading
 from tuitopic.store.manifest import Manifest
+from tuitopic.store.projects import description_in
 from tuitopic.topics.fitted import FittedModel, Preprocessing
 
 if TYPE_CHECKING:
@@ -104,9 +106,27 @@ def _stored_array(name: str, optional: bool = False) -> Any:
 class StoredModel(FittedModel):
     """Nothing in a run is executed, and no plugin is needed. A damaged part is named when it is used."""
 
-    def __init__(self, folder: Path, manifest: Manifest) -> None:
+    def __init__(self, folder: Path, manifest: Manifest, project_file: Path | None = None) -> None:
         self.record = self._manifest = manifest
-        self._folder = folder
+        self._folder, self._project_file = folder, project_file
+        self._described: tuple[object, Description] = None, manifest.settings.description
+
+    @property
+    def project_stamp(self) -> tuple[int, int, int] | None:
+        """It changes whenever its project file does. None if it has none."""
+        try:
+            status = self._project_file.stat() if self._project_file else None
+        except OSError:
+            return None
+        return (status.st_mtime_ns, status.st_size, status.st_ino) if status else None
+
+    @property
+    def description(self) -> Description:
+        """As its project file has it now, so that a correction needs no refit."""
+        if self._project_file and (stamp := self.project_stamp) and stamp != self._described[0]:
+            settings, in_file = self.record.settings, description_in(self._project_file)
+            self._described = stamp, settings.description.corrected(in_file, settings.overruled)
+        return self._described[1]
 
     skips = _stored_array("skips")
     dates = _stored_array("dates", optional=True)

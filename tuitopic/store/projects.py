@@ -2,18 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tuitopic.common.files import write_text
 from tuitopic.settings import toml
+from tuitopic.settings.columns import Description, KeyPath
 from tuitopic.settings.layers import Layer, command_line_layer, only_tables
 from tuitopic.settings.project import Plan, ProjectChecker
 from tuitopic.settings.registry import Registry
 from tuitopic.settings.schema import PluginSettings
 from tuitopic.store.migrations import current_project
-
-if TYPE_CHECKING:
-    from tuitopic.settings.project_changes import KeyPath
 
 
 def project_tables(path: Path, text: str | None = None) -> Layer:
@@ -39,12 +37,22 @@ def naming_settings(project_file: Path | None, assignments: Sequence[str] = ()) 
     return ProjectChecker(path.absolute(), file, only_tables(command, "naming")).naming(Layer({}, ""))
 
 
-def save_changes(path: Path, changes: Mapping["KeyPath", Any]) -> None:
-    """Apply changes to the file as it is now, and write it only if the result is valid."""
+def description_in(path: Path) -> Description:
+    """What a project says of its columns, whether or not the rest of its file is valid."""
+    return Description.in_file(project_tables(path))
+
+
+def save_changes(path: Path, changes: Mapping[KeyPath, Any], whole: bool = True) -> None:
+    """Apply changes to the file as it is now, and write it only if the result is valid.
+
+    Without `whole`, only what it says of the columns has to be, so that its corpus may be gone and no plugin is run.
+    """
     from tuitopic.settings.project_changes import with_changes  # a fit need not load the library that this uses
 
     text = toml.read_text(path)
     toml.parse_document(text, path)
     text = with_changes(text, changes)
-    load_project(path, text=text)
+    if whole:
+        load_project(path, text=text)
+    Description.in_file(project_tables(path, text))
     write_text(path.resolve(), text)

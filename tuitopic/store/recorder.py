@@ -47,6 +47,7 @@ class Recorder:
 
     def store_rows(self, rows: Sequence[Row], corpus: CorpusRecord) -> None:
         copy_rows(rows, self.folder)
+        self.manifest.corpus = corpus
         self._save()  # the settings are settled by now
         self.log.emit(CorpusEvent(corpus=corpus))
 

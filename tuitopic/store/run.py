@@ -36,20 +36,32 @@ class StoredRun:
             self.manifest = read_manifest(self.path)
             if self.manifest.status == "running":
                 self.manifest.status, self.manifest.error = cause_of_death(self.path, self.manifest.worker)
-        model = StoredModel(self.path, self.manifest)
-        self._stamp = work.work_stamp(self.path)
-        self.results = Results(model, *self._read_work())
+        self._model = StoredModel(self.path, self.manifest, self._possible_project)
+        self._stamp, self.project_stamp = work.work_stamp(self.path), self._model.project_stamp
+        self.results = Results(self._model, *self._read_work())
+
+    @property
+    def _possible_project(self) -> Path | None:
+        beside = layout.folder_above_store(self.path) / Path(self.manifest.project).name
+        return self.project_file or (beside if layout.runs_folder(beside) == self.path.parent else None)
+
+    @property
+    def owning_project(self) -> Path | None:
+        """The project file through which it was opened, or else the one in whose store it lies."""
+        path = self._possible_project
+        return path if path and (self.project_file or path.is_file()) else None
 
     def _read_work(self) -> tuple[Log, Extras, EditedMetrics | None]:
         files = self.path, self.manifest
         return work.read_log(*files), work.read_extras(*files), work.read_edited_metrics(*files)
 
     def catch_up(self) -> bool:
-        """Take in the work that any process has stored since, and say whether there was some."""
+        """Take in the work that any process has stored since. Says whether there was some, or its project changed."""
+        project, self.project_stamp = self.project_stamp, self._model.project_stamp
         earlier, self._stamp = self._stamp, work.work_stamp(self.path)
         if earlier != self._stamp:
             self.results = self.results.revised(*self._read_work())
-        return earlier != self._stamp
+        return (earlier, project) != (self._stamp, self.project_stamp)
 
     @contextmanager
     def locked(self) -> Iterator[None]:

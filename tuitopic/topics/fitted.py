@@ -9,10 +9,13 @@ from typing import TYPE_CHECKING
 
 from tuitopic.api import Array, Row, State, Table
 from tuitopic.core.records import FitRecord, TopicSet
+from tuitopic.settings.columns import Description
 from tuitopic.settings.schema import PreprocessSettings
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+    from tuitopic.corpus.columns.table import Columns
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,21 @@ class FittedModel:
     mentions: Array | None = None
     learned: State | None = None
     """What was learned from known rows and examples. It is part of `theta` and `assignments` already."""
+
+    @property
+    def description(self) -> Description:
+        """What the user says of the columns. Unlike all else here, it may be corrected after the fit."""
+        return self.record.settings.description
+
+    @property
+    def columns(self) -> Columns:
+        from tuitopic.corpus.columns.table import Columns  # which loads numpy
+
+        description, latest = self.description, vars(self).get("_columns")
+        if not (isinstance(latest, Columns) and latest.description == description):
+            day_first = self.record.settings.corpus.day_first
+            latest = vars(self)["_columns"] = Columns(self.rows, self.record.corpus, description, day_first, self.dates)
+        return latest
 
     @cached_property
     def changed_words(self) -> dict[str, str]:

@@ -24,10 +24,12 @@ from tuitopic.core.records import (
 from tuitopic.topics.edit import Edit, Log, version_of
 from tuitopic.topics.fitted import FittedModel
 from tuitopic.topics.outline import Outline
+from tuitopic.topics.tree import topic_tree
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array
 
+    from tuitopic.corpus.columns.table import Columns
     from tuitopic.topics.edited import Edited
 
 
@@ -265,6 +267,31 @@ class Results:
         from tuitopic.coding.mentions import coding_matrix
 
         return coding_matrix(self.members, self.row_scores.mentions, len(self.outline.successor))
+
+    @property
+    def topics_and_headings(self) -> list[Topic]:
+        """What a table of shares has a row for."""
+        headings = [node.topic.id for node in topic_tree(self.topic_set) if node.topic.is_heading]
+        return [*self.topics, *map(self.topic, headings)]
+
+    @cached_property
+    def membership(self) -> "csc_array":
+        """As `coding`, and with 1 for each heading that any of a row's topics stands under."""
+        from scipy.sparse import csc_array, eye_array
+
+        counts_for = eye_array(self.coding.shape[1], format="lil")
+        for node in topic_tree(self.topic_set):
+            counts_for[[leaf.id for leaf in node.leaves], node.topic.id] = 1
+        return csc_array(self.coding @ counts_for.tocsc() > 0, dtype=float)
+
+    @property
+    def is_scored(self) -> Array:
+        scored: Array = self.fitted.skips == 0
+        return scored
+
+    @property
+    def columns(self) -> "Columns":
+        return self.fitted.columns
 
     def rows_with(self, topic: int) -> Array:
         """Those that have this topic, as their main one or not."""

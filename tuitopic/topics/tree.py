@@ -15,10 +15,6 @@ class Node:
     leaves: list[TopicRecord]
     """The shown topics under it. For a topic that holds documents, itself."""
 
-    @property
-    def size(self) -> int:
-        return sum(leaf.size for leaf in self.leaves)
-
 
 def topic_tree(topics: TopicSet, folded: Container[int] = ()) -> list[Node]:
     """Each heading comes before the topics under it, and one with none is left out."""

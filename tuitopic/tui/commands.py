@@ -30,6 +30,8 @@ COMMANDS = {
     "Count by the next period": "next_period",
     "Switch between comparing groups and explaining an outcome": "toggle_outcome",
     "Choose the columns to control for": "choose_controls",
+    "Filter the question to some rows": "type_filter",
+    "Join the groups that look alike": "join_groups",
     "Score the tone with a sentiment model": "score_sentiment",
     "Review doubtful texts, and learn from the corrections": "review",
     "Check the coding against a person's": "validate",
@@ -61,6 +63,7 @@ VIEWS = {
     "Go to Trends": "trends",
     "Go to the Heat map of topics by group": "heat_map",
     "Go to Tone: praise or complaint": "tone",
+    "Go to Columns: check their kinds, the weight and the respondent": "columns",
     "Go to the Map of the documents": "map",
     "Go to Compass": "compass",
 }

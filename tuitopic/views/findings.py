@@ -45,7 +45,8 @@ def interval_plot(answer: "Answer", width: int) -> list[Text]:
     interval_width, means_width = max(map(len, intervals)), max(map(len, means))
     label_width = min(max(cell_len(answer.label(effect)) for effect in effects) + 3, 2 * width // 5)
     room = max(width - label_width - interval_width - means_width - 5, 7)
-    lowest, highest = min(0, *(effect.low for effect in effects)), max(0, *(effect.high for effect in effects))
+    effects = list(map(wording.shown, effects))
+    lowest, highest = answer.plotted_range
     lines = []
     for effect, interval, mean in zip(effects, intervals, means, strict=True):
         values = 0, effect.low, effect.estimate, effect.high
@@ -72,7 +73,7 @@ def tone_view(tone: "Tone", width: int) -> Group:
     for each in tone.topics:
         if not (total := each.total):
             continue
-        complaint, _, praise = (count / total for count in each.counts)
+        complaint, _, praise = each.shares
         left = round(complaint * room)
         right = min(round(praise * room), room - left)
         parts += [

@@ -7,9 +7,10 @@ from contextlib import contextmanager
 
 from rich.console import Console
 
+from tuitopic.analysis.estimates.sizes import sizes_of
 from tuitopic.analysis.summaries import model_title, topic_set_remarks
 from tuitopic.common.printable import one_line
-from tuitopic.common.wording import counted, share_text
+from tuitopic.common.wording import counted
 from tuitopic.core.events import Event, Listener, ProgressEvent, StageEvent, WarningEvent
 from tuitopic.topics.negative_terms import negative_line
 from tuitopic.topics.results import Results, Topic
@@ -96,12 +97,12 @@ def topics_as_html(results: Results) -> str:
 
 
 def _topic_table(results: Results) -> tuple[str, list[str], list[list[str]], str]:
-    topic_set, topics = results.topic_set, results.topics
+    topic_set, topics, sizes = results.topic_set, results.topics, sizes_of(results)
     about = [model_title(results.record.settings), counted(len(topics), "topic")]
-    about += [counted(topic_set.documents, "document"), *topic_set_remarks(topic_set, len(results.edits))]
+    about += [counted(topic_set.documents, "document"), *topic_set_remarks(topic_set, sizes, len(results.edits))]
     columns: dict[str, Callable[[Topic], str]] = {
         "Topic": lambda topic: str(topic.id),
-        "Share": lambda topic: share_text(topic.size, topic_set.documents),
+        "Share": lambda topic: sizes.text(topic.id),
     }
     if any(topic.has_own_name for topic in topics):
         columns["Name"] = lambda topic: topic.name

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from tuitopic.analysis.estimates.sizes import sizes_of
 from tuitopic.store.run import StoredRun
 from tuitopic.topics.negative_terms import negative_label
 from tuitopic.topics.results import Results, Topic
@@ -11,6 +12,7 @@ from tuitopic.topics.results import Results, Topic
 def run_summary(run: StoredRun) -> dict[str, Any]:
     manifest, results = run.manifest, run.results
     topics = results.topics if run.has_results else []
+    shares = sizes_of(results).shares if run.has_results else {}
     return {
         "id": run.id,
         "path": str(run.path),
@@ -22,7 +24,7 @@ def run_summary(run: StoredRun) -> dict[str, Any]:
         "skipped": manifest.skipped,
         "vocabulary": manifest.vocabulary,
         "outliers": results.topic_set.outliers if run.has_results else 0,
-        "topics": [_topic_summary(topic, results) for topic in topics],
+        "topics": [_topic_summary(topic, results) | {"share": round(shares[topic.id], 6)} for topic in topics],
         "edits": list(map(str, results.edits)),
         "metrics": results.metric_values,
         "metrics_for": "edited" if results.is_rescored else "fit",

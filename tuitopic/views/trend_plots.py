@@ -21,14 +21,15 @@ def sparkline(trend: "Trend", topic: int, width: int) -> str:
     """To its own scale. Neighbouring groups are pooled where there are more than fit."""
     size = math.ceil(len(trend.groups) / max(width, 1))
     spans = [slice(start, start + size) for start in range(0, len(trend.groups), size)]
-    shares = [trend.members[span, topic].sum() / trend.documents[span].sum() for span in spans]
+    own, totals = trend.shares.share[:, topic], trend.shares.totals
+    shares = [own[span] @ totals[span] / totals[span].sum() for span in spans]
     return "".join(_BLOCKS[round(6 * share / (max(shares) or 1))] for share in shares)
 
 
 def trend_plot(trend: "Trend", topic: int, width: int, height: int) -> list[Text]:
     """Periods that fit side by side take `height` lines. Anything else takes a line for each group."""
-    low, high = (bound[:, topic].tolist() for bound in trend.intervals)
-    points = list(zip(low, trend.shares[:, topic].tolist(), high, strict=True))
+    low, high = (bound[:, topic].tolist() for bound in (trend.shares.low, trend.shares.high))
+    points = list(zip(low, trend.shares.share[:, topic].tolist(), high, strict=True))
     # A group of a few documents has so wide an interval that it would flatten the rest.
     top = min(max(high), max(2 * max(share for _, share, _ in points), sorted(high)[len(high) // 2]))
     if trend.period and trend.places[-1] < width - _AXIS:
@@ -66,7 +67,7 @@ def _columns(
 
 
 def _rows(trend: "Trend", points: list[tuple[float, float, float]], top: float, width: int) -> list[Text]:
-    digits, totals = int(top < 0.1), [f"of {count:,}" for count in trend.documents.tolist()]
+    digits, totals = int(top < 0.1), [f"of {count:,}" for count in trend.shares.bases.tolist()]
     ranges = [f"{100 * low:.{digits}f}–{100 * high:.{digits}f}" for low, _, high in points]
     range_width, total_width = max(map(len, ranges)), max(map(len, totals))
     name_width = min(max(map(cell_len, trend.groups)), width // 3)

@@ -93,7 +93,7 @@ def tuitopic_readers() -> list[ReaderPlugin]:
             summary="Paragraphs of State of the Union addresses since 1981 (American Presidency Project).",
             implementation="tuitopic_builtin.readers.datasets:StateOfTheUnion",
             dataset=True,
-            columns={"text": "text", "label": "president", "date": "date"},
+            columns={"text": "text", "label": "president", "date": "date", "cluster": "date"},
             default=True,
         ),
         ReaderPlugin(

@@ -12,7 +12,7 @@ from tuitopic.analysis.documents import Document
 from tuitopic.api import Row
 from tuitopic.common.printable import one_line
 from tuitopic.core.cells import CLEANED, cell_text, row_text
-from tuitopic.corpus.columns import find_column
+from tuitopic.corpus.roles import find_column
 from tuitopic.topics.results import Results
 
 CODEBOOK_SUFFIX, PROJECT_SUFFIX = ".qdc", ".qdpx"

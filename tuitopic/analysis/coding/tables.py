@@ -8,9 +8,10 @@ import numpy as np
 from tuitopic.analysis.document_table import SizedRows, free_names
 from tuitopic.analysis.documents import read_document
 from tuitopic.analysis.quotes import Dropped, TermWeights, excerpt
-from tuitopic.api import Table
+from tuitopic.analysis.trends import find_trend
+from tuitopic.api import InputError, Table
 from tuitopic.coding.codebook import EXAMPLE_SEPARATOR
-from tuitopic.core.records import Code, TopicRecord
+from tuitopic.core.records import Code, Question, TopicRecord
 from tuitopic.topics.results import Results, Topic, distinct_names
 from tuitopic.topics.tree import topic_tree
 
@@ -79,12 +80,17 @@ def codebook_table(results: Results) -> Table:
 
 
 def coding_table(results: Results) -> Table:
-    """The input's columns, then a 0 or a 1 under each topic's name. A row that was not scored has neither."""
-    names, theirs, scores = distinct_names(results.topics), results.record.corpus.columns, results.row_scores
+    """The input's columns, then a 0 or a 1 under each topic's and heading's name. An unscored row has neither."""
+    names, theirs, scores = (
+        distinct_names(results.topics_and_headings),
+        results.record.corpus.columns,
+        results.row_scores,
+    )
+    members = results.membership.tocsr()
 
     def lines() -> Iterator[list[Any]]:
         for number, row in enumerate(results.fitted.rows):
-            topics = {mention.topic for mention in scores.mentions_of(number)}
+            topics = set(members.indices[members.indptr[number] : members.indptr[number + 1]].tolist())
             ours = [scores.coded_by(number), *(int(topic in topics) for topic in names)]
             yield [*map(row.get, theirs), *([None] * len(ours) if scores.skips[number] else ours)]
 
@@ -123,22 +129,24 @@ def agreement_table(results: Results) -> Table:
 
 def growth_table(results: Results) -> Table:
     """Each topic's share of the latest wave, against the wave before it. The largest rise comes first."""
-    from statsmodels.stats.multitest import multipletests
-    from statsmodels.stats.proportion import confint_proportions_2indep, proportions_ztest
+    from tuitopic.analysis.findings.answer import find_effects  # which loads statsmodels
 
-    ends = results.record.corpus.rows - np.cumsum([0, *(wave.rows for wave in reversed(results.record.corpus.waves))])
-    before, now = slice(ends[2] if len(ends) > 2 else 0, ends[1]), slice(ends[1], ends[0])
-    sizes = [int(np.sum(results.fitted.skips[wave] == 0)) for wave in (now, before)]
-    counts = np.array([results.coding[wave].sum(axis=0) for wave in (now, before)])
-    rows, chances = list[list[Any]](), []
-    for topic in results.topics if all(sizes) else ():
-        later, earlier = own = counts[:, topic.id]
-        low, high = confint_proportions_2indep(later, sizes[0], earlier, sizes[1], method="newcomb")
-        shares = earlier / sizes[1], later / sizes[0]
-        figures = [round(float(figure), 6) for figure in (*shares, shares[1] - shares[0], low, high)]
-        rows.append([topic.id, topic.name, topic.new, *figures])
-        chances.append(proportions_ztest(own, sizes)[1] if 0 < own.sum() < sum(sizes) else 1.0)
-    for row, corrected in zip(rows, multipletests(chances, method="fdr_bh")[1] if rows else [], strict=True):
-        row.append(float(corrected))
-    columns = ["topic", "name", "new", "share_before", "share_now", "change", "low", "high", "q"]
+    corpus, columns = (
+        results.record.corpus,
+        ["topic", "name", "new", "share_before", "share_now", "change", "low", "high", "q"],
+    )
+    latest = len(corpus.waves) + 1
+    question = Question(by=corpus.wave_column, where={corpus.wave_column: [latest - 1, latest]})
+    shares = find_trend(results, question.by, where=question.where).shares
+    if len(shares.bases) < 2:
+        return Table(columns, [])
+    try:
+        q_values = {effect.topic: effect.q for effect in find_effects(results, question).effects}
+    except InputError:  # a wave of a few rows shows no change beyond chance
+        q_values = {}
+    figures = np.array([*shares.share, *shares.difference(1, 0)]).round(6).T.tolist()
+    rows: list[list[Any]] = [
+        [topic.id, topic.name, topic.new, *figures[topic.id], q_values.get(topic.id, 1.0)]
+        for topic in results.topics_and_headings
+    ]
     return Table(columns, sorted(rows, key=lambda row: -row[5]))

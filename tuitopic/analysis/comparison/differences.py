@@ -16,7 +16,7 @@ _LAST = (TOPICS, "seed")
 
 
 def flat_settings(settings: Settings) -> dict[str, str]:
-    tables = settings.model_dump(mode="json", exclude={"metrics", "plugins"})
+    tables = settings.model_dump(mode="json", exclude={"metrics", "plugins", "columns", "overruled"})
     model, corpus = tables["model"], tables["corpus"]
     name, model_id, path, dataset = model.pop("name"), model.pop("id"), corpus.pop("path"), corpus.pop("dataset")
     flat = {

@@ -1,17 +1,18 @@
 """The answer to a question about the topics and a column."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from tuitopic.analysis.findings.asking import checked
+from tuitopic.analysis.findings.changes import change_effects
 from tuitopic.analysis.findings.effect import Effect, corrected
 from tuitopic.analysis.findings.outcomes import has_several_topics, outcome_effects
 from tuitopic.analysis.findings.prevalence import group_effects, slope_effects
-from tuitopic.analysis.findings.sample import gather
-from tuitopic.analysis.findings.sentences import CAUTION, Wording, wording_for
-from tuitopic.analysis.findings.variables import Column, Kind, checked, read_columns
+from tuitopic.analysis.findings.sample import Sample, gather
+from tuitopic.analysis.findings.sentences import CAUTION, Measure, Wording, slope_wording
 from tuitopic.analysis.table_rows import rows_as_dicts
 from tuitopic.api import Table
 from tuitopic.common.wording import counted, listed
@@ -32,52 +33,79 @@ class Answer:
     """Scored texts with a missing value."""
     notes: list[str]
     wording: Wording
-    readings: list[str]
-    """Those of the notes that say how a column was turned into numbers."""
 
     @cached_property
     def groups(self) -> list[str]:
-        return list(dict.fromkeys(effect.group for effect in self.effects if effect.group))
+        """Those that were tested."""
+        return list(dict.fromkeys(effect.group for effect in self.effects if effect.group and not effect.untested))
+
+    @property
+    def _has_two_sides(self) -> bool:
+        return len(self.groups) == 2 and self.wording.column.ticks is None
+
+    @property
+    def _has_one_side(self) -> bool:
+        return len(self.groups) < 2 or self._has_two_sides
 
     @property
     def tested(self) -> list[Effect]:
         """Of two groups, each mirrors the other, so only the one where a topic is more common counts."""
         tested = [effect for effect in self.effects if not effect.untested]
-        if len(self.groups) != 2:
+        if not self._has_two_sides:
             return tested
         return list({effect.topic: effect for effect in sorted(tested, key=lambda effect: effect.estimate)}.values())
 
+    def _strength(self, effect: Effect) -> float:
+        return self.wording.shown(effect).least_size
+
     @cached_property
     def findings(self) -> list[Effect]:
-        """Those beyond chance, the strongest first, but so that no topic or group takes all the first places."""
-        found = sorted((effect for effect in self.tested if effect.is_finding), key=lambda effect: -effect.least_size)
-        if len(self.groups) <= 2:
-            return found
+        """Those beyond chance, the strongest first, but so that no topic or group takes all the first places.
+
+        A topic that is common in one group is for that reason rarer in the others, so only one of the two is said.
+        """
+        found = sorted((effect for effect in self.tested if effect.is_finding), key=self._strength, reverse=True)
+        are_up = {effect.topic: effect.estimate > 0 for effect in reversed(found)}
+        found = [effect for effect in found if (effect.estimate > 0) == are_up[effect.topic]]
+        if self._has_one_side:
+            return without_repeats(found)
         seen, turns = Counter[object](), {}
-        for effect in found:
+        for effect in without_repeats(found):
             turns[effect] = max(seen[effect.topic], seen[effect.group]) // _MOST_OF_ONE
             seen.update([effect.topic, effect.group])
-        return sorted(found, key=turns.__getitem__)
+        return sorted(turns, key=turns.__getitem__)
 
     @cached_property
     def plotted(self) -> list[Effect]:
-        """Every topic in order of its estimate. With more than two groups, only the findings that come first."""
-        if len(self.groups) > 2:
-            return sorted(self.findings[: _MOST_PLOTTED // 2], key=lambda effect: -effect.estimate)
+        """Every topic in order of its estimate. With several groups, only the first findings."""
         one_side = [effect for effect in self.effects if not effect.untested and effect.group in ("", *self.groups[:1])]
-        strongest = sorted(one_side, key=lambda effect: -effect.least_size)[:_MOST_PLOTTED]
-        return sorted(strongest, key=lambda effect: -effect.estimate)
+        strongest = sorted(one_side, key=self._strength, reverse=True)[:_MOST_PLOTTED]
+        chosen = strongest if self._has_one_side else self.findings[: _MOST_PLOTTED // 2]
+        return sorted(chosen, key=lambda effect: -self.wording.shown(effect).estimate)
+
+    @property
+    def plotted_range(self) -> tuple[float, float]:
+        shown = list(map(self.wording.shown, self.plotted))
+        return min(0, *(effect.low for effect in shown)), max(0, *(effect.high for effect in shown))
+
+    @property
+    def axis(self) -> str:
+        return self.wording.axis(self.groups[0] if self.groups and self._has_one_side else "")
 
     def changes(self) -> dict[int, str]:
         """For a date, each topic's change in a few words, from the one that rises most to the one that falls most."""
         changes = {}
-        for effect in sorted(self.tested, key=lambda effect: -effect.estimate):
-            direction = ("rising" if effect.estimate > 0 else "falling") if effect.is_finding else "no clear change"
-            changes[effect.topic] = f"{direction}: {self.wording.interval(effect)} points {self.wording.unit}"
+        for effect in sorted(self.tested, key=lambda effect: 0 if effect.is_turn else -effect.estimate):
+            course = "rising" if effect.estimate > 0 else "falling"
+            if effect.is_turn:
+                course = f"a {'peak' if effect.estimate > 0 else 'dip'} in {effect.spans[1].name}"
+            if not effect.is_finding:
+                course = "no clear change" + (" among texts of one length" if effect.is_from_length else "")
+            changes[effect.topic] = f"{course}: {self.wording.means(effect)}"
         return changes
 
     def label(self, effect: Effect) -> str:
-        return f"{effect.name} · {effect.group}" if len(self.groups) > 2 else effect.name
+        return f"{effect.name} · {effect.group}" if not self._has_one_side else effect.name
 
     @property
     def heading(self) -> str:
@@ -90,18 +118,36 @@ class Answer:
         shown, tested = len(self.plotted), len(self.tested)
         some = f" It shows the strongest {shown} of {tested:,}." if shown < tested else ""
         return (
-            f"{self.wording.axis}, with 95% intervals. A filled dot marks a difference that is larger than chance "
+            f"{self.axis}, with 95% intervals. A filled dot marks a difference that is larger than chance "
             f"would explain, after correcting for the number of tests.{some}"
         )
 
     @property
     def verdict(self) -> str:
         tests = counted(len(self.tested), "comparison")
+        if not self.tested:
+            return (
+                "Nothing could be tested, as every topic has too few texts. Merge topics, or put them under headings."
+            )
         if not self.findings:
             return f"No finding: in {tests}, no difference is larger than chance would explain."
-        return (
-            f"Of {tests}, {len(self.findings):,} {'is' if len(self.findings) == 1 else 'are'} beyond chance (q < 0.05)."
-        )
+        count = sum(effect.is_finding for effect in self.tested)
+        return f"Of {tests}, {count:,} {'is' if count == 1 else 'are'} beyond chance (q < 0.05)."
+
+
+def without_repeats(effects: Sequence[Effect]) -> list[Effect]:
+    """Of those that state one result, the first that is a rise. With two topics, one's rise is the other's fall."""
+    firsts: dict[object, Effect] = {}
+    for effect in sorted(effects, key=lambda effect: effect.estimate < 0):
+        firsts.setdefault(effect.result, effect)
+    return [effect for effect in effects if firsts[effect.result] is effect]
+
+
+@dataclass(frozen=True)
+class Answers:
+    """To questions that were asked together, as one table."""
+
+    each: Sequence[Answer]
 
     def table(self) -> Table:
         more = ("documents", "mean", "other_mean")
@@ -112,7 +158,8 @@ class Answer:
                 *(getattr(effect, name) for name in more),
                 effect.untested or None,
             ]
-            for effect in self.effects
+            for answer in self.each
+            for effect in answer.effects
         ]
         return Table(["topic", "name", "term", *_FIGURES, *more, "untested"], rows)
 
@@ -122,34 +169,60 @@ class Answer:
         rows = rows_as_dicts(table)
         return {
             "effects": [{key: row[key] for key in table.columns[:-1]} for row in rows if not row["untested"]],
-            "documents": self.documents,
-            "left_out": self.left_out,
+            "documents": max(answer.documents for answer in self.each),
+            "left_out": max(answer.left_out for answer in self.each),
             "untested": [{key: row[key] for key in row if key not in _FIGURES} for row in rows if row["untested"]],
-            "findings": [self.wording.sentence(effect) for effect in self.findings],
-            "notes": [*self.notes, CAUTION],
+            "findings": [answer.wording.sentence(effect) for answer in self.each for effect in answer.findings],
+            "notes": [*dict.fromkeys(note for answer in self.each for note in answer.notes), CAUTION],
         }
 
 
-def find_effects(results: Results, question: Question, columns: Mapping[str, Column] | None = None) -> Answer:
-    """`columns` saves a pass over the rows, if those of the question have been read already."""
-    question, topics = checked(results, question), results.topics
-    sample = gather(results, question, columns or read_columns(results, question.columns))
-    if question.outcome:
-        effects = outcome_effects(sample, topics)
-    else:
-        effects = (group_effects if sample.subject.kind is Kind.GROUPS else slope_effects)(sample, topics)
-    notes = [*sample.notes, *_about_untested(effects)]
+def find_effects(results: Results, question: Question) -> Answer:
+    question = checked(results.columns, question)
+    sample = gather(results, question)
+    effects, wording = _estimated(results, question, sample)
     subject = sample.subject
-    is_plain_number = subject.kind is Kind.NUMBER and subject.scale and not (subject.scale.unit or subject.scale.top)
-    if question.by and is_plain_number and len(set(subject.values[:10_000].tolist())) <= _FEW_NUMBERS:
+    worded = [column for column in (subject, *sample.controls) if column.keys.wording]
+    notes = [*(f"{column.name} is {column.title}" for column in worded), *sample.notes, *_about_untested(effects)]
+    if (
+        wording.measure is Measure.SLOPE
+        and subject.kind == "number"
+        and len(set(subject.values.tolist())) <= _FEW_NUMBERS
+    ):
         notes.append(f'"{subject.name}" was taken as a number. If its values are codes for groups, add --groups.')
-    wordings = results.record.corpus.questions
-    notes[:0] = [f"{name} is “{wordings[name]}”" for name in question.columns if name in wordings]
-    if unscored := results.record.corpus.rows - len(sample) - sample.left_out:
+    if longer := [f"“{effect.name}”" for effect in effects if effect.is_from_length]:
+        notes.append(
+            f"The change in {_some(longer)} goes with the texts' length, so it is not taken for a change of subject."
+        )
+    notes += [
+        f'Check "{column.name}" under [columns]. {doubt}'
+        for column in (subject, *sample.controls)
+        for doubt in column.doubts
+    ]
+    notes += results.columns.doubts if not question.weight else []
+    if unscored := int((~results.is_scored).sum()):
         notes.append(f"This does not count {counted(unscored, 'row')} that the fit left out.")
-    wording = wording_for(question, sample.subject, has_several_topics(sample, topics))
-    readings = [note for variable in (subject, *sample.controls) for note in variable.notes]
-    return Answer(question, corrected(effects), len(sample), sample.left_out, notes, wording, readings)
+    return Answer(question, corrected(effects), len(sample), sample.left_out, notes, wording)
+
+
+def _estimated(results: Results, question: Question, sample: Sample) -> tuple[list[Effect], Wording]:
+    subject, topics = sample.subject, results.topics_and_headings
+    if question.outcome:
+        measure, is_additive = (
+            Measure.ODDS if subject.is_yes_no else Measure.RATING,
+            has_several_topics(sample, results.topics),
+        )
+        return outcome_effects(sample, results), Wording(question, sample, measure, is_additive=is_additive)
+    if subject.kind == "date":
+        effects, years = change_effects(sample, topics, results.columns.text_lengths[sample.rows])
+        return effects, Wording(question, sample, Measure.TREND, 100 * years)
+    if subject.is_grouped:
+        return group_effects(sample, topics), Wording(question, sample, Measure.DIFFERENCE, 100)
+    return slope_effects(sample, topics), slope_wording(question, sample)
+
+
+def _some(names: Sequence[str]) -> str:
+    return listed(names if len(names) <= 4 else [*names[:3], f"{len(names) - 3:,} more"])
 
 
 def _about_untested(effects: list[Effect]) -> list[str]:
@@ -159,7 +232,6 @@ def _about_untested(effects: list[Effect]) -> list[str]:
         groups = dict.fromkeys(effect.group for effect in own)
         is_about_groups = "" not in groups and not any(e.group in groups and not e.untested for e in effects)
         names = [f"“{name}”" for name in (groups if is_about_groups else dict.fromkeys(e.name for e in own))]
-        shown = listed(names if len(names) <= 4 else [*names[:3], f"{len(names) - 3:,} more"])
         among = " Their texts still count in the comparisons for the other groups." if is_about_groups else ""
-        notes.append(f"Not tested: {shown}. The reason: {reason}.{among}")
+        notes.append(f"Not tested: {_some(names)}. The reason: {reason}.{among}")
     return notes

@@ -1,14 +1,27 @@
 """One estimate, with its interval and its test."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from tuitopic.analysis.findings.regression import Contrasts
+from tuitopic.analysis.estimates.regression import Contrasts
 
 BEYOND_CHANCE = 0.05
+
+
+@dataclass(frozen=True)
+class Span:
+    """A topic in a stretch of time."""
+
+    name: str
+    periods: int
+    period: str
+    share: float
+    count: int
+    base: int
 
 
 @dataclass(frozen=True)
@@ -31,6 +44,18 @@ class Effect:
     high: float = 0.0
     p: float = 1.0
     q: float = 1.0
+    spans: tuple[Span, ...] = ()
+    """Over time: the earliest texts and the latest, or those before, at and after a peak or dip."""
+    is_from_length: bool = False
+    """The share did change over time, but not among texts of the same length."""
+
+    @property
+    def is_turn(self) -> bool:
+        return len(self.spans) == 3
+
+    def scaled(self, factor: float) -> "Effect":
+        figures = {name: factor * getattr(self, name) for name in ("estimate", "error", "low", "high")}
+        return replace(self, **figures)
 
     @property
     def is_finding(self) -> bool:
@@ -41,8 +66,16 @@ class Effect:
         """The end of its interval that is nearer to no effect. Ranking by it favours neither noise nor trifles."""
         return max(self.low, -self.high)
 
-    def estimated(self, fit: Contrasts, index: int, freedom: float, units: float, is_sparse: bool) -> "Effect":
-        """`freedom` is that of the interval, and `units` the independent units on the smaller side.
+    def estimated(
+        self,
+        fit: Contrasts,
+        index: int,
+        freedom: float,
+        units: tuple[int, int],
+        is_sparse: bool,
+        is_share: bool = False,
+    ) -> "Effect":
+        """`freedom` is that of the interval, and `units` the independent units on each side.
 
         A robust error is too small where a group happens to have few texts of a topic, and an ordinary one where
         it happens to have many. So the test takes the larger. The interval does so only for a sparse topic.
@@ -50,11 +83,22 @@ class Effect:
         estimate, robust = float(fit.estimates[index]), float(fit.errors[index])
         larger = max(robust, float(fit.ordinary_errors[index]))
         if larger < 1e-9 * max(abs(estimate), 1e-3):
-            return replace(self, untested="it is predicted without any error")
+            if not is_share:
+                return replace(self, untested="it is predicted without any error")
+            # All against none shows no error, so it gets about that of one unit having gone the other way.
+            robust = larger = 1 / math.sqrt(units[0] * units[1])
         error = larger if is_sparse else robust
         reach = float(stats.t.isf(BEYOND_CHANCE / 2, freedom)) * error
-        p = 2 * float(stats.t.sf(abs(estimate) / larger, min(freedom, units - 1)))
-        return replace(self, estimate=estimate, error=error, low=estimate - reach, high=estimate + reach, p=p)
+        low, high = estimate - reach, estimate + reach
+        if is_share and abs(estimate) < 1 + 1e-9:
+            estimate, low, high = (min(max(figure, -1), 1) for figure in (estimate, low, high))
+        p = 2 * float(stats.t.sf(abs(estimate) / larger, min(freedom, min(units) - 1)))
+        return replace(self, estimate=estimate, error=error, low=low, high=high, p=p)
+
+    @property
+    def result(self) -> tuple[object, ...]:
+        """The same for its mirror image, and for the same texts under another name or in another column."""
+        return round(abs(self.estimate), 9), round(self.error, 9)
 
 
 def corrected(effects: Sequence[Effect]) -> list[Effect]:

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from tuitopic.analysis.estimates.regression import Separation
 from tuitopic.analysis.findings.effect import Effect
 from tuitopic.analysis.findings.prevalence import against_the_others
-from tuitopic.analysis.findings.regression import Separation
 from tuitopic.analysis.findings.sample import FEWEST_TEXTS, Sample, indicators
-from tuitopic.analysis.findings.variables import Kind
 from tuitopic.api import Array, InputError
 from tuitopic.common.wording import counted
-from tuitopic.topics.results import Topic
+from tuitopic.topics.results import Results, Topic
+from tuitopic.topics.tree import topic_tree
 
 _MANY_WITH_SEVERAL = 0.1
 _FEWEST_OF_EACH = 5
@@ -22,22 +22,41 @@ _SEPARATED = "perfect separation (all of its texts have the same outcome)"
 
 def has_several_topics(sample: Sample, topics: Sequence[Topic]) -> bool:
     """Whether texts have several topics often enough to tell what each adds to the others."""
-    return bool(np.mean(sample.coding[:, [topic.id for topic in topics]].sum(axis=1) > 1) >= _MANY_WITH_SEVERAL)
+    return bool(np.mean(sample.membership[:, [topic.id for topic in topics]].sum(axis=1) > 1) >= _MANY_WITH_SEVERAL)
 
 
-def outcome_effects(sample: Sample, topics: Sequence[Topic]) -> list[Effect]:
-    """In the outcome's own units, or for a yes/no column in log odds."""
-    subject, effects = sample.subject, {}
-    for topic in topics:
-        has_topic = sample.has_topic(topic.id) > 0
-        means = sample.mean(subject.values, has_topic), sample.mean(subject.values, ~has_topic)
-        term = f"{subject.name}={subject.groups[1]}" if subject.is_yes_no else subject.name
-        effects[topic.id] = Effect(topic.id, topic.name, term, "", int(has_topic.sum()), *means)
-    reasons = dict(zip(effects, sample.why_too_small(_members(sample, list(effects))), strict=True))
+def outcome_effects(sample: Sample, results: Results) -> list[Effect]:
+    """In the outcome's own units, or for a yes/no column in log odds. A heading takes the place of its topics."""
+    topics = results.topics
     is_additive = has_several_topics(sample, topics)
+    effects = _side_by_side(sample, topics, is_additive)
+    for heading in (node for node in topic_tree(results.topic_set) if node.topic.is_heading):
+        under, own = {leaf.id for leaf in heading.leaves}, results.topic(heading.topic.id)
+        others = [topic for topic in topics if topic.id not in under]
+        try:
+            effects += _side_by_side(replace(sample, notes=[]), [own, *others], is_additive)[:1]
+        except InputError:
+            effects.append(
+                replace(_plain_effect(sample, own), untested="it cannot be told apart from the other topics")
+            )
+    return effects
+
+
+def _plain_effect(sample: Sample, topic: Topic) -> Effect:
+    subject, has_topic = sample.subject, sample.has_topic(topic.id) > 0
+    means = sample.mean(subject.values, has_topic), sample.mean(subject.values, ~has_topic)
+    term = f"{subject.name}={subject.groups[1]}" if subject.is_yes_no else subject.name
+    return Effect(topic.id, topic.name, term, "", int(has_topic.sum()), *means)
+
+
+def _side_by_side(sample: Sample, topics: Sequence[Topic], is_additive: bool) -> list[Effect]:
+    subject, effects = sample.subject, {topic.id: _plain_effect(sample, topic) for topic in topics}
+    reasons = dict(zip(effects, sample.why_too_small(_members(sample, list(effects))), strict=True))
     if subject.is_yes_no:
         sample = _without_separated(sample, reasons)
     if not (tested := [topic for topic, reason in reasons.items() if not reason]):
+        if _SEPARATED not in reasons.values():
+            return [replace(effect, untested=reasons[id]) for id, effect in effects.items()]
         raise InputError(
             f'No topic can be compared with the others on "{subject.name}". Each has '
             f"{' or '.join(sorted(set(reasons.values())))}. Merge small topics, or choose another column."
@@ -68,9 +87,9 @@ def outcome_effects(sample: Sample, topics: Sequence[Topic]) -> list[Effect]:
             "so the odds have no finite value. Leave out a control that gives the answer away, or ask --by "
             f'"{subject.name}" instead.'
         ) from None
-    units, sizes, yeses = np.minimum(*sample.units(members)), np.diff(members.indptr), members @ outcome
+    units, sizes, yeses = list(zip(*sample.units(members), strict=True)), np.diff(members.indptr), members @ outcome
     # Without clusters, log odds get the normal interval, as in R.
-    freedom = np.inf if subject.is_yes_no and sample.clusters is None else sample.freedom(regression)
+    freedom = np.inf if subject.is_yes_no and sample.design.clusters is None else sample.freedom(regression)
     for place, topic_id in enumerate(tested):
         own = outcome[members[[place]].indices]
         is_sparse = min(yeses[place], sizes[place] - yeses[place]) < _FEWEST_OF_EACH if is_yes_no else np.ptp(own) == 0
@@ -80,7 +99,7 @@ def outcome_effects(sample: Sample, topics: Sequence[Topic]) -> list[Effect]:
 
 def _members(sample: Sample, topics: list[int]) -> sparse.csr_array:
     """Topics × texts."""
-    return sparse.csr_array(sample.coding[:, topics].T, dtype=float)
+    return sparse.csr_array(sample.membership[:, topics].T, dtype=float)
 
 
 def _without_separated(sample: Sample, reasons: dict[int, str]) -> Sample:
@@ -100,8 +119,10 @@ def _without_separated(sample: Sample, reasons: dict[int, str]) -> Sample:
         members = _members(sample, topics)
         reasons |= {topics[place]: _SEPARATED for place in np.flatnonzero(_is_one_sided(members, sample))}
         separated = {"a topic": members, "no topic that is tested": sparse.csr_array(members.sum(axis=0)[None, :] == 0)}
-        controls = {f'a group of "{each.name}"': each for each in sample.controls if each.kind is Kind.GROUPS}
-        separated |= {cause: sparse.csr_array(indicators(control.values).T) for cause, control in controls.items()}
+        controls = {
+            f'a group of "{each.name}"': each for each in sample.controls if each.is_grouped and each.ticks is None
+        }
+        separated |= {cause: sparse.csr_array(indicators(control.places).T) for cause, control in controls.items()}
         rows = {cause: sets[_is_one_sided(sets, sample)].indices for cause, sets in separated.items()}
         if not any(map(len, rows.values())):
             break

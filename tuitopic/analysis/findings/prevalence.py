@@ -1,4 +1,4 @@
-"""--by: how the share of texts with each topic differs across groups, a number or a date."""
+"""--by: how the share of texts with each topic differs across groups, ticked options or a number."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from tuitopic.analysis.estimates.shares import estimate_shares
 from tuitopic.analysis.findings.effect import Effect
 from tuitopic.analysis.findings.sample import FEWEST_CLUSTERS, FEWEST_TEXTS, Sample, indicators, standardized
 from tuitopic.api import Array, InputError
-from tuitopic.core.wording_vectors import membership
 from tuitopic.topics.results import Topic
 
 _FEWEST_WITH_TOPIC = 5
-_TOO_RARE = f"fewer than {_FEWEST_WITH_TOPIC} texts with the topic, or without it"
+TOO_RARE = f"fewer than {_FEWEST_WITH_TOPIC} texts with the topic, or without it"
 
 
 def against_the_others(sizes: Array, width: int) -> Array:
@@ -23,52 +23,61 @@ def against_the_others(sizes: Array, width: int) -> Array:
     return np.pad(contrasts, [(0, 0), (0, width - len(sizes))])
 
 
-def _is_rare(has_topic: Array) -> bool:
-    return bool(min(has_topic.sum(), len(has_topic) - has_topic.sum()) < _FEWEST_WITH_TOPIC)
+def is_sparse(with_topic: Array, texts: Array) -> Array:
+    return np.asarray(np.minimum(with_topic, texts - with_topic) < _FEWEST_WITH_TOPIC)
+
+
+def is_rare(has_topic: Array) -> bool:
+    return bool(is_sparse(has_topic.sum(), np.array(len(has_topic))))
 
 
 def group_effects(sample: Sample, topics: Sequence[Topic]) -> list[Effect]:
-    """Each group against all other texts."""
-    subject, groups = sample.subject, sample.subject.values.astype(np.int64)
-    members = membership(groups, len(subject.groups))
-    sizes, totals, too_small = np.diff(members.indptr), members @ sample.weights, sample.why_too_small(members)
-    tested = [group for group, reason in enumerate(too_small) if not reason]
-    if not tested:
-        in_clusters = f" in {FEWEST_CLUSTERS} clusters" if sample.clusters is not None else ""
-        clusters = [f" in {count:,}" if in_clusters else "" for count in sample.units(members)[0]]
+    """Each group against all other texts, and each option against the texts that did not tick it."""
+    subject, members = sample.subject, sample.subject.members
+    if all(sample.why_too_small(members)):
+        sizes, has_clusters = np.diff(members.indptr), sample.design.clusters is not None
+        clusters = [f" in {count:,}" if has_clusters else "" for count in sample.units(members)[0]]
         largest = [f'"{subject.groups[n]}" has {sizes[n]:,}{clusters[n]}' for n in np.argsort(-sizes)[:3]]
+        in_clusters = f' in {FEWEST_CLUSTERS} clusters of "{sample.design.cluster}"' if has_clusters else ""
         raise InputError(
             f'The groups of "{subject.name}" are too small to compare. A group needs {FEWEST_TEXTS} '
             f"texts{in_clusters}, and as many outside it: {', '.join(largest)}. Choose a column with larger groups."
         )
+    columns = [subject] if subject.ticks is None else subject.options()
+    effects = [effect for column in columns for effect in _against_the_rest(replace(sample, subject=column), topics)]
+    places = {topic.id: place for place, topic in enumerate(topics)}
+    return sorted(effects, key=lambda effect: places[effect.topic])
+
+
+def _against_the_rest(sample: Sample, topics: Sequence[Topic]) -> list[Effect]:
+    subject, members = sample.subject, sample.subject.members
+    shares, too_small = estimate_shares(sample.membership, sample.design, members), sample.why_too_small(members)
+    tested, (inside, outside) = [group for group, reason in enumerate(too_small) if not reason], sample.units(members)
     # The groups that are too small share one coefficient, after the others'.
-    levels = np.where(np.isin(groups, tested), np.searchsorted(tested, groups), len(tested))
+    levels = np.where(np.isin(subject.places, tested), np.searchsorted(tested, subject.places), len(tested))
     regression = sample.regression(indicators(levels), f'"{subject.name}"')
     contrasts = against_the_others(np.bincount(levels, sample.weights), regression.width)[: len(tested)]
     fits = regression.linear(sample.has_topic, [topic.id for topic in topics], contrasts)
-    units, places = np.minimum(*sample.units(members)), {group: place for place, group in enumerate(tested)}
+    sizes, totals, places = shares.bases, shares.totals, {group: place for place, group in enumerate(tested)}
     effects = []
     for topic, fit in zip(topics, fits, strict=True):
-        has_topic = sample.has_topic(topic.id)
-        counts, weighted, is_rare = members @ has_topic, members @ (has_topic * sample.weights), _is_rare(has_topic)
-        outside = counts.sum() - counts
-        fewest = np.min([counts, sizes - counts, outside, len(sample) - sizes - outside], axis=0)
+        counts, weighted = shares.counts[:, topic.id], np.nan_to_num(shares.share[:, topic.id]) * totals
+        are_sparse = is_sparse(counts, sizes) | is_sparse(counts.sum() - counts, len(sample) - sizes)
         other_shares = (weighted.sum() - weighted) / np.maximum(totals.sum() - totals, 1e-300)
-        for group in [1] if subject.is_yes_no else np.flatnonzero(sizes).tolist():
-            label, shares = subject.groups[group], (float(weighted[group] / totals[group]), float(other_shares[group]))
-            effect = Effect(topic.id, topic.name, f"{subject.name}={label}", label, int(sizes[group]), *shares)
-            if untested := too_small[group] or (_TOO_RARE if is_rare else ""):
+        rarity = TOO_RARE if is_sparse(counts.sum(), sizes.sum()) else ""
+        for group in (group for group in np.flatnonzero(sizes).tolist() if group or not subject.is_yes_no):
+            label, means = subject.groups[group], (float(shares.share[group, topic.id]), float(other_shares[group]))
+            effect = Effect(topic.id, topic.name, f"{subject.name}={label}", label, int(sizes[group]), *means)
+            if untested := too_small[group] or rarity:
                 effects.append(replace(effect, untested=untested))
             else:
-                is_sparse = bool(fewest[group] < _FEWEST_WITH_TOPIC)
-                effects.append(
-                    effect.estimated(fit, places[group], sample.freedom(regression), units[group], is_sparse)
-                )
+                freedom, units = sample.freedom(regression), (inside[group], outside[group])
+                effects.append(effect.estimated(fit, places[group], freedom, units, are_sparse[group], is_share=True))
     return effects
 
 
 def slope_effects(sample: Sample, topics: Sequence[Topic]) -> list[Effect]:
-    """The change in share for each unit of a number, or each year."""
+    """The change in share for each unit of a number, or each step of a scale."""
     name, values = sample.subject.name, sample.subject.values
     is_high = upper_half(values)
     if reason := sample.why_too_small(sparse.csr_array(is_high[None, :].astype(float)))[0]:
@@ -85,12 +94,12 @@ def slope_effects(sample: Sample, topics: Sequence[Topic]) -> list[Effect]:
         has_topic = sample.has_topic(topic.id)
         shares = sample.mean(has_topic, is_high), sample.mean(has_topic, ~is_high)
         effect = Effect(topic.id, topic.name, name, "", len(sample), *shares)
-        if _is_rare(has_topic):
-            effects.append(replace(effect, untested=_TOO_RARE))
+        if is_rare(has_topic):
+            effects.append(replace(effect, untested=TOO_RARE))
         else:
             # The slope rests on the texts that have the topic.
-            units = min(has_topic.sum(), len(sample) - has_topic.sum())
-            effects.append(effect.estimated(fit, 0, sample.freedom(regression), units, is_sparse=False))
+            inside, outside = sample.units(sparse.csr_array(has_topic[None, :]))
+            effects.append(effect.estimated(fit, 0, sample.freedom(regression), (inside[0], outside[0]), False))
     return effects
 
 

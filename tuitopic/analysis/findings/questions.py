@@ -1,22 +1,23 @@
 """The answers to all of a report's questions, and the strongest findings among them."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tuitopic.analysis.findings.answer import Answer, find_effects
+from tuitopic.analysis.findings.answer import Answer, Answers, find_effects, without_repeats
+from tuitopic.analysis.findings.asking import checked
 from tuitopic.analysis.findings.effect import Effect, corrected
 from tuitopic.analysis.findings.suggestions import usual_questions
-from tuitopic.analysis.findings.variables import checked, read_columns
 from tuitopic.api import InputError
 from tuitopic.core.records import Question
 from tuitopic.topics.results import Results
 
 
-def latest_answer(results: Results) -> Answer:
-    """To the question that was asked last, or else to the first of the usual ones."""
-    if not (questions := results.notes.asked.questions or usual_questions(results)):
+def latest_answers(results: Results, questions: Sequence[Question] = ()) -> Answers:
+    """To these questions, or else to the one that was asked last, or else to the first of the usual ones."""
+    if not (questions := questions or (results.notes.asked.questions or usual_questions(results))[:1]):
         raise InputError("The effects table needs a question. Name a column with --by or --outcome.")
-    return find_effects(results, questions[0])
+    return Answers([find_effects(results, question) for question in questions])
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Findings:
         """
         tested = [effect for answer in self.answers for effect in answer.tested]
         kept = {id(effect) for effect, jointly in zip(tested, corrected(tested), strict=True) if jointly.is_finding}
+        stated = [effect for answer in self.answers for effect in answer.findings if id(effect) in kept]
+        kept = set(map(id, without_repeats(stated)))
         queues = [(answer, [effect for effect in answer.findings if id(effect) in kept]) for answer in self.answers]
         chosen: list[tuple[Answer, Effect]] = []
         while len(chosen) < most and any(queue for _, queue in queues):
@@ -48,19 +51,18 @@ class Findings:
 
 
 def answer_all(results: Results) -> Findings:
-    """Of several questions about one column, the first is answered.
+    """Of several questions about one column and the same rows, the first is answered.
 
     Outcomes come first, and answers with no finding last.
     """
     asked = results.notes.asked
-    distinct: dict[str, Question] = {}
-    for question in (checked(results, question) for question in (*asked.questions, *usual_questions(results))):
-        distinct.setdefault(question.column, question)
-    findings = Findings([], [], asked.replaced)
-    columns = read_columns(results, (name for question in distinct.values() for name in question.columns))
-    for question in distinct.values():
+    findings, answered = Findings([], [], asked.replaced), []
+    for question in (*asked.questions, *usual_questions(results)):
         try:
-            findings.answers.append(find_effects(results, question, columns))
+            question = checked(results.columns, question)
+            if (about := (question.column, question.where)) not in answered:
+                answered.append(about)
+                findings.answers.append(find_effects(results, question))
         except InputError as error:
             findings.refusals.append((question, str(error)))
     findings.answers.sort(key=lambda answer: (not answer.findings, not answer.question.outcome))

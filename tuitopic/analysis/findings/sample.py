@@ -1,27 +1,19 @@
-"""The texts that a question can use, with their variables, weights and clusters."""
+"""The texts that a question can use, with their columns and their design."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
-from tuitopic.analysis.findings.regression import Regression
-from tuitopic.analysis.findings.variables import (
-    Column,
-    Kind,
-    Variable,
-    as_groups,
-    read_variable,
-    require_no_id,
-    require_rating,
-    scored_rows,
-)
+from tuitopic.analysis.estimates.regression import Regression
 from tuitopic.api import Array, InputError
 from tuitopic.common.wording import counted, listed
 from tuitopic.core.records import Question
 from tuitopic.core.wording_vectors import membership
-from tuitopic.corpus.text.scales import commonest
+from tuitopic.corpus.columns.cells import commonest
+from tuitopic.corpus.columns.column import Column
+from tuitopic.corpus.columns.design import Design
 from tuitopic.topics.results import Results
 
 FEWEST_TEXTS, FEWEST_CLUSTERS = 10, 5
@@ -33,37 +25,42 @@ _ENOUGH_CLUSTERS = 30
 class Sample:
     """Arrays go by text, and have no missing value."""
 
-    subject: Variable
+    subject: Column
     """The column of --by or --outcome."""
-    controls: list[Variable]
-    weights: Array
-    clusters: Array | None
-    coding: sparse.csc_array
-    """Texts × topics, by id."""
+    controls: list[Column]
+    design: Design
+    membership: sparse.csc_array
+    """Texts × topics and headings, by id."""
+    rows: Array
+    """Each text's row of the corpus."""
     left_out: int
     notes: list[str]
 
     def __len__(self) -> int:
-        return len(self.weights)
+        return len(self.rows)
+
+    @property
+    def weights(self) -> Array:
+        return self.design.weights
 
     def only(self, kept: Array) -> "Sample":
-        subject, *controls = (replace(each, values=each.values[kept]) for each in (self.subject, *self.controls))
-        clusters = None if self.clusters is None else np.unique(self.clusters[kept], return_inverse=True)[1]
-        return Sample(subject, controls, self.weights[kept], clusters, self.coding[kept], self.left_out, self.notes)
+        subject, *controls = (column.only(kept) for column in (self.subject, *self.controls))
+        parts = self.design.only(kept), self.membership[kept], self.rows[kept]
+        return Sample(subject, controls, *parts, self.left_out, self.notes)
 
     def has_topic(self, topic: int) -> Array:
-        return np.asarray(self.coding[:, [topic]].toarray()[:, 0], dtype=float)
+        return np.asarray(self.membership[:, [topic]].toarray()[:, 0], dtype=float)
 
     def mean(self, values: Array, among: Array) -> float | None:
         return float(np.average(values[among], weights=self.weights[among])) if among.any() else None
 
     def units(self, sets: sparse.csr_array) -> tuple[Array, Array]:
         """For each row of a matrix of sets × texts, the independent units in it and outside it: clusters, or texts."""
-        sizes = np.diff(sets.indptr)
-        if self.clusters is None:
+        sizes, clusters = np.diff(sets.indptr), self.design.clusters
+        if clusters is None:
             return sizes, len(self) - sizes
-        totals = np.bincount(self.clusters)
-        shared = sparse.coo_array(sets @ membership(self.clusters, len(totals)).T)
+        totals = np.bincount(clusters)
+        shared = sparse.coo_array(sets @ membership(clusters, len(totals)).T)
         whole = np.bincount(shared.row, shared.data == totals[shared.col], len(sizes)).astype(np.int64)
         return np.bincount(shared.row, minlength=len(sizes)), len(totals) - whole
 
@@ -80,7 +77,7 @@ class Sample:
     def regression(self, predictors: sparse.csr_array, called: str) -> Regression:
         """On these predictors and then the controls. `called` names the predictors in a message."""
         blocks = [predictors, *map(_control_columns, self.controls)]
-        regression = Regression(sparse.hstack(blocks, format="csr"), self.weights, self.clusters)
+        regression = Regression(sparse.hstack(blocks, format="csr"), self.design)
         if len(self) < 2 * regression.width:
             raise InputError(
                 f"{counted(len(self), 'text')} are too few for {regression.width:,} predictors. "
@@ -98,7 +95,7 @@ class Sample:
         return regression
 
     def freedom(self, regression: Regression) -> int:
-        return int(regression.texts - regression.width if self.clusters is None else self.clusters.max())
+        return int(regression.texts - regression.width if self.design.clusters is None else self.design.units - 1)
 
 
 def indicators(groups: Array) -> sparse.csr_array:
@@ -111,74 +108,80 @@ def standardized(values: Array) -> sparse.csr_array:
     return sparse.csr_array(((values - values.mean()) / (values.std() or 1))[:, None])
 
 
-def _control_columns(control: Variable) -> sparse.csr_array:
-    return indicators(control.values)[:, 1:] if control.kind is Kind.GROUPS else standardized(control.values)
+def _control_columns(control: Column) -> sparse.csr_array:
+    if control.ticks is not None:
+        options = control.members
+        return sparse.csr_array(options[np.flatnonzero(np.diff(options.indptr) % len(control.places))].T)
+    return indicators(control.places)[:, 1:] if control.is_grouped else standardized(control.values)
 
 
-def gather(results: Results, question: Question, columns: Mapping[str, Column]) -> Sample:
-    column = columns[question.column]
-    subject = as_groups(column) if question.groups else read_variable(results, column, question.order)
-    controls = [read_variable(results, columns[name]) for name in question.controls]
-    clusters = as_groups(columns[question.cluster]) if question.cluster else None
-    weights = _weights(results, columns[question.weight]) if question.weight else None
-    variables = [each for each in (subject, *controls, clusters, weights) if each]
-    for variable in variables:
-        if np.isnan(variable.values).all():
-            raise InputError(f'No scored text has a value in "{variable.name}". Choose another column.')
-    require_no_id(results, subject, "--by" if question.by else "--outcome")
-    for control in controls:
-        require_no_id(results, control, "--control")
+def gather(results: Results, question: Question) -> Sample:
+    columns = results.columns
+    columns.load([*question.columns, *columns.design_columns])
+    subject = columns.asked_as(question.column, question.order, question.groups).checked()
+    controls = [columns[name].checked() for name in question.controls]
+    design = columns.design(question.weight, question.cluster, compared=question.by if subject.is_grouped else "")
+    asked = results.is_scored & columns.meeting(question.where)
+    for column in (subject, *controls):
+        _require_usable(column.only(asked))
     if question.outcome:
-        require_rating(subject, column)
-    gaps = {each.name: np.isnan(each.values) for each in variables}
-    kept = ~np.any(list(gaps.values()), axis=0)
-    notes = [note for each in variables for note in each.notes]
-    if not kept.all():
+        require_rating(subject)
+    gaps = {column.name: asked & ~column.has_value for column in (subject, *controls)}
+    gaps |= {design.weight: asked & (design.weights == 0)} if design.weight else {}
+    kept = asked & ~np.any(list(gaps.values()), axis=0)
+    left_out = int(np.sum(asked & ~kept))
+    notes = [note for column in (subject, *controls) for note in column.notes]
+    if left_out:
         each_gap = ", ".join(f'{gap.sum():,} in "{name}"' for name, gap in gaps.items() if gap.any())
-        notes.append(f"Left out {counted(int(np.sum(~kept)), 'text')} with a missing value ({each_gap}).")
+        notes.append(f"Left out {counted(left_out, 'text')} with a missing value ({each_gap}).")
     if kept.sum() < 2 * FEWEST_TEXTS:
         raise InputError(
             f"Only {counted(int(kept.sum()), 'text')} can be used, and a comparison needs {2 * FEWEST_TEXTS}. "
             + " ".join(notes)
         )
-    sample = Sample(
-        subject,
-        controls,
-        weights.values if weights else np.ones(len(kept)),
-        clusters.values if clusters else None,
-        sparse.csc_array(results.coding[scored_rows(results)]),
-        int(np.sum(~kept)),
-        notes,
-    ).only(kept)
+    sample = Sample(subject, controls, design, results.membership, np.arange(len(kept)), left_out, notes).only(kept)
     _require_variation([sample.subject, *sample.controls])
-    if sample.clusters is not None:
-        notes += _about_clusters(question.cluster, int(sample.clusters.max()) + 1)
-    return sample
+    return replace(sample, notes=notes + _about_clusters(sample.design, is_named=bool(question.cluster)))
 
 
-def _weights(results: Results, column: Column) -> Variable:
-    variable = read_variable(results, column)
-    scale = variable.scale
-    if scale is None or scale.steps or min(scale.numbers.values()) < 0:
-        raise InputError(f'--weight needs numbers of 0 or more, but "{column.name}" has {commonest(column.counts, 3)}.')
-    values = column.spread(scale.numbers.get(answer) or np.nan for answer in column.answers)
-    zeros = (f'A weight of 0 in "{column.name}" counts as missing.',) if 0 in scale.numbers.values() else ()
-    return Variable(column.name, Kind.NUMBER, values, notes=variable.notes + zeros)
+def _require_usable(column: Column) -> None:
+    if not column.has_value.any():
+        raise InputError(f'No scored text has a value in "{column.name}". Choose another column.')
+    if column.kind == "ignore":
+        raise InputError(
+            f'"{column.name}" looks like an id or like bookkeeping, so it is not tested. To compare its values all the '
+            f'same, use --by "{column.name}" --groups, or give it a kind under [columns].'
+        )
 
 
-def _require_variation(variables: Sequence[Variable]) -> None:
-    for variable in variables:
-        if np.ptp(variable.values) == 0:
+def require_rating(column: Column) -> None:
+    if column.kind == "date":
+        raise InputError(f'"{column.name}" has dates. To see what is rising, use --by "{column.name}".')
+    if column.numbers is None and not column.is_yes_no and len(column.groups) > 1:
+        raise InputError(
+            f'"{column.name}" is not a number, a rating or a yes/no column: it has {commonest(column.counts)}. If '
+            'these have an order, list them from lowest to highest, as in --order "low,middle,high". To compare them '
+            "as groups, use --by."
+        )
+
+
+def _require_variation(columns: Sequence[Column]) -> None:
+    for column in columns:
+        if np.ptp(column.values) == 0:
             raise InputError(
-                f'"{variable.name}" is the same for every text that can be used, so there is nothing to compare. '
+                f'"{column.name}" is the same for every text that can be used, so there is nothing to compare. '
                 "Choose another column, or leave it out."
             )
 
 
-def _about_clusters(name: str, count: int) -> list[str]:
-    if count < 2 * FEWEST_CLUSTERS:
+def _about_clusters(design: Design, is_named: bool) -> list[str]:
+    if design.clusters is None or design.units >= _ENOUGH_CLUSTERS:
+        return []
+    if design.units < 2 * FEWEST_CLUSTERS:
+        fix = 'If rows that share it are independent all the same, set corpus.cluster = "".'
+        fix = "Use it with --control instead, or cluster by a finer column." if is_named else fix
         raise InputError(
-            f'"{name}" makes only {counted(count, "cluster")}, and clustered errors need at least '
-            f"{2 * FEWEST_CLUSTERS}. Use it with --control instead, or cluster by a finer column."
+            f'"{design.cluster}" makes only {counted(design.units, "cluster")}, and clustered errors need at least '
+            f"{2 * FEWEST_CLUSTERS}. {fix}"
         )
-    return [f"With only {count} clusters, the intervals may be too narrow."] if count < _ENOUGH_CLUSTERS else []
+    return [f"With only {design.units} clusters, the intervals may be too narrow."]

@@ -1,4 +1,4 @@
-"""Estimates in words, and in units that a reader can picture."""
+"""Estimates in words: in units that a reader can picture, with the question's wording and the values' labels."""
 
 import math
 from dataclasses import dataclass
@@ -6,14 +6,16 @@ from enum import Enum, auto
 
 import numpy as np
 
-from tuitopic.analysis.findings.effect import Effect
-from tuitopic.analysis.findings.variables import DAYS_IN_YEAR, Kind, Variable
+from tuitopic.analysis.findings.effect import Effect, Span
+from tuitopic.analysis.findings.prevalence import upper_half
+from tuitopic.analysis.findings.sample import Sample
 from tuitopic.common.wording import listed
-from tuitopic.core.cells import folded
+from tuitopic.core.conditions import conditions_text
 from tuitopic.core.records import Question
+from tuitopic.corpus.columns.column import Column
 
 CAUTION = "These are associations, not causes. The intervals do not allow for errors in the topics themselves."
-_PERIODS = {"decade": 10, "year": 1, "month": 1 / 12, "week": 7 / DAYS_IN_YEAR, "day": 1 / DAYS_IN_YEAR}
+_MORE_NUMEROUS = 1.25
 
 
 class Measure(Enum):
@@ -28,51 +30,78 @@ class Measure(Enum):
 @dataclass(frozen=True)
 class Wording:
     question: Question
+    sample: Sample
     measure: Measure
     factor: float = 1.0
     """From an estimate to the figure that is shown."""
-    unit: str = ""
-    """Of a rating, or the step of a slope or trend."""
-    yes: str = ""
-    """The answer whose odds are given, or the group that a plot of two groups is about."""
+    step: str = ""
+    """Of a slope."""
     is_additive: bool = False
     """An outcome's estimates are what each topic adds to a text's other topics."""
 
     @property
+    def column(self) -> Column:
+        return self.sample.subject
+
+    @property
     def title(self) -> str:
-        question = self.question
-        asked = {Measure.TREND: f"What is rising, by {question.by}", Measure.DIFFERENCE: f"Topics by {question.by}"}
-        asked[Measure.SLOPE] = asked[Measure.DIFFERENCE]
-        return asked.get(self.measure, f"What goes with {question.outcome}")
+        where = f", where {conditions_text(self.question.where)}" if self.question.where else ""
+        if self.question.outcome:
+            return f"What goes with {self.column.title}{where}"
+        return f"{'What is rising, ' if self.measure is Measure.TREND else 'Topics '}by {self.column.title}{where}"
 
     @property
     def adjustments(self) -> str:
-        question = self.question
-        parts = {
-            f"allowing for {listed(question.controls)}": question.controls,
-            f"weighted by {question.weight}": question.weight,
-            f"with errors clustered by {question.cluster}": question.cluster,
-        }
-        return ", ".join(part for part, is_used in parts.items() if is_used)
+        controls = listed([control.title for control in self.sample.controls])
+        return ", ".join(filter(None, [controls and f"allowing for {controls}", self.sample.design.text]))
 
-    @property
-    def axis(self) -> str:
-        """What a plot's figures are."""
-        question = self.question
+    def axis(self, group: str) -> str:
+        """What a plot's figures are. `group` is the one that it is about, if there is just one."""
         others = "given their other topics" if self.is_additive else "against the other texts"
         match self.measure:
             case Measure.DIFFERENCE:
-                group = f"where {question.by} is {self.yes}" if self.yes else "in the group"
-                return f"Share of texts {group} minus that among the others, in percentage points"
-            case Measure.SLOPE | Measure.TREND:
-                return f"Change in the share of texts {self.unit}, in percentage points"
+                among = self.among(group) if group else "in the group"
+                return f"Share of texts {among} minus that among the others, in percentage points"
+            case Measure.SLOPE:
+                return f"Change in the share of texts {self.step}, in percentage points"
+            case Measure.TREND:
+                return (
+                    "Change in share from the earliest texts to the latest, or at a peak or dip, in percentage points"
+                )
             case Measure.RATING:
-                return f"Difference in {question.outcome} for a topic's texts, {others}"
-        return f"Odds that {question.outcome} is {self.yes} for a topic's texts, as a ratio {others}"
+                return f"Difference in {self.column.title} for a topic's texts, {others}"
+        return f"Odds of {self._yes} for a topic's texts, as a ratio {others}"
+
+    def among(self, group: str) -> str:
+        column = self.column
+        if column.kind == "choices" and column.ticks is None:
+            return f"among those who ticked “{column.keys.wording or column.name}”"
+        if column.kind == "choices":
+            return f"among those who ticked “{group}” for {column.title}"
+        if column.is_question:
+            return f"among those who answered {self._answer(group)} to {column.title}"
+        return f"where {column.name} is {group if group[0].isdigit() else f'“{group}”'}"
+
+    def _answer(self, group: str) -> str:
+        return "yes" if self.column.groups in (["0", "1"], ["False", "True"]) else f"“{group}”"
+
+    @property
+    def _yes(self) -> str:
+        column = self.column
+        if column.kind == "choices":
+            return f"a tick for “{column.keys.wording or column.name}”"
+        if column.is_question:
+            return f"the answer {self._answer(column.groups[1])} to {column.title}"
+        return f"“{column.groups[1]}” in {column.name}"
+
+    def shown(self, effect: Effect) -> Effect:
+        """In the units that a reader sees."""
+        return effect.scaled(100 if effect.is_turn else self.factor)
 
     def figures(self, effect: Effect, signed: bool = True) -> tuple[str, str, str]:
         """The estimate and its interval. Without a sign, they are sizes, and the smaller end comes first."""
-        values = [self.factor * value for value in (effect.estimate, effect.low, effect.high)]
+        effect = self.shown(effect)
+        values = [effect.estimate, effect.low, effect.high]
         if self.measure is Measure.ODDS:
             ratios = [math.exp(min(value, 50)) for value in values]
             digits = 1 if ratios[1] >= 1.5 else 2 if ratios[1] >= 0.01 else 4
@@ -97,69 +126,99 @@ class Wording:
         return f"{value:.{1 if 0 < value < 0.0995 else 0}%}"
 
     def means(self, effect: Effect) -> str:
-        if self.measure in (Measure.TREND, Measure.SLOPE):
+        if effect.spans:
+            return " → ".join(self.mean(span.share) for span in effect.spans)
+        if self.measure is Measure.SLOPE:
             return f"{self.mean(effect.other_mean)} → {self.mean(effect.mean)}"
         return f"{self.mean(effect.mean)} against {self.mean(effect.other_mean)}"
 
     def sentence(self, effect: Effect) -> str:
         size, low, high = self.figures(effect, signed=False)
-        topic, interval, is_up, column = (
-            f"“{effect.name}”",
-            f"({low} to {high})",
-            effect.estimate > 0,
-            self.question.column,
-        )
-        given = [*(["their other topics"] if self.is_additive else []), *self.question.controls]
+        given = [*(["their other topics"] if self.is_additive else []), *(each.title for each in self.sample.controls)]
         allowing = f", allowing for {listed(given)}" if given else ""
-        allowing += ", weighted" if self.question.weight else ""
-        upper, lower = self.mean(effect.mean), self.mean(effect.other_mean)
-        common = f"{topic} is {size} points {'more' if is_up else 'less'} common {interval}"
+        where = f"Where {conditions_text(self.question.where)}, " if self.question.where else ""
+        topic, interval, is_up = f"“{effect.name}”", f"({low} to {high}){allowing}", effect.estimate > 0
+        texts = f"{where}{'t' if where else 'T'}exts about {topic}"
+        own, rest = self.mean(effect.mean), self.mean(effect.other_mean)
+        # Controls can turn a difference round, and the plain figures then seem to contradict the sentence.
+        is_turned = ((effect.mean or 0) > (effect.other_mean or 0)) != is_up
+        plainly = ", although the plain figures go the other way:" if is_turned else ":"
+        more = "more" if is_up else "less"
         match self.measure:
             case Measure.DIFFERENCE:
-                return f"{common} where {column} is {effect.group}{allowing}: {upper} of texts, against {lower}."
+                return (
+                    f"{where}{topic} is {more} common {self.among(effect.group)}{plainly} {own} of texts, against "
+                    f"{rest} of the rest. The gap is {size} points {interval}."
+                )
             case Measure.SLOPE:
-                return f"{common} {self.unit}{allowing}: {upper} of the upper half, against {lower} of the lower."
+                lower, upper = self._halves
+                return (
+                    f"{where}{topic} is {more} common where {self.column.title} is higher{plainly} {own} of texts at "
+                    f"{upper}, against {rest} at {lower}. That is {size} points {self.step} {interval}."
+                )
             case Measure.TREND:
-                return (
-                    f"{topic} is {'rising' if is_up else 'falling'} by {size} points {self.unit} {interval}{allowing}: "
-                    f"{lower} of the earlier half of the texts, and {upper} of the later."
-                )
+                return f"{where}{topic} {self._course(effect, f'{size} points {interval}')}"
             case Measure.RATING:
-                amount = f"{size} {self.unit}s" if self.unit else size
-                rated = "" if self.unit == "star" and "star" in column.lower() else f" in {column}"
-                return (
-                    f"Texts about {topic} are {amount} {'higher' if is_up else 'lower'}{rated} {interval}"
-                    f"{allowing}: a mean of {upper}, against {lower}."
-                )
-        return (
-            f"Texts about {topic} have {size} times the odds {interval} that {column} is {self.yes}{allowing}: "
-            f"{upper} of them, against {lower}."
+                rated = self._rated(size, is_up)
+                return f"{texts} are {rated} {interval}{plainly} a mean of {own}, against {rest}{self._ends}."
+        return f"{texts} have {size} times the odds of {self._yes} {interval}{plainly} {own} of them, against {rest}."
+
+    @property
+    def _halves(self) -> tuple[str, str]:
+        column = self.column
+        is_high = upper_half(column.values)
+        lower, upper = column.name_of(column.values[~is_high].max()), column.name_of(column.values[is_high].min())
+        return f"{lower} or below", f"{upper} or above"
+
+    def _course(self, effect: Effect, gap: str) -> str:
+        def share(span: Span) -> str:
+            return self.mean(span.share) + ("" if self.sample.design.weight else f" ({span.count:,} of {span.base:,})")
+
+        first, *_, last = effect.spans
+        if effect.is_turn:
+            turn, middle = "peaked" if effect.estimate > 0 else "dipped", effect.spans[1]
+            return (
+                f"{turn} in {middle.name} at {share(middle)} of texts, against {self.mean(first.share)} before and "
+                f"{self.mean(last.share)} after. The smaller gap is {gap}."
+            )
+        course = (
+            f"{'rose' if effect.estimate > 0 else 'fell'} by {gap}: from {share(first)} of texts in {first.name} "
+            f"to {share(last)} in {last.name}."
         )
+        before, now = first.count / first.periods, last.count / last.periods
+        if effect.estimate < 0 and now > _MORE_NUMEROUS * before:
+            rates = " to ".join(f"{rate:,.{int(rate < 10)}f}" for rate in (before, now))
+            course += f" Its texts still grew, from {rates} a {first.period}, but others grew faster."
+        return course
+
+    def _rated(self, size: str, is_up: bool) -> str:
+        column = self.column
+        way = ("worse", "better") if column.keys.best == "low" else ("higher", "lower")
+        rated = f" {'on' if column.is_question else 'in'} {column.title}"
+        rated = "" if column.unit == "star" and "star" in column.name.lower() else rated
+        return f"{size}{f' {column.unit}s' if column.unit else ''} {way[not is_up]}{rated}"
+
+    @property
+    def _ends(self) -> str:
+        """Where the means alone would not tell a reader what they stand for."""
+        column = self.column
+        if column.kind != "scale" or not column.ends:
+            return ""
+        low, high = column.ends
+        if column.keys.order:
+            return f", where {low:g} is {column.name_of(low)} and {high:g} is {column.name_of(high)}"
+        return f", where {low:g} is best" if column.keys.best == "low" else ""
 
 
-def wording_for(question: Question, subject: Variable, has_several_topics: bool) -> Wording:
-    unit = subject.scale.unit if subject.scale else ""
-    if not unit and folded(subject.name) in ("star", "stars", "star rating", "star_rating"):
-        unit = "star"
-    elif not unit and subject.scale and subject.scale.top:
-        unit = "point"
-    if question.outcome and subject.is_yes_no:
-        return Wording(question, Measure.ODDS, yes=subject.groups[1], is_additive=has_several_topics)
-    if question.outcome:
-        return Wording(question, Measure.RATING, unit=unit, is_additive=has_several_topics)
-    if subject.kind is Kind.GROUPS:
-        present = np.unique(subject.values).astype(int)
-        plotted = subject.groups[present[1 if subject.is_yes_no else 0]] if len(present) == 2 else ""
-        return Wording(question, Measure.DIFFERENCE, 100, yes=plotted)
-    span = float(np.ptp(np.quantile(subject.values, [0.05, 0.95])) or np.ptp(subject.values))
-    if subject.kind is Kind.DATE:
-        period = next((name for name, years in _PERIODS.items() if span >= 1.5 * years), "day")
-        return Wording(question, Measure.TREND, 100 * _PERIODS[period], f"a {period}")
-    step = 1 if unit else 10.0 ** math.floor(math.log10(span / 2))
-    step = max(step, 1) if (subject.values % 1 == 0).all() else step
-    return Wording(question, Measure.SLOPE, 100 * step, f"for each {unit or f'{step:,.10g}'} more in {subject.name}")
+def slope_wording(question: Question, sample: Sample) -> Wording:
+    column, values = sample.subject, sample.subject.values
+    span = float(np.ptp(np.quantile(values, [0.05, 0.95])) or np.ptp(values))
+    step = 1 if column.unit and span <= 10 else 10.0 ** math.floor(math.log10(span / 2))
+    step = max(step, 1) if (values % 1 == 0).all() else step
+    unit = {"point": "step up", "star": "star more"}.get(column.unit if step == 1 else "", f"{step:,.10g} more")
+    return Wording(question, sample, Measure.SLOPE, 100 * step, f"for each {unit}")
 
 
 def _digits(width: float) -> int:
     """Enough to tell the ends of an interval of this width apart."""
-    return 0 if width >= 30 else max(1, min(6, -math.floor(math.log10(max(width, 1e-9) / 2))))
+    return 0 if width >= 8 else max(1, min(6, -math.floor(math.log10(max(width, 1e-9) / 2))))

@@ -1,63 +1,69 @@
 """The questions that a corpus's columns suggest, for when the user has asked none."""
 
-import re
-from collections import Counter
-from collections.abc import Mapping
-from contextlib import suppress
-from itertools import islice
+import numpy as np
 
-from tuitopic.analysis.trends import trend_columns
-from tuitopic.api import InputError
-from tuitopic.core.cells import cell_text, folded
+from tuitopic.core.cells import folded
 from tuitopic.core.records import Question, Sentiment
-from tuitopic.corpus.text.scales import read_scale
+from tuitopic.corpus import column_names as names
+from tuitopic.corpus.columns.column import Column
 from tuitopic.topics.results import Results
 
-_RATING_NAME = re.compile(r"rating|stars?\b|score|satisf|nps\b|recommend|bewertung|sterne|[ée]toiles", re.IGNORECASE)
-_SAMPLED_ROWS = 1000
-_MOST_GROUPS, _MOST_GROUP_COLUMNS, _MOST_ON_A_SCALE = 12, 3, 101
+_MOST_GROUPS, _MOST_COLUMNS = 12, 3
 
 
-def _sampled_answers(results: Results) -> dict[str, Counter[str]]:
-    """From rows all over the file, which is often sorted."""
-    rows, names = results.fitted.rows, trend_columns(results)
-    sampled = [rows[row] for row in range(0, len(rows), 1 + len(rows) // _SAMPLED_ROWS)] if names else []
-    return {name: Counter(filter(None, (cell_text(row.get(name)) for row in sampled))) for name in names}
+def _varying(results: Results) -> list[Column]:
+    """With only the scored rows."""
+    usable = (column.only(results.is_scored) for column in results.columns.usable())
+    return [column for column in usable if column.has_value.any() and np.ptp(column.values[column.has_value])]
 
 
-def _is_rating(name: str, answers: Mapping[str, int]) -> bool:
-    with suppress(InputError):
-        if 2 < len(answers) <= _MOST_ON_A_SCALE and (scale := read_scale(name, answers)):
-            return bool(_RATING_NAME.search(name) or scale.unit == "star" or (scale.top and not scale.steps))
-    return False
-
-
-def _rating_column(sampled: Mapping[str, Mapping[str, int]]) -> str:
-    """The first whose name or answers show that it is a rating. Empty if none does."""
-    return next((name for name, answers in sampled.items() if _is_rating(name, answers)), "")
+def rating_column(results: Results) -> Column | None:
+    """The first scale whose good end is known, or else the first that is named as a rating."""
+    scales = [column for column in _varying(results) if column.kind == "scale"]
+    known = (column for column in scales if column.keys.best != "unknown")
+    named = (column for column in scales if names.is_named(names.RATING, column.name, column.keys.wording))
+    return next(known, None) or next(named, None)
 
 
 def tone_source(results: Results) -> Question | Sentiment | None:
-    """What the user last chose, or else a column that is plainly a rating."""
+    """What the user last chose, or else a rating whose good end is known."""
     asked = results.notes.asked
     if chosen := asked.rating or asked.sentiment:
         return chosen
-    rating = _rating_column(_sampled_answers(results))
-    same = (question for question in asked.questions if question.outcome == rating)
-    return next(same, Question(outcome=rating)) if rating else None
+    ordered = (
+        Question(outcome=each.outcome, order=each.order) for each in asked.questions if each.outcome and each.order
+    )
+    if (rating := rating_column(results)) is None:
+        return None
+    known = Question(outcome=rating.name) if rating.keys.best != "unknown" else None
+    return next((question for question in ordered if question.outcome == rating.name), known)
 
 
 def usual_questions(results: Results) -> list[Question]:
-    """What goes with the rating, what is rising, and whether the label or a few columns of groups matter."""
-    sampled, roles = _sampled_answers(results), results.record.corpus.roles
-    rating = _rating_column(sampled)
-    named = [roles[role] for role in ("date", "label") if role in roles and roles[role] != rating]
-    coding = results.record.settings.coding
-    taken = set(map(folded, [rating, *roles.values(), (coding and coding.known) or ""]))
-    groups = (
-        name
-        for name, answers in sampled.items()
-        if folded(name) not in taken and 1 < len(set(map(folded, answers))) <= _MOST_GROUPS
-    )
-    by = [Question(by=name) for name in (*named, *islice(groups, _MOST_GROUP_COLUMNS))]
-    return [Question(outcome=rating), *by] if rating else by
+    """What goes with the rating, what is rising, and whether the label or a few columns of groups matter.
+
+    A number or a scale is taken as groups, which is true of it even if its values are only codes. A column of groups
+    that the user has yet to check is left out.
+    """
+    columns, corpus, coding = results.columns, results.record.corpus, results.record.settings.coding
+    rating = rating_column(results)
+    taken = {folded(name) for name in (rating and rating.name, coding and coding.known, columns.cluster) if name}
+    first = columns.date, corpus.roles.get("label"), columns.question
+    candidates = [each for each in _varying(results) if folded(each.name) not in taken or each.name == columns.date]
+    candidates = [each for each in candidates if not (each.kind == "groups" and each.doubts)]
+    others = [
+        each
+        for each in candidates
+        if each.name not in first
+        and each.kind != "date"
+        and (each.ticks is not None or np.count_nonzero(list(each.counts.values())) <= _MOST_GROUPS)
+    ]
+    by = [
+        Question(by=each.name, groups=each.kind != "date" and not each.is_grouped and _has_few_values(each))
+        for each in (*(each for each in candidates if each.name in first), *others[:_MOST_COLUMNS])
+    ]
+    return [Question(outcome=rating.name), *by] if rating else by
+
+
+def _has_few_values(column: Column) -> bool:
+    return len(np.unique(column.values[column.has_value])) <= _MOST_GROUPS

@@ -1,36 +1,38 @@
 """Praise or complaint: how each topic's texts divide, by a rating or by a sentiment model's scores."""
 
-import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any
 
 import numpy as np
 
 from tuitopic.analysis.documents import read_document
-from tuitopic.analysis.findings.suggestions import tone_source
-from tuitopic.analysis.findings.variables import (
-    Variable,
-    checked,
-    read_columns,
-    read_variable,
-    require_rating,
-    scored_rows,
-)
+from tuitopic.analysis.estimates.shares import estimate_shares
+from tuitopic.analysis.findings.asking import checked
+from tuitopic.analysis.findings.sample import require_rating
+from tuitopic.analysis.findings.suggestions import rating_column, tone_source
 from tuitopic.analysis.quotes import Dropped, Quote, QuoteKind, TermWeights, excerpt
 from tuitopic.analysis.table_rows import rows_as_dicts
 from tuitopic.api import Array, InputError, Table
 from tuitopic.common.wording import counted
+from tuitopic.core.conditions import conditions_text
 from tuitopic.core.records import Question, Sentiment
+from tuitopic.core.wording_vectors import membership
+from tuitopic.corpus import column_names as names
+from tuitopic.corpus.columns.column import Column
+from tuitopic.corpus.columns.design import Design
+from tuitopic.corpus.columns.scales import known_scale
 from tuitopic.corpus.text.passages import word_count
 from tuitopic.topics.results import Results, Topic
+from tuitopic.topics.tree import topic_tree
 
 Passage = tuple[int, int, int]
 """A row, and where in its text the words are that earned a topic. 0 and 0 stand for the whole text."""
 
 _OUTER_SHARE = 0.35  # of a rating's scale, at each end
-_NET_PROMOTER = re.compile(r"nps|promoter|recommend", re.IGNORECASE)
+_MOST_STEPS = 100
 _SURE = 0.9
 _MOST_PASSAGES, _FEWEST_FOR_A_TOPIC = 3000, 30
 _QUOTES, _READ_FOR_QUOTES, _ENOUGH_WORDS = 2, 12, 6
@@ -46,16 +48,14 @@ class Side(IntEnum):
 class TopicTone:
     topic: Topic
     counts: list[int]
-    """By side."""
+    shares: list[float]
+    """Both are by side. The shares are weighted."""
     complaints: list[Quote]
     praise: list[Quote]
 
     @property
     def total(self) -> int:
         return sum(self.counts)
-
-    def share(self, side: Side) -> float:
-        return self.counts[side] / max(self.total, 1)
 
 
 @dataclass(frozen=True)
@@ -69,12 +69,14 @@ class Tone:
         rows = [
             [
                 *(each.topic.id, each.topic.name, each.total, *each.counts),
+                *(round(each.shares[side], 6) if each.total else None for side in (Side.COMPLAINT, Side.PRAISE)),
                 *(quotes[0].text if quotes else None for quotes in (each.complaints, each.praise)),
             ]
             for each in self.topics
         ]
+        counts = ["documents", "complaint", "mixed", "praise"]
         return Table(
-            ["topic", "name", "documents", "complaint", "mixed", "praise", "complaint_quote", "praise_quote"], rows
+            ["topic", "name", *counts, "complaint_share", "praise_share", "complaint_quote", "praise_quote"], rows
         )
 
     def summary(self) -> dict[str, Any]:
@@ -83,6 +85,8 @@ class Tone:
 
 def usual_tone(results: Results) -> Tone:
     if (source := tone_source(results)) is None:
+        if rating := rating_column(results):
+            raise InputError(_unknown_direction(rating))
         raise InputError(
             "No column looks like a rating. Name one with: tuitopic tone RUN --rating COLUMN. Or let a sentiment "
             "model read the texts on this machine, with --sentiment (a 270 MB download)."
@@ -94,58 +98,88 @@ def find_tone(results: Results, source: Question | Sentiment) -> Tone:
     return tone_from_rating(results, source) if isinstance(source, Question) else tone_from_sentiment(results, source)
 
 
+def _unknown_direction(rating: Column) -> str:
+    return (
+        f'Nothing shows which end of "{rating.name}" is the good one, so no tone is told from it. In the project '
+        f'file, set best = "high" or "low" for it under [columns], or list its answers from worst to best with --order.'
+    )
+
+
 def tone_from_rating(results: Results, question: Question) -> Tone:
-    """By the question's outcome. The lowest third or so of its scale is complaint, and the highest praise."""
-    question = checked(results, question, outcome_flag="--rating")
-    column = read_columns(results, [question.outcome])[question.outcome]
-    rating = read_variable(results, column, question.order)
-    require_rating(rating, column)
-    is_rated = ~np.isnan(rating.values)
+    """By the question's outcome. The worst third or so of its scale is complaint, and the best praise."""
+    columns = results.columns
+    question = checked(columns, question, outcome_flag="--rating")
+    name = question.outcome
+    rating = (columns.asked_as(name, question.order) if question.order else columns.as_rating(name)).checked()
+    require_rating(rating)
+    design, asked = columns.design(question.weight), results.is_scored & columns.meeting(question.where)
+    is_rated = asked & rating.has_value & (design.weights > 0)
     if len(np.unique(rating.values[is_rated])) < 2:
-        raise InputError(f'"{column.name}" needs at least two different ratings. Choose another column.')
-    lowest, highest = _ends(rating)
-    places = np.full(len(results.fitted.skips), np.nan)
-    places[scored_rows(results)] = (rating.values - lowest) / (highest - lowest)
-    is_net_promoter = highest == 10 and _NET_PROMOTER.search(
-        f"{column.name} {results.record.corpus.questions.get(column.name)}"
-    )
-    low, high = (
-        ((end - lowest) / (highest - lowest) for end in (6, 9)) if is_net_promoter else (_OUTER_SHARE, 1 - _OUTER_SHARE)
-    )
-    sides = np.select([places <= low, places >= high], [Side.COMPLAINT, Side.PRAISE], Side.MIXED)
+        raise InputError(f'"{name}" needs at least two different ratings. Choose another column.')
+    if rating.keys.best == "unknown" and not _runs_from_less_to_more(rating):
+        raise InputError(_unknown_direction(rating))
+    places, sides = _places_and_sides(rating, rating.values if rating.numbers is None else rating.numbers)
     topics = []
-    for topic in results.topics:
-        rows = results.rows_with(topic.id)
-        rows = rows[~np.isnan(places[rows])]
-        topics.append(_divided(results, topic, rows, sides[rows], np.abs(places[rows] - 0.5)))
-    complaint, praise = (_range(rating, sides[scored_rows(results)] == side) for side in (Side.COMPLAINT, Side.PRAISE))
-    notes = [*rating.notes, *([] if is_rated.all() else [f"{counted(int(np.sum(~is_rated)), 'text')} had no rating."])]
-    if results.topic_set.further_codes:
-        notes.append("A rating applies to the whole text, so it counts equally for each of that text's topics.")
-    return _ranked(
-        topics,
-        f"A text counts as a complaint where {column.name} is {complaint}, and as praise where it is {praise}.",
-        notes,
-    )
+    for topic in results.topics_and_headings:
+        rows = _rows_of(results, topic)
+        rows = rows[is_rated[rows]]
+        topics.append(_divided(results, topic, rows, sides[rows], np.abs(places[rows] - 0.5), design))
+    complaint, praise = (_stretch(rating, side) for side in (Side.COMPLAINT, Side.PRAISE))
+    unrated = int(np.sum(asked & ~is_rated))
+    method = [
+        f"A text counts as a complaint where {rating.title} is {complaint}, and as praise where it is {praise}.",
+        f"This is only where {conditions_text(question.where)}." if question.where else "",
+        f"The shares are weighted by {design.weight}." if design.weight else "",
+    ]
+    notes = [
+        *rating.notes,
+        f"{counted(unrated, 'text')} had no rating{' or no weight' if design.weight else ''}." if unrated else "",
+        "A high answer is taken to be the good one. If it is the bad one, list the answers from worst to best with "
+        '--order, or set best = "low" under [columns].'
+        if rating.keys.best == "unknown"
+        else "",
+        "A rating applies to the whole text, so it counts equally for each of that text's topics."
+        if results.topic_set.further_codes
+        else "",
+    ]
+    return _ranked(topics, " ".join(filter(None, method)), list(filter(None, notes)))
 
 
-def _ends(rating: Variable) -> tuple[float, float]:
-    """Of the scale, which may go further than anybody's answer."""
-    lowest, highest = float(np.nanmin(rating.values)), float(np.nanmax(rating.values))
-    if rating.is_yes_no or rating.scale is None or lowest < 0 or highest <= 1:
-        return lowest, highest
-    return min(lowest, 1), max(
-        highest, rating.scale.top or next((top for top in (5, 7, 10, 100) if top / 2 < highest <= top), 0)
-    )
+def _runs_from_less_to_more(rating: Column) -> bool:
+    """Bare numbers and words that we know do. Any other labels are only in the order of their codes."""
+    if rating.is_yes_no or known_scale(rating.groups):
+        return True
+    return not (rating.keys.order or rating.has_unknown_labels)
 
 
-def _range(rating: Variable, is_on_side: Array) -> str:
-    values = np.unique(rating.values[is_on_side])
-    if not len(values):
-        return "at an end of the scale that nobody chose"
-    steps = rating.groups or ("", *(rating.scale.steps if rating.scale else ()))
-    ends = (steps[int(value)] if len(steps) > 1 else f"{value:g}" for value in (values[0], values[-1]))
-    return " to ".join(dict.fromkeys(ends))
+def _places_and_sides(rating: Column, values: Array) -> tuple[Array, Array]:
+    """A place runs from 0 for the worst to 1 for the best on the whole scale, which may go beyond anybody's answer."""
+    lowest, highest = _ends(rating)
+    places = (highest - values if rating.keys.best == "low" else values - lowest) / (highest - lowest)
+    low, high = _OUTER_SHARE, 1 - _OUTER_SHARE
+    if (lowest, highest) == (0, 10) and names.is_named(names.NET_PROMOTER, rating.name, rating.keys.wording):
+        low, high = 0.6, 0.9
+    return places, np.select([places <= low, places >= high], [Side.COMPLAINT, Side.PRAISE], Side.MIXED)
+
+
+def _ends(rating: Column) -> tuple[float, float]:
+    return rating.ends if rating.ends and rating.numbers is not None else (0, 1)
+
+
+def _stretch(rating: Column, side: Side) -> str:
+    """The answers on one side, as "1 to 2"."""
+    lowest, highest = _ends(rating)
+    possible = np.linspace(lowest, highest, int(min(highest - lowest, _MOST_STEPS)) + 1)
+    if rating.numbers is not None:
+        possible = np.union1d(possible, rating.numbers[rating.has_value])
+    own = possible[_places_and_sides(rating, possible)[1] == side]
+    if rating.numbers is None:
+        return f"“{rating.groups[int(own[0])]}”"
+    return " to ".join(dict.fromkeys(map(rating.name_of, (own.min(), own.max()))))
+
+
+def _rows_of(results: Results, topic: Topic) -> Array:
+    return np.sort(results.membership[:, [topic.id]].indices)
 
 
 def _sampled_rows(results: Results) -> Iterator[tuple[Topic, Array]]:
@@ -180,28 +214,48 @@ def sentiment_sides(chances: Array) -> Array:
 
 
 def tone_from_sentiment(results: Results, sentiment: Sentiment) -> Tone:
-    scores, topics = sentiment.by_passage, []
+    scores, design, topics = sentiment.by_passage, results.columns.design(), []
+    chances: dict[int, dict[int, float]] = {}
     for topic, rows in _sampled_rows(results):
-        passages = [_passage(results, row, topic.id) for row in rows.tolist()]
+        passages = [_passage(results, row, topic.id) for row in rows[design.weights[rows] > 0].tolist()]
         if not all(passage in scores for passage in passages):
             raise InputError("The topics were edited after their tone was scored. Run: tuitopic tone RUN --sentiment")
-        chances = np.array([scores[passage] for passage in passages])
-        topics.append(_divided(results, topic, rows, sentiment_sides(chances), np.abs(chances - 0.5).round(2)))
+        chances[topic.id] = {passage[0]: scores[passage] for passage in passages}
+    for node in topic_tree(results.topic_set):
+        # Under a heading, a text has the mean of its mentions, and stands for as many as its topic's sample makes it.
+        mentions, weights = defaultdict(list), design.weights.copy()
+        for leaf in node.leaves:
+            for row, chance in chances[leaf.id].items():
+                mentions[row].append(chance)
+                weights[row] = design.weights[row] * leaf.size / len(chances[leaf.id])
+        rows, own = np.array(list(mentions), np.int64), np.array([np.mean(each) for each in mentions.values()])
+        strengths, topic = np.abs(own - 0.5).round(2), results.topic(node.topic.id)
+        topics.append(_divided(results, topic, rows, sentiment_sides(own), strengths, replace(design, weights=weights)))
     method = (
         f"Tone was scored by the model {sentiment.model}, and counts as mixed where it was less than {_SURE:.0%} sure."
     )
     notes = ["A sentiment model often takes a neutral text for praise or complaint. Read the quotes."]
-    if (counted_texts := sum(each.total for each in topics)) < sum(each.topic.size for each in topics):
+    notes += [f"The shares are weighted by {design.weight}."] if design.weight else []
+    if (counted_texts := sum(map(len, chances.values()))) < sum(topic.size for topic in results.topics):
         notes.append(f"The shares are from a random sample of each topic's texts, {counted_texts:,} in all.")
     return _ranked(topics, method, notes)
 
 
 def _ranked(topics: list[TopicTone], method: str, notes: list[str]) -> Tone:
-    return Tone(sorted(topics, key=lambda each: each.share(Side.PRAISE) - each.share(Side.COMPLAINT)), method, notes)
+    return Tone(sorted(topics, key=lambda each: each.shares[Side.PRAISE] - each.shares[Side.COMPLAINT]), method, notes)
 
 
-def _divided(results: Results, topic: Topic, rows: Array, sides: Array, strengths: Array) -> TopicTone:
-    terms, dropped = TermWeights(results, results.topic_set.topics[topic.id]), Dropped(results)
+def _divided(results: Results, topic: Topic, rows: Array, sides: Array, strengths: Array, design: Design) -> TopicTone:
+    record, counts = (
+        results.topic_set.topics[topic.id],
+        np.bincount(sides.astype(np.int64), minlength=len(Side)).tolist(),
+    )
+    if not len(rows):
+        return TopicTone(topic, counts, [0.0] * len(Side), [], [])
+    shares = estimate_shares(membership(sides, len(Side)).T, design.only(rows)).share[0].tolist()
+    if record.is_heading:  # its topics have the quotes
+        return TopicTone(topic, counts, shares, [], [])
+    terms, dropped = TermWeights(results, record), Dropped(results)
 
     def quotes(side: Side) -> list[Quote]:
         """The clearest in tone among those that are typical of the topic."""
@@ -216,5 +270,4 @@ def _divided(results: Results, topic: Topic, rows: Array, sides: Array, strength
         fullest = sorted(texts, key=lambda text: (word_count(text) < _ENOUGH_WORDS, not terms.mass(text)))
         return [Quote(texts[text], QuoteKind.TYPICAL, text) for text in fullest[:_QUOTES]]
 
-    counts = np.bincount(sides.astype(np.int64), minlength=len(Side)).tolist()
-    return TopicTone(topic, counts, quotes(Side.COMPLAINT), quotes(Side.PRAISE))
+    return TopicTone(topic, counts, shares, quotes(Side.COMPLAINT), quotes(Side.PRAISE))

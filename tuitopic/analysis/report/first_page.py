@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
+from tuitopic.analysis.estimates.sizes import NO_TOPIC, Sizes
 from tuitopic.analysis.findings.questions import Findings
 from tuitopic.analysis.findings.sentences import CAUTION
 from tuitopic.analysis.quotes import ShortQuotes
 from tuitopic.analysis.summaries import SHARES_OVERLAP, question_wordings
-from tuitopic.common.wording import counted, listed, share_text
+from tuitopic.common.wording import counted, listed, percent_text
 from tuitopic.topics.results import Results
 
 _WORDS = 540  # which leaves room under 600 for the title, the headings and the names of the folded sections
@@ -19,7 +20,7 @@ _MOST_THEMES, _LONGEST_NAME, _LONGEST_QUESTION = 30, 12, 30
 class Theme:
     id: int
     name: str
-    size: int
+    size: float
     share: str
     quote: str
 
@@ -37,36 +38,37 @@ def _words(*texts: str) -> int:
     return sum(len(text.split()) for text in texts)
 
 
-def first_page(results: Results, findings: Findings, with_quotes: bool) -> FirstPage:
-    analysed = _analysed(results)
+def first_page(results: Results, sizes: Sizes, findings: Findings, with_quotes: bool) -> FirstPage:
+    analysed = _analysed(results, sizes)
     sentences = [answer.wording.sentence(effect) for answer, effect in findings.strongest(_MOST_FINDINGS)]
     while len(sentences) > 1 and _words(*sentences) > _WORDS_FOR_FINDINGS:
         sentences = [answer.wording.sentence(effect) for answer, effect in findings.strongest(len(sentences) - 1)]
     about = f"Brackets hold 95% intervals. {CAUTION}" if sentences else _no_findings(findings)
-    themes, others = _themes(results, _WORDS - _words(analysed, about, *sentences), with_quotes)
+    themes, others = _themes(results, sizes, _WORDS - _words(analysed, about, *sentences), with_quotes)
     return FirstPage(analysed, sentences, about, themes, others)
 
 
-def _analysed(results: Results) -> str:
+def _analysed(results: Results, sizes: Sizes) -> str:
     corpus, topics = results.record.corpus, results.topic_set
     first, last = corpus.summary.dates or ("", "")
     # A column of years is read as each year's first day.
     length = 4 if first.endswith("-01-01") and last.endswith("-01-01") else None
     dates = f", dated {' to '.join(dict.fromkeys([first[:length], last[:length]]))}" if first else ""
-    hidden = [topic.size for topic in topics.topics if topic.hidden]
+    hidden = [sizes.shares[topic.id] for topic in topics.topics if topic.hidden]
     unscored = corpus.rows - topics.documents
     left_out = f", and left out {counted(unscored, 'row')} for the reasons under Methods" if unscored else ""
-    outliers = f", and {share_text(topics.outliers, topics.documents)} are in none" if topics.outliers else ""
+    outliers = f", and {sizes.text(NO_TOPIC)} are in none" if topics.outliers else ""
     asked = listed([f"“{' '.join(wording.split()[:_LONGEST_QUESTION])}”" for wording in question_wordings(corpus)[:3]])
     texts = f"{counted(topics.documents, 'answer')} to {asked}" if asked else counted(topics.documents, "text")
     sentences = [
         f"We analysed {texts}{dates}{left_out}.",
         f"They fall into {counted(len(topics.shown), 'theme')}{outliers}.",
         *(
-            [f"We set aside {counted(len(hidden), 'further theme')}, with {share_text(sum(hidden), topics.documents)}."]
+            [f"We set aside {counted(len(hidden), 'further theme')}, with {percent_text(sum(hidden))}."]
             if hidden
             else []
         ),
+        *([f"All shares are weighted by {weight}."] if (weight := results.columns.weight) else []),
         *([SHARES_OVERLAP] if topics.further_codes else []),
     ]
     if (validation := results.notes.validation) and validation.with_model:
@@ -76,16 +78,16 @@ def _analysed(results: Results) -> str:
 
 
 def _no_findings(findings: Findings) -> str:
-    if columns := listed([answer.question.column for answer in findings.answers]):
+    if columns := listed([answer.wording.column.title for answer in findings.answers]):
         has_untested = any(effect.untested for answer in findings.answers for effect in answer.effects)
         caveat = " Some themes or groups had too few texts to be tested." if has_untested else ""
         return f"There are none: no theme goes with {columns} more than chance would explain.{caveat}"
     return "There are none, as the themes were not compared with any group, date or rating."
 
 
-def _themes(results: Results, words: int, with_quotes: bool) -> tuple[list[Theme], str]:
+def _themes(results: Results, sizes: Sizes, words: int, with_quotes: bool) -> tuple[list[Theme], str]:
     """As many of the largest as the words allow, with the longest quotes that do not crowd one out."""
-    topics, total = sorted(results.topics, key=lambda topic: -topic.size), results.topic_set.documents
+    topics = sorted(results.topics, key=lambda topic: -sizes.shares[topic.id])
     quotes = [ShortQuotes(results, topic.id) if with_quotes else None for topic in topics[:_MOST_THEMES]]
 
     def themes_within(most_words: int) -> list[Theme]:
@@ -93,7 +95,7 @@ def _themes(results: Results, words: int, with_quotes: bool) -> tuple[list[Theme
         for topic, own in zip(topics, quotes, strict=False):
             name, quote = " ".join(topic.name.split()[:_LONGEST_NAME]), own.best(most_words) if own else ""
             if (left := left - _words(name, quote) - 1) >= 0:
-                themes.append(Theme(topic.id, name, topic.size, share_text(topic.size, total), quote))
+                themes.append(Theme(topic.id, name, sizes.shares[topic.id], sizes.text(topic.id), quote))
         return themes
 
     themes = max(map(themes_within, _QUOTE_WORDS), key=len)
@@ -101,5 +103,5 @@ def _themes(results: Results, words: int, with_quotes: bool) -> tuple[list[Theme
         return themes, ""
     return (
         themes,
-        f"Below: {counted(len(others), 'smaller theme')}, with up to {share_text(others[0].size, total)} each.",
+        f"Below: {counted(len(others), 'smaller theme')}, with up to {sizes.text(others[0].id)} each.",
     )

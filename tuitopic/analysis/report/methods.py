@@ -9,8 +9,9 @@ from tuitopic.analysis.coding.agreement import estimate_text
 from tuitopic.analysis.findings.questions import Findings
 from tuitopic.analysis.findings.tone import Tone
 from tuitopic.analysis.report.statistics import statistical_methods
-from tuitopic.analysis.summaries import question_wordings
+from tuitopic.analysis.summaries import question_wordings, short_reason
 from tuitopic.common.wording import counted, listed
+from tuitopic.core.conditions import conditions_text
 from tuitopic.core.records import NON_ANSWER, Agreement
 from tuitopic.corpus.text.language import shares_text
 from tuitopic.settings.options import as_toml
@@ -20,7 +21,6 @@ from tuitopic.topics.edits.learn import Learn
 from tuitopic.topics.edits.quote import Quote
 from tuitopic.topics.results import Results
 
-_TESTS = {"": "was", "not": "was not", "min": "was at least", "max": "was at most"}
 _STOP_LISTS = {"function_words": "function words", "nltk": "NLTK's stop words"}
 
 
@@ -29,15 +29,6 @@ def _options(table: Mapping[str, Any], *omitted: str) -> str:
         key: value for key, value in table.items() if value not in (None, "") and key not in ("name", "id", *omitted)
     }
     return f" ({', '.join(f'{key} = {as_toml(value)}' for key, value in given.items())})" if given else ""
-
-
-def _conditions(where: Mapping[str, Any]) -> str:
-    clauses = []
-    for column, condition in where.items():
-        for test, value in (condition if isinstance(condition, Mapping) else {"": condition}).items():
-            values = " or ".join(map(as_toml, value if isinstance(value, list) else [value]))
-            clauses.append(f"{column} {_TESTS[test]} {values}")
-    return listed(clauses)
 
 
 def _count_chosen(setting: int | str | None) -> str:
@@ -81,7 +72,7 @@ class Methods:
             "no term in the vocabulary": summary.documents - self._results.topic_set.documents - non_answers,
             'with a non-answer such as "n/a"': non_answers,
         }
-        reasons = [f"{count:,} {reason}" for reason, count in left_out.items() if count]
+        reasons = [f"{count:,} {short_reason(reason)}" for reason, count in left_out.items() if count]
         held_out = 0 if self._results.fitted.held_out is None else int(self._results.fitted.held_out.sum())
         return [
             f"We analysed {self._results.topic_set.documents:,} of {counted(corpus.rows, 'document')}"
@@ -91,7 +82,7 @@ class Methods:
             f"Each answer to {counted(len(corpus.stacked), 'question')} was a document." if corpus.stacked else "",
             f"Their languages were {shares_text(summary.languages)}." if summary.languages else "",
             self._cleaning(),
-            f"We kept the rows whose {_conditions(table['where'])}." if table["where"] else "",
+            f"We kept the rows where {conditions_text(table['where'])}." if table["where"] else "",
             (
                 f"Documents were split into {summary.passages:,} passages of up to {table['passage_words']} words, and "
                 "scored by the mean of their passages, weighted by length."

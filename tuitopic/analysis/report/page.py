@@ -1,12 +1,15 @@
 """Gathers what the report shows. The template escapes all of it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from importlib.resources import files
 from typing import Any
 
 import jinja2
 
+from tuitopic.analysis.column_summaries import all_doubts
 from tuitopic.analysis.document_map import lay_out
+from tuitopic.analysis.estimates.sizes import sizes_of
 from tuitopic.analysis.findings.questions import answer_all
 from tuitopic.analysis.findings.suggestions import tone_source
 from tuitopic.analysis.findings.tone import Tone, usual_tone
@@ -18,7 +21,7 @@ from tuitopic.analysis.summaries import REMOVED, SHARES_OVERLAP, model_title, su
 from tuitopic.analysis.trends import Trend, default_column, find_trend
 from tuitopic.api import InputError
 from tuitopic.common.printable import printable
-from tuitopic.common.wording import metric_text, share_text, shortened
+from tuitopic.common.wording import metric_text, shortened
 from tuitopic.core.cells import cleaned_text
 from tuitopic.core.records import TOP_TERMS, Pole, TopicRecord
 from tuitopic.topics.negative_terms import NegativeSide, negative_line, negative_side
@@ -32,18 +35,24 @@ _FEWEST_ANONYMOUS = 10  # the share in a smaller group could tell what one perso
 
 class Report:
     def __init__(
-        self, results: Results, trend: Trend | None = None, with_quotes: bool = True, map_texts: bool = False
+        self, results: Results, trends: Sequence[Trend] = (), with_quotes: bool = True, map_texts: bool = False
     ) -> None:
-        """Without `trend`, it plots the topics by the date or else by the label.
+        """Without `trends`, it plots the topics by the date or else by the label.
 
         Without `map_texts`, the map has only the quotes that the page shows anyway.
         """
         self._results, self._with_quotes = results, with_quotes
+        results.columns.design()  # a weight that cannot be used is refused, and not left out
         self._map_texts, self._dropped = map_texts and with_quotes, Dropped(results)
-        self._trend = trend or (find_trend(results) if default_column(results) else None)
         self.findings = answer_all(results)
         self.omissions = [f"Not tested: {reason}" for _, reason in self.findings.refusals]
+        self.omissions += all_doubts(results.columns)
+        self._trends, self._sizes = list(trends), sizes_of(results)
         self.tone: Tone | None = None
+        try:
+            self._trends = self._trends or ([find_trend(results)] if default_column(results) else [])
+        except InputError as error:
+            self.omissions.append(f"Trends are left out. {error}")
         try:
             self.tone = self._without_dropped(usual_tone(results)) if tone_source(results) else None
         except InputError as error:
@@ -69,14 +78,14 @@ class Report:
             lstrip_blocks=True,
             undefined=jinja2.StrictUndefined,
         )
-        environment.globals |= {"trend": self._trend, "with_quotes": self._with_quotes, "results": results}
+        environment.globals |= {"with_quotes": self._with_quotes, "results": results}
         environment.globals |= {"may_show": self._may_show, "map_texts": self._map_texts}
         topics = self._topics()
         page = environment.get_template("page.html").render(
             run_id=run_id,
             title=title,
             model=model_title(results.record.settings),
-            first=first_page(results, self.findings, self._with_quotes),
+            first=first_page(results, self._sizes, self.findings, self._with_quotes),
             findings=self.findings,
             tone=self.tone,
             map=self._map(topics),
@@ -86,10 +95,9 @@ class Report:
                 if heading != REMOVED or self._may_show(line)
             },
             topics=topics,
-            tree=[
-                (node, results.topic(node.topic.id), share_text(node.size, results.topic_set.documents))
-                for node in topic_tree(results.topic_set)
-            ],
+            tree=[(node, results.topic(node.topic.id)) for node in topic_tree(results.topic_set)],
+            sizes=self._sizes,
+            trends=[(trend, self._plots(trend)) for trend in self._trends],
             shares_overlap=SHARES_OVERLAP,
             compass=_compass(results),
             methods=Methods(results, self.findings, self.tone),
@@ -112,24 +120,29 @@ class Report:
         return list(dict.fromkeys(answered)) if self._with_quotes else []
 
     def _topics(self) -> list[dict[str, Any]]:
-        results, trend = self._results, self._trend
-        over_time = [each for each in self.findings.answers if trend and trend.period and each.question.by == trend.by]
-        changes = over_time[0].changes() if over_time else {}
+        results = self._results
         return [
             {
                 "topic": topic,
-                "share": share_text(topic.size, results.topic_set.documents),
                 "poles": _poles(results, record, self._dropped),
                 "quotes": topic_quotes(results, topic.id) if self._with_quotes else [],
                 "tightness": tightness_line(record),
                 "negative_line": negative_line(record, results.topic_set),
-                "points": _trend_points(trend, topic.id, 1 if self._with_quotes else _FEWEST_ANONYMOUS)
-                if trend
-                else None,
-                "change": changes.get(topic.id, ""),
-                "rank": list(changes).index(topic.id) if topic.id in changes else len(changes),
             }
             for topic, record in zip(results.topics, results.topic_set.shown, strict=True)
+        ]
+
+    def _plots(self, trend: Trend) -> list[dict[str, Any]]:
+        """Over time, from the topic that rises most."""
+        over_time = (each for each in self.findings.answers if trend.period and each.question.by == trend.by)
+        changes = next((each.changes() for each in over_time if each.question.where == trend.where), {})
+        ranks, fewest = (
+            {topic: rank for rank, topic in enumerate(changes)},
+            1 if self._with_quotes else _FEWEST_ANONYMOUS,
+        )
+        return [
+            {"topic": topic, "points": _trend_points(trend, topic.id, fewest), "change": changes.get(topic.id, "")}
+            for topic in sorted(self._results.topics_and_headings, key=lambda topic: ranks.get(topic.id, len(ranks)))
         ]
 
 
@@ -152,16 +165,17 @@ def _pole(results: Results, pole: Pole, dropped: Dropped) -> dict[str, Any]:
 
 
 def _trend_points(trend: Trend, topic: int, fewest_documents: int) -> list[dict[str, Any]]:
-    (low, high), shares = trend.intervals, trend.shares[:, topic]
-    shown = [n for n in trend.ranked(topic) if trend.documents[n] >= fewest_documents]
+    shares = trend.shares
+    shown = [n for n in trend.ranked(topic) if shares.bases[n] >= fewest_documents]
     return [
         {
             "place": trend.places[n] if trend.period else n,
             "group": trend.groups[n],
-            "documents": int(trend.documents[n]),
-            "share": shares[n],
-            "low": low[n, topic],
-            "high": high[n, topic],
+            "documents": int(shares.bases[n]),
+            "in_topic": int(shares.counts[n, topic]),
+            "share": shares.share[n, topic],
+            "low": shares.low[n, topic],
+            "high": shares.high[n, topic],
         }
         for n in shown[: _RANKED_GROUPS if trend.has_many_groups else None]
     ]

@@ -7,6 +7,7 @@ from tuitopic.analysis.findings.questions import Findings
 from tuitopic.analysis.findings.sample import FEWEST_TEXTS
 from tuitopic.analysis.findings.sentences import Measure
 from tuitopic.common.wording import counted, listed
+from tuitopic.core.conditions import conditions_text
 from tuitopic.fitting.versions import package_versions
 
 _STATSMODELS = (
@@ -26,10 +27,14 @@ def statistical_methods(findings: Findings, cite: Callable[[str], str]) -> list[
     if not (answers := findings.answers):
         return [not_tested]
     measures = {answer.wording.measure for answer in answers}
+    samples = [answer.wording.sample for answer in answers]
     regressions = {
         "Whether a text had a topic was regressed on the column by least squares.": measures
         - {Measure.RATING, Measure.ODDS},
         f"Each group of {FEWEST_TEXTS} or more texts was set against all others.": Measure.DIFFERENCE in measures,
+        "Time was cut into up to nine spans with about equally many texts. We compared the last third with the first, "
+        "and each inner span with those on either side. A change had to hold also among texts of one "
+        "length.": Measure.TREND in measures,
         "A rating was regressed on the topics by least squares.": Measure.RATING in measures,
         "A yes/no outcome was regressed on the topics by logistic regression.": Measure.ODDS in measures,
     }
@@ -40,10 +45,12 @@ def statistical_methods(findings: Findings, cite: Callable[[str], str]) -> list[
         f"We also tried {counted(findings.unreported, 'other specification')}, which we do not report."
         if findings.unreported
         else "",
-        *dict.fromkeys(note for answer in answers for note in answer.readings),
+        *dict.fromkeys(
+            note for sample in samples for column in (sample.subject, *sample.controls) for note in column.notes
+        ),
         *(sentence for sentence, applies in regressions.items() if applies),
         f"We used statsmodels {version}{cite(_STATSMODELS)}, with robust (HC1) standard errors"
-        + (" where they were not clustered." if any(answer.question.cluster for answer in answers) else "."),
+        + (" where they were not clustered." if any(sample.design.cluster for sample in samples) else "."),
         "Each test took the larger of that error and the ordinary one, as did the interval for a sparse topic.",
         f"A finding has a false discovery rate{cite(_FALSE_DISCOVERY)} of under 0.05 among its question's tests"
         + (", and on the first page among those of all questions." if len(answers) > 1 else "."),
@@ -53,14 +60,12 @@ def statistical_methods(findings: Findings, cite: Callable[[str], str]) -> list[
 
 def _asked(answer: Answer) -> str:
     question, wording = answer.question, answer.wording
-    what = (
-        f"how {question.outcome} goes with each topic"
-        if question.outcome
-        else f"how the topics differ by {question.by}"
-    )
-    if wording.measure is Measure.TREND:
-        what = f"how the topics change over time, as a straight line in {question.by}"
-    what += ", as a straight line" if wording.measure is Measure.SLOPE else ""
+    column = wording.column.title
+    what = {
+        Measure.DIFFERENCE: f"how the topics differ by {column}",
+        Measure.SLOPE: f"how the topics differ by {column}, as a straight line",
+        Measure.TREND: f"how the topics change over time, by {column}",
+    }.get(wording.measure, f"how {column} goes with each topic")
+    parts = [what, f"where {conditions_text(question.where)}" if question.where else "", wording.adjustments]
     missing = f"; {answer.left_out:,} more had a missing value" if answer.left_out else ""
-    adjustments = f", {wording.adjustments}" if wording.adjustments else ""
-    return f"We asked {what}{adjustments} ({counted(answer.documents, 'text')}{missing})."
+    return f"We asked {', '.join(filter(None, parts))} ({counted(answer.documents, 'text')}{missing})."

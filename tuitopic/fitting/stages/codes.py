@@ -20,7 +20,7 @@ from tuitopic.common.wording import counted, rows_have
 from tuitopic.core.cells import is_number
 from tuitopic.core.records import Code, FitRecord, TopicSet
 from tuitopic.core.wording_vectors import unit
-from tuitopic.corpus.columns import find_column
+from tuitopic.corpus.roles import find_column
 from tuitopic.fitting.encoder import CachedEncoder
 from tuitopic.fitting.inputs import Inputs
 from tuitopic.fitting.stage import Batch, Stage

@@ -20,7 +20,7 @@ class Asking(Edit):
 
 
 class Ask(Asking):
-    """It takes the place of an earlier question about the same column."""
+    """It takes the place of an earlier question about the same column and rows."""
 
     kind = "ask"
     question: Question
@@ -30,7 +30,8 @@ class Ask(Asking):
 
     def change_notes(self, notes: Notes) -> None:
         asked = notes.asked
-        others = [earlier for earlier in asked.questions if earlier.column != self.question.column]
+        about = self.question.column, self.question.where
+        others = [earlier for earlier in asked.questions if (earlier.column, earlier.where) != about]
         kept = [self.question, *others][:_MOST_QUESTIONS]
         asked.replaced += sum(earlier not in kept for earlier in asked.questions)
         asked.questions = kept

@@ -28,8 +28,6 @@ class ExportDialog(FileDialog):
         """`shown` is the table to offer first, if the run has one of that name."""
         first, *others = known = [*table_names(run.results), TONE]
         names = list(dict.fromkeys([*([shown] if shown in known else []), first, REPORT, _CONFIDENTIAL, *others]))
-        if in_view.trend and "trends" not in names:
-            names.insert(0 if shown == "trends" else len(names), "trends")
         self._run, self._in_view = run, in_view
         self._suggested = self._name_for(names[0])
         endings = " ".join(Registry().suffixes(ExporterPlugin))

@@ -9,6 +9,7 @@ from rich.text import Text
 from textual.containers import Container
 from textual.message import Message
 
+from tuitopic.api import InputError
 from tuitopic.operations.live import LiveRun
 from tuitopic.tui.background import in_background
 from tuitopic.tui.feedback import reporting, tell
@@ -71,6 +72,21 @@ class Tab(Container):
         """The run in view, once its scores are on disk."""
         live = self.session.current
         return live if live and live.run.has_results else None
+
+    @property
+    def run_in_view(self) -> tuple[object, ...]:
+        """Sources for `outdated`: the stored run with its names and its project's columns, or why there is none."""
+        live = self.stored
+        return (live, live.notes, live.run.project_stamp) if live else (self.session.running,)
+
+    def column_names(self) -> list[str]:
+        """Those to compare the topics by. If the project describes them wrongly, using one will say so."""
+        if (live := self.stored) is None:
+            return []
+        try:
+            return [column.name for column in live.run.results.columns.usable()]
+        except InputError:
+            return [name for name in live.corpus.columns if name not in live.corpus.text_columns]
 
     @property
     def topic_to_edit(self) -> int:

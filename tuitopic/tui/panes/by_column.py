@@ -1,6 +1,5 @@
 """What the trends and the heat map share: a column and a period to choose, and the counts by them."""
 
-from functools import partial
 from typing import Any
 
 from rich.text import Text
@@ -9,7 +8,8 @@ from textual.binding import Binding
 from textual.containers import HorizontalGroup
 from textual.widgets import Label, Select
 
-from tuitopic.analysis.trends import PERIODS, Trend, find_trend, trend_columns
+from tuitopic.analysis.periods import PERIODS
+from tuitopic.analysis.trends import Trend, find_trend
 from tuitopic.common.printable import printable
 from tuitopic.operations.live import LiveRun
 from tuitopic.tui.cycling import next_choice
@@ -33,10 +33,8 @@ class ByColumnTab(Tab):
         self._columns = _NO_COLUMN
         self._by = choice_field([(name, name) for name in self._columns], self._columns[0], "by")
         self._period = choice_field([(name, name) for name in (_AUTO, *PERIODS)], _AUTO, "period")
+        self._period.display = False
         self.toolbar = HorizontalGroup(Label("By"), self._by, self._period, classes="toolbar")
-
-    def columns(self, live: LiveRun) -> list[str]:
-        return trend_columns(live.run.results)
 
     def draw(self) -> None:
         """Show the trend, or else the message."""
@@ -45,21 +43,21 @@ class ByColumnTab(Tab):
         return action != "next_period" or self._period.display
 
     def for_export(self) -> dict[str, Any]:
-        return {"trend": self.trend} if self.display else {}
+        return {"trends": [self.trend]} if self.display and self.trend else {}
 
     @on(Select.Changed)
     def sync(self) -> None:
         live = self.stored
-        columns = (live and self.columns(live)) or _NO_COLUMN
+        columns = self.column_names() or _NO_COLUMN
         if columns != self._columns:
             self._columns = columns
             self._by.set_options(choices((name, name) for name in columns))
-        if self.outdated("trend", live, live is None and self.session.running, self._by.value, self._period.value):
-            self._period.display = bool(live and live.corpus.roles.get("date") == self._by.value)
-            self.refresh_bindings()
+        if self.outdated(
+            "trend", live, live.run.project_stamp if live else self.session.running, self._by.value, self._period.value
+        ):
             self.trend, self.message = None, Text("Counting…", FAINT) if live else self.waiting_message()
             if live and columns is _NO_COLUMN:
-                self.message = Text("The corpus has only a text column, so there is nothing to count by.", FAINT)
+                self.message = Text("The corpus has no column to count by.", FAINT)
             elif live:
                 self._count(live)
         if self.outdated("drawing", id(self.trend), self.message, live and live.notes, self.selection.topic):
@@ -67,12 +65,16 @@ class ByColumnTab(Tab):
 
     def _count(self, live: LiveRun) -> None:
         """In the background, since a column of a large run takes seconds to read."""
-        period = str(self._period.value) if self._period.display and self._period.value != _AUTO else None
-        count = partial(find_trend, live.run.results, str(self._by.value), period)
+        results, by, period = live.run.results, str(self._by.value), str(self._period.value)
+
+        def count() -> Trend:
+            return find_trend(results, by, period if period != _AUTO and results.columns[by].kind == "date" else None)
+
         self.work_out("trend", count, self._show_trend, self._show_problem)
 
     def _show_trend(self, trend: Trend) -> None:
-        self.trend, self.message = trend, Text()
+        self.trend, self.message, self._period.display = trend, Text(), bool(trend.period)
+        self.refresh_bindings()
         self.sync()
 
     def _show_problem(self, problem: str) -> None:

@@ -100,7 +100,11 @@ class DetailPane(Vertical):
 
     def _show_heading(self, live: LiveRun, node: Node) -> None:
         self._rows, self._note.display = [], True
-        set_titles(self, f"{node.topic.id} · {live.topic(node.topic.id).name}", counted(node.size, "document"))
+        set_titles(
+            self,
+            f"{node.topic.id} · {live.topic(node.topic.id).name}",
+            counted(live.sizes.counts[node.topic.id], "document"),
+        )
         self._note.update(Text("This is a heading. Press Space to fold it, or r to rename it.", FAINT))
         sizes = [(f"{leaf.id} · {live.topic(leaf.id).name}", float(leaf.size)) for leaf in node.leaves]
         self._weights.show(lambda width, height: diverging_bars(sizes[:height], width, digits=0, right=False))

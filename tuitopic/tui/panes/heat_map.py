@@ -6,8 +6,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from tuitopic.common.printable import one_line
-from tuitopic.common.wording import counted, share_text
-from tuitopic.operations.live import LiveRun
+from tuitopic.common.wording import counted, percent_text
 from tuitopic.tui.panes.base import Selection
 from tuitopic.tui.panes.by_column import ByColumnTab
 from tuitopic.tui.session import Session
@@ -33,16 +32,20 @@ class HeatMapTab(ByColumnTab):
     def enter(self) -> None:
         self._pane.rows.focus()
 
-    def columns(self, live: LiveRun) -> list[str]:
+    def column_names(self) -> list[str]:
         """The date comes last, as the trends show it better."""
-        return sorted(super().columns(live), key=lambda name: name == live.corpus.roles.get("date"))
+        date = self.stored and self.stored.corpus.roles.get("date")
+        return sorted(super().column_names(), key=lambda name: name == date)
 
     def draw(self) -> None:
         live, trend = self.stored, self.trend
         set_titles(self._pane, "Per cent of each group that has each topic", "e exports" if trend else "")
         if live and trend:
-            ids = [topic.id for topic in live.topics]
-            rows = [[group, *shares] for group, shares in zip(trend.groups, trend.shares[:, ids].tolist(), strict=True)]
+            ids = [topic.id for topic in live.run.results.topics_and_headings]
+            rows = [
+                [group, *shares]
+                for group, shares in zip(trend.groups, trend.shares.share[:, ids].tolist(), strict=True)
+            ]
             self._pane.show(HeatMap([trend.period or trend.by, *map(str, ids)], rows))
         else:
             self._pane.show(self.message)
@@ -53,11 +56,9 @@ class HeatMapTab(ByColumnTab):
         live, trend, group = self.stored, self.trend, self._pane.rows.cursor
         if not (live and trend):
             return self._pane.set_caption([])
-        counts, total = trend.members[group], int(trend.documents[group])
-        largest = [topic for topic in sorted(live.topics, key=lambda topic: -counts[topic.id])[:3] if counts[topic.id]]
-        lines = [
-            f"{share_text(counts[topic.id], total):>4} in {topic.id} · {one_line(topic.name)}" for topic in largest
-        ]
+        shares, total = trend.shares.share[group], int(trend.shares.bases[group])
+        largest = [topic for topic in sorted(live.topics, key=lambda topic: -shares[topic.id])[:3] if shares[topic.id]]
+        lines = [f"{percent_text(shares[topic.id]):>4} in {topic.id} · {one_line(topic.name)}" for topic in largest]
         heading = Text(f"  {one_line(trend.groups[group])}: {counted(total, 'document')}", "bold")
         self._pane.set_caption([heading, *(Text(f"  {line}") for line in lines)])
 

@@ -12,7 +12,6 @@ from textual.widgets import Label, Select, Static
 
 from tuitopic.analysis.document_map import Colouring, DocumentMap, colouring
 from tuitopic.analysis.documents import read_document
-from tuitopic.analysis.trends import trend_columns
 from tuitopic.common.printable import printable
 from tuitopic.common.wording import counted
 from tuitopic.folder_run import FolderRun
@@ -81,10 +80,10 @@ class MapTab(Tab):
     @on(Select.Changed)
     def sync(self) -> None:
         live = self.stored
-        if live and (columns := trend_columns(live.run.results)) != self._columns:
+        if live and (columns := self.column_names()) != self._columns:
             self._columns = columns
             self._by.set_options(choices([*_BY_TOPIC, *((name, name) for name in columns)]))
-        if not self.outdated("map", live, live and live.notes, live is None and self.session.running, self._by.value):
+        if not self.outdated("map", *self.run_in_view, self._by.value):
             return
         if live is None or live.run.path not in self._layouts:
             self._say(Text("Laying out the texts…", FAINT) if live else self.waiting_message())

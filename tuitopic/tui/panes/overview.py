@@ -78,7 +78,19 @@ class Overview(Tab):
         if self.outdated("folds", live and live.run.path):
             self._folded, self._listed = set(), []
         astray = self._node is None or self.selection.topic not in [leaf.id for leaf in self._node.leaves]
-        if self.outdated("list", live, topic_set, notes, state, scored, self.problem, live and live.corpus) or astray:
+        if (
+            self.outdated(
+                "list",
+                live,
+                topic_set,
+                notes,
+                state,
+                scored,
+                self.problem,
+                live and (live.corpus, live.run.project_stamp),
+            )
+            or astray
+        ):
             self._draw_list()
         if self.outdated("detail", live, topic_set, notes, scored, self.selection.topic, self._node, self.stored):
             self._detail.show(live, self.selection.topic, self._node)
@@ -120,8 +132,10 @@ class Overview(Tab):
     def _draw_list(self) -> None:
         live = self.session.current
         if live and live.topic_set:
-            topics, weak = live.topic_set, live.weak
-            remarks = [live.basis] if live.provisional else topic_set_remarks(topics, len(live.run.results.edits))
+            topics, sizes, weak = live.topic_set, live.sizes, live.weak
+            remarks = (
+                [live.basis] if live.provisional else topic_set_remarks(topics, sizes, len(live.run.results.edits))
+            )
             title = "Provisional topics" if live.provisional else "Topics"
             set_titles(self.topics, title, " · ".join(remarks + (["! weak"] if weak else [])))
             hidden = [Node(topic, None, 0, [topic]) for topic in topics.topics if topic.hidden]
@@ -131,7 +145,7 @@ class Overview(Tab):
 
             def draw(index: int, width: int) -> list[Text]:
                 topic = listed[index].topic.id
-                return list_lines(topics, live.notes, listed[index], topic in weak, topic in self._folded, width)
+                return list_lines(topics, sizes, live.notes, listed[index], topic in weak, topic in self._folded, width)
 
             self.topics.show(
                 len(listed),

@@ -15,9 +15,9 @@ from tuitopic.api import EncoderPlugin, ModelPlugin, SelectorPlugin
 from tuitopic.common.errors import explain
 from tuitopic.common.printable import printable
 from tuitopic.settings import toml
+from tuitopic.settings.columns import KeyPath
 from tuitopic.settings.keys import CodingKeys, CorpusKeys, EncoderKeys, ModelKeys, PreprocessKeys, TopKeys
 from tuitopic.settings.options import describe
-from tuitopic.settings.project_changes import KeyPath
 from tuitopic.store.projects import project_registry, project_tables, save_changes
 from tuitopic.tui.feedback import EXPECTED_ERRORS, tell
 from tuitopic.tui.panes.base import Selection, Tab

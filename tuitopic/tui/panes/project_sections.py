@@ -11,8 +11,8 @@ from textual.widgets import Checkbox, Select, Static
 from tuitopic.api import CleanerPlugin, MetricPlugin
 from tuitopic.api.plugins import Plugin
 from tuitopic.common.printable import one_line
+from tuitopic.settings.columns import KeyPath
 from tuitopic.settings.options import OptionHelp, describe
-from tuitopic.settings.project_changes import KeyPath
 from tuitopic.settings.registry import Registry
 from tuitopic.tui.widgets.fields import choice_field
 from tuitopic.tui.widgets.options_form import OptionsForm, form_row

@@ -11,7 +11,6 @@ from textual.containers import HorizontalGroup
 from textual.widgets import Label, Select
 
 from tuitopic.analysis.findings.suggestions import tone_source
-from tuitopic.analysis.trends import trend_columns
 from tuitopic.core.records import Question, Sentiment
 from tuitopic.folder_run import FolderRun
 from tuitopic.operations.live import LiveRun
@@ -48,13 +47,13 @@ class ToneTab(PageTab):
         yield from (HorizontalGroup(Label("Rating"), self._rating, classes="toolbar"), self.page)
 
     def for_export(self) -> dict[str, Any]:
-        return {"tone": self.source} if self.stored and trend_columns(self.stored.run.results) == self._columns else {}
+        return {"tone": self.source} if self.column_names() == self._columns else {}
 
     @on(Select.Changed)
     def sync(self) -> None:
         live = self.stored
         set_titles(self.page, "Tone")
-        if live and (columns := trend_columns(live.run.results)) != self._columns:
+        if live and (columns := self.column_names()) != self._columns:
             self._start_with(live, columns)
         if not self.outdated("page", *self._in_view()):
             return
@@ -73,8 +72,7 @@ class ToneTab(PageTab):
             )
 
     def _in_view(self) -> tuple[object, ...]:
-        live = self.stored
-        return live, live and live.notes, live is None and self.session.running, self._rating.value
+        return *self.run_in_view, self._rating.value
 
     def _start_with(self, live: LiveRun, columns: list[str]) -> None:
         self._columns = columns

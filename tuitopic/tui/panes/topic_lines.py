@@ -5,8 +5,9 @@ import re
 
 from rich.text import Text
 
+from tuitopic.analysis.estimates.sizes import Sizes
 from tuitopic.common.printable import one_line
-from tuitopic.common.wording import counted, share_text
+from tuitopic.common.wording import counted
 from tuitopic.core.records import Notes, TopicNote, TopicRecord, TopicSet
 from tuitopic.corpus.text.word_patterns import word_pattern
 from tuitopic.operations.live import LiveRun
@@ -31,14 +32,16 @@ def _terms_that_fit(terms: list[str], width: int) -> str:
     return line.plain
 
 
-def list_lines(topics: TopicSet, notes: Notes, node: Node, weak: bool, folded: bool, width: int) -> list[Text]:
+def list_lines(
+    topics: TopicSet, sizes: Sizes, notes: Notes, node: Node, weak: bool, folded: bool, width: int
+) -> list[Text]:
     topic, own, named = node.topic, notes.topics.get(node.topic.id, TopicNote()), Topic.from_record(node.topic, notes)
-    largest = max(1, *(other.size for other in topics.topics))
+    largest = max(sizes.shares[other.id] for other in topics.topics if not other.is_heading) or 1
     lead = Text.assemble(
         f"{topic.id:>{len(str(len(topics.topics) - 1))}}",
         ("!" if weak else " ", f"bold {WARNING}"),
-        (bar(0 if topic.is_heading else topic.size / largest, _SHARE_BAR), POSITIVE),
-        f"{share_text(node.size, topics.documents):>4} ",
+        (bar(0 if topic.is_heading else sizes.shares[topic.id] / largest, _SHARE_BAR), POSITIVE),
+        f"{sizes.text(topic.id):>4} ",
     )
     name = one_line(named.name if own.name or named.has_own_name or topic.code else "")
     if topic.hidden:

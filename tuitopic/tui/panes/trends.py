@@ -69,7 +69,7 @@ class TrendsTab(ByColumnTab):
             self._list.show_message(Text())
             self._plot.show(lambda width, _: [Text(), *self.message.wrap(self.app.console, width)])
             return
-        if trend.period and self.outdated("changes", live):
+        if trend.period and self.outdated("changes", live, trend.by, live.run.project_stamp):
             self._changes = {}
             self._test_changes(live, trend)
         changes, selected = self._changes if trend.period else {}, live.next_topic(self.selection.topic, 0)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rich.cells import cell_len
+from rich.console import Group
 from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
@@ -19,8 +20,10 @@ from tuitopic.common.errors import explain
 from tuitopic.common.printable import one_line, printable
 from tuitopic.core.cells import cell_text
 from tuitopic.corpus.text.dates import AmbiguousDates, is_day_first
+from tuitopic.operations.inspection import Inspection
 from tuitopic.operations.proposal import Proposal, propose
 from tuitopic.project import Project
+from tuitopic.settings.columns import DesignKeys
 from tuitopic.settings.project_file import write_project
 from tuitopic.tui.background import in_background
 from tuitopic.tui.feedback import EXPECTED_ERRORS, reporting, tell
@@ -29,6 +32,7 @@ from tuitopic.tui.widgets.key_bar import KeyBar
 from tuitopic.tui.widgets.options_form import form_row
 from tuitopic.tui.widgets.titles import set_titles
 from tuitopic.views.bars import cell
+from tuitopic.views.columns import columns_view
 from tuitopic.views.styles import FAINT, POSITIVE, WARNING
 from tuitopic.workers.helper import Helper
 
@@ -38,6 +42,8 @@ _ROLES = {
     _SECOND_TEXT: "A second column of text, if any.",
     "label": "Known classes, if any.",
     "date": "When it was written.",
+    "weight": "Survey weights, for every share.",
+    "cluster": "The respondent or document, if rows share one.",
 }
 _DATE_ORDERS = [("choose…", ""), ("day first: 31/12", "day"), ("month first: 12/31", "month")]
 _SHOWN_ROWS, _SHOWN_COLUMNS, _CELL_WIDTH = 50, 50, 20
@@ -106,7 +112,12 @@ class Setup(Screen[None]):
         rows = [form_row(role, picker, _ROLES[role]) for role, picker in self._pickers.items()]
         await self._form.remove_children()
         await self._form.mount(
-            *rows[:2], self._stack_row, *rows[2:], self._order_row, HorizontalGroup(start, classes="buttons")
+            *rows[:2],
+            self._stack_row,
+            *rows[2:4],
+            self._order_row,
+            *rows[4:],
+            HorizontalGroup(start, classes="buttons"),
         )
         start.focus()
         self.on_select_changed()
@@ -139,6 +150,7 @@ class Setup(Screen[None]):
         roles = self._roles()
         joined = roles.pop(_SECOND_TEXT, roles["text"])
         table = {key: proposal.table[key] for key in ("path", "format", "id") if key in proposal.table} | roles
+        table |= {key: "" for key in DesignKeys.model_fields if key in proposal.table and key not in roles}
         if joined != roles["text"]:
             table |= {"text": [roles["text"], joined], **({"stack": True} if self._stack.value else {})}
         if self._order_row.display and self._order.value:
@@ -146,9 +158,9 @@ class Setup(Screen[None]):
         return table
 
     def _completed(self, proposal: Proposal, table: dict[str, Any]) -> Proposal:
-        """With the cleaners and languages of the columns that are chosen now."""
-        if table["text"] == proposal.table["text"]:
-            languages = {key: value for key, value in proposal.table.items() if "language" in key}
+        """With the cleaners, languages and kinds of column that follow from what is chosen now."""
+        languages = {key: value for key, value in proposal.table.items() if "language" in key}
+        if table | languages == proposal.table:
             return replace(proposal, table=table | languages, other_texts=())
         return replace(proposal, table=table, other_texts=()).settled(self._project_file.parent)
 
@@ -161,20 +173,22 @@ class Setup(Screen[None]):
             try:
                 proposal = proposal if with_encoder else self._completed(proposal, table)
                 inspect = Project(self._project_file.absolute()).inspect
-                summary, warnings = self._helper.call(inspect, proposal.project_text, with_encoder)
+                inspection = self._helper.call(inspect, proposal.project_text, with_encoder)
             except EXPECTED_ERRORS as error:
-                summary, warnings = {}, [explain(error)]
-            self.call_later(self._show_summary, table, summary, warnings)
+                inspection = Inspection({}, [explain(error)], [], [])
+            self.call_later(self._show_summary, table, inspection)
 
-    def _show_summary(self, table: dict[str, Any], summary: dict[str, str], warnings: list[str]) -> None:
+    def _show_summary(self, table: dict[str, Any], inspection: Inspection) -> None:
         if table == self._summarised:
+            summary = inspection.lines
             indent = max(map(len, summary), default=0) + 2
             lines = [
                 Text.assemble((heading.ljust(indent), FAINT), line.replace("\n", "\n" + " " * indent))
                 for heading, line in summary.items()
             ]
-            lines += [Text.assemble(("! ", WARNING), printable(warning)) for warning in warnings]
-            self._summary.update(Text("\n").join(lines))
+            lines += [Text.assemble(("! ", WARNING), printable(warning)) for warning in inspection.warnings]
+            columns = [columns_view(inspection.columns)] if inspection.columns else []
+            self._summary.update(Group(*lines, *columns))
 
     def on_button_pressed(self) -> None:
         self.action_start()

@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 _TABS = {
     "topics": ["topics"],
     "documents": ["documents"],
-    "findings": ["effects", "trends", "heat_map", "tone"],
+    "findings": ["effects", "trends", "heat_map", "tone", "columns"],
     "map": ["map", "compass"],
     "compare": ["compare"],
     "project": ["project"],
@@ -79,6 +79,7 @@ class Workbench(Screen[None]):
         Binding("w", "update", "Add a wave", show=False),
         Binding("slash", "search", "search"),
         Binding("e", "export", "export"),
+        Binding("K", "view('columns')", "Check the columns", show=False),
         Binding("m", "model", "model"),
         Binding("a", "apply", "Score new documents", show=False),
         Binding("u", "undo", "Undo the last edit", show=False),

@@ -12,7 +12,7 @@ from tuitopic.api import Context, InputError, Reader, Row, Source
 from tuitopic_builtin.readers import limits
 from tuitopic_builtin.readers.statistics import StatisticsOptions
 from tuitopic_builtin.readers.statistics.dates import Converter, spss_converter, stata_converter
-from tuitopic_builtin.readers.statistics.value_labels import shown_as
+from tuitopic_builtin.readers.statistics.value_labels import declared_keys, shown_as
 from tuitopic_builtin.readers.values import plain
 
 # Each chunk of a compressed file is found by reading from the start, so chunks grow until they have this size.
@@ -42,6 +42,12 @@ class _DataFileReader(Reader[StatisticsOptions]):
             if wording and wording.strip() not in ("", name):
                 source.questions[name] = wording.strip()
         labels = self._labels(path, metadata)
+        for name, own in labels.items():
+            source.declared[name] = declared_keys(own, metadata.variable_measure.get(name, ""))
+        for name, options in (metadata.mr_sets or {}).items():
+            if options["is_dichotomy"] and set(options["variable_list"]) <= set(metadata.column_names):
+                keys = {"columns": options["variable_list"], "wording": options["label"] or None}
+                source.declared[name.lstrip("$")] = keys
         self._impossible_dates: Counter[str] = Counter()
         for chunk in self._chunks(path, metadata):
             columns = [self._shown(name, cells, labels.get(name, {}), metadata) for name, cells in chunk.items()]

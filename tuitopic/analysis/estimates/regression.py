@@ -17,6 +17,7 @@ from statsmodels.stats.sandwich_covariance import cov_cluster, cov_white_simple
 from statsmodels.tools.sm_exceptions import ConvergenceWarning, HessianInversionWarning, PerfectSeparationWarning
 
 from tuitopic.api import Array, InputError
+from tuitopic.corpus.columns.design import Design
 
 _MOST_NUMBERS, _MOST_PREDICTORS = 44_000_000, 2_000  # the first keeps a fit within 2 GB
 _NUMBERS_IN_BATCH, _BLOCK = 10_000_000, 50_000
@@ -48,8 +49,9 @@ def distinct_rows(keys: Sequence[Array]) -> tuple[Array, Array]:
 
 
 class Regression:
-    def __init__(self, predictors: sparse.csr_array, weights: Array, clusters: Array | None) -> None:
-        """`predictors` is texts × predictors, with any intercept among them. `clusters` are numbered from 0."""
+    def __init__(self, predictors: sparse.csr_array, design: Design) -> None:
+        """`predictors` is texts × predictors, with any intercept among them."""
+        weights, clusters = design.weights, design.clusters
         self.texts, self.width = predictors.shape
         # Two random projections tell rows apart without a dense copy of them all.
         keys = list((predictors @ np.random.default_rng(0).random((self.width, 2))).T)
@@ -59,19 +61,19 @@ class Regression:
                 f"This question needs {self.width:,} predictors for {len(first):,} different kinds of text, which is "
                 "too large to fit. Use fewer controls or groups, or round a control that has many different values."
             )
-        self.design, self._clusters = predictors[first].toarray(), None if clusters is None else clusters[first]
+        self._predictors, self._clusters = predictors[first].toarray(), None if clusters is None else clusters[first]
         self._weights = weights / weights.mean()
         self._totals = self._sum(self._weights)
 
     def _sum(self, values: Array) -> Array:
-        return np.bincount(self._cells, values, len(self.design))
+        return np.bincount(self._cells, values, len(self._predictors))
 
     def _means(self, outcome: Array) -> Array:
         return np.asarray(self._sum(self._weights * outcome) / self._totals)
 
     def first_dependent(self, widths: Sequence[int]) -> int | None:
         """Of blocks of predictors with these widths, the first that repeats something of those before it."""
-        gram = self.design.T @ self.design
+        gram = self._predictors.T @ self._predictors
         lengths = np.sqrt(np.maximum(np.diag(gram), 1e-300))
         gram /= np.outer(lengths, lengths)
         ranks = ((np.linalg.matrix_rank(gram[:end, :end], 1e-10, hermitian=True), end) for end in np.cumsum(widths))
@@ -79,14 +81,14 @@ class Regression:
 
     def linear(self, outcome_of: Callable[[int], Array], keys: Sequence[int], contrasts: Array) -> Iterator[Contrasts]:
         """For each key's outcome. They are fitted in batches, which share the work on the predictors."""
-        size = max(1, _NUMBERS_IN_BATCH // len(self.design))
+        size = max(1, _NUMBERS_IN_BATCH // len(self._predictors))
         for batch in (keys[start : start + size] for start in range(0, len(keys), size)):
             means = np.column_stack([self._means(outcome_of(key)) for key in batch])
             fit = OLS(*self._compressed(means), hasconst=True).fit()
             all_coefficients, bread = fit.params.reshape(self.width, -1).T, fit.normalized_cov_params
             unit_variance = self._variances(self._sum(self._weights**2), bread, contrasts)
             for key, coefficients in zip(batch, all_coefficients, strict=True):
-                residuals = outcome_of(key) - (self.design @ coefficients)[self._cells]
+                residuals = outcome_of(key) - (self._predictors @ coefficients)[self._cells]
                 ordinary = unit_variance * np.mean(self._weights * residuals**2) * self._correction
                 robust = self._robust_variances(residuals, bread, contrasts, is_linear=True)
                 yield Contrasts(contrasts @ coefficients, np.sqrt(robust), np.sqrt(ordinary))
@@ -98,12 +100,12 @@ class Regression:
         """
         few = np.zeros((0, self.width + means.shape[1]))
         for block in (slice(start, start + _BLOCK) for start in range(0, len(means), _BLOCK)):
-            weighted = np.sqrt(self._totals[block, None]) * np.hstack([self.design[block], means[block]])
+            weighted = np.sqrt(self._totals[block, None]) * np.hstack([self._predictors[block], means[block]])
             few = np.asarray(np.linalg.qr(np.vstack([few, weighted]), mode="r"))
         return few[:, self.width :], few[:, : self.width]
 
     def logistic(self, outcome: Array, contrasts: Array) -> Contrasts:
-        model = GLM(self._means(outcome).clip(0, 1), self.design, Binomial(), var_weights=self._totals)
+        model = GLM(self._means(outcome).clip(0, 1), self._predictors, Binomial(), var_weights=self._totals)
         # statsmodels also warns of separation where cells are fitted exactly. A real case is told below.
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             warnings.simplefilter("ignore", PerfectSeparationWarning)
@@ -127,14 +129,14 @@ class Regression:
 
     def _variances(self, squares: Array, bread: Array, contrasts: Array) -> Array:
         """`squares` has each cell's sum of squared weighted residuals."""
-        scores = np.sqrt(squares)[:, None] * self.design
+        scores = np.sqrt(squares)[:, None] * self._predictors
         return _of_contrasts(cov_white_simple((scores, bread), use_correction=False), contrasts)
 
     def _robust_variances(self, residuals: Array, bread: Array, contrasts: Array, is_linear: bool) -> Array:
         """With the small-sample factors of R's vcovHC(type = "HC1") and vcovCL()."""
         if self._clusters is None:
             return self._variances(self._sum((self._weights * residuals) ** 2), bread, contrasts) * self._correction
-        scores, count = self._sum(self._weights * residuals)[:, None] * self.design, self._clusters.max() + 1
+        scores, count = self._sum(self._weights * residuals)[:, None] * self._predictors, self._clusters.max() + 1
         covariance = cov_cluster((scores, bread), self._clusters, use_correction=False)
         factor = count / (count - 1) * ((self.texts - 1) / (self.texts - self.width) if is_linear else 1)
         return np.asarray(_of_contrasts(covariance, contrasts) * factor)

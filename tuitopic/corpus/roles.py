@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from tuitopic.api import Context, InputError, Row
 from tuitopic.common.wording import suggest
 from tuitopic.core.cells import cell_text, folded, is_number
+from tuitopic.corpus import column_names as names
 from tuitopic.corpus.text.dates import read_date
 from tuitopic.settings.schema import CorpusSettings
 
@@ -16,7 +17,7 @@ _SAMPLE_ROWS = 1000
 _PROSE_WORDS = 3
 _FEWEST_OPEN_ANSWERS = 10
 _TRIED_AS_DATES = 50
-_DATE_NAME = re.compile("dat[eu]|time|year|created")
+_LIKE_A_DATE = re.compile(r"\d{4}(?![/-]\d\d$)|\d{4}-(0\d|1[0-2])$|\d+[-./ ]\w+[-./ ]\d")
 
 
 class MissingColumn(InputError):
@@ -77,13 +78,16 @@ def filled_cells(column: str, sample: Sequence[Row]) -> list[str]:
     return [text for row in sample if (text := cell_text(row.get(column)))]
 
 
-def holds_dates(column: str, sample: Sequence[Row]) -> bool:
-    """A column of plain numbers has to be named like one."""
-    cells = filled_cells(column, sample)[:_TRIED_AS_DATES]
-    are_numbers = all(is_number(cell) and not cell.strip("0123456789") for cell in cells)
-    if not cells or (are_numbers and not _DATE_NAME.search(column.lower())):
-        return False
-    return sum(bool(read_date(cell, True) or read_date(cell, False)) for cell in cells) >= 0.9 * len(cells)
+def holds_dates(name: str, answers: list[str]) -> bool:
+    """A bare number could be a year or a spreadsheet's day, so a column of those has to be named like a date."""
+
+    def is_date(answer: str) -> bool:
+        is_bare = is_number(answer) and len(re.findall(r"\d+", answer)) < 3 and "-" not in answer[4:]
+        may_be = is_named or (not is_bare and _LIKE_A_DATE.search(answer))
+        return bool(may_be and (read_date(answer, False) or read_date(answer, True)))
+
+    is_named, tried = names.is_named(names.DATE, name), answers[:_TRIED_AS_DATES]
+    return bool(tried) and sum(map(is_date, tried)) >= 0.8 * len(tried)
 
 
 def holds_groups(column: str, sample: Sequence[Row], most: int) -> bool:
@@ -98,7 +102,7 @@ def text_candidates(columns: list[str], sample: Sequence[Row]) -> list[str]:
         return columns
     if called_text := _spelled_like("text", columns):
         return called_text
-    lengths = {name: _mean_words(name, sample) for name in columns if not holds_dates(name, sample)}
+    lengths = {name: _mean_words(name, sample) for name in columns if not holds_dates(name, filled_cells(name, sample))}
     prose = [name for name in lengths if lengths[name] >= _PROSE_WORDS]
 
     def doubts(name: str) -> tuple[bool, bool, float]:

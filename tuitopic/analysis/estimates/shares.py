@@ -1,0 +1,76 @@
+"""Shares with their intervals, as R's survey package gives them by `svyby` and `svyciprop(method = "wilson")`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse, special
+
+from tuitopic.api import Array
+from tuitopic.core.wording_vectors import membership
+from tuitopic.corpus.columns.design import Design
+
+_UPPER = 0.975
+
+
+@dataclass(frozen=True)
+class Shares:
+    """Arrays are groups × outcomes, unless they say otherwise. A group with no text has NaN."""
+
+    share: Array
+    error: Array
+    low: Array
+    high: Array
+    counts: Array
+    """The texts that have the outcome, not weighted."""
+    bases: Array
+    """For each group, its texts."""
+    totals: Array
+    """For each group, its weight."""
+
+    def difference(self, later: int, earlier: int) -> tuple[Array, Array, Array]:
+        """Between two groups, with the ends of Newcombe's interval."""
+        below, above = self.share - self.low, self.high - self.share
+        change = self.share[later] - self.share[earlier]
+        return change, change - np.hypot(below[later], above[earlier]), change + np.hypot(above[later], below[earlier])
+
+
+def estimate_shares(outcomes: sparse.sparray, design: Design, groups: sparse.csr_array | None = None) -> Shares:
+    """`outcomes` is texts × outcomes, and `groups` is groups × texts. With none, all texts are one group.
+
+    The estimate and its error take any number for an outcome, and not only 0 and 1.
+    """
+    groups = sparse.csr_array(np.ones((1, len(design)))) if groups is None else groups
+    group, text = groups.nonzero()
+    clusters = np.arange(len(design)) if design.clusters is None else design.clusters
+    # A cell holds the texts that one group has in one cluster.
+    cells, cell = np.unique(group.astype(np.int64) * len(design) + clusters[text], return_inverse=True)
+    in_cell = sparse.csr_array((design.weights[text], (cell, text)), shape=(len(cells), len(design)))
+    in_group = membership(cells // len(design), groups.shape[0])
+    sums, weights = sparse.csr_array(in_cell @ outcomes), in_cell.sum(axis=1)
+    totals = in_group @ weights
+    with np.errstate(divide="ignore", invalid="ignore"):
+        share = (in_group @ sums).toarray() / totals[:, None]
+        squares = (
+            (in_group @ (sums * sums)).toarray()
+            - 2 * share * (in_group @ (sums * weights[:, None])).toarray()
+            + share**2 * (in_group @ weights**2)[:, None]
+        )
+        variance = np.maximum(squares, 0) / totals[:, None] ** 2 * design.units / max(design.units - 1, 1)
+        low, high = _wilson(share, variance, totals**2 / (groups @ design.weights**2), design)
+    counts = (groups @ outcomes).toarray().astype(np.int64)
+    return Shares(share, np.sqrt(variance), low, high, counts, np.diff(groups.indptr), totals)
+
+
+def _wilson(share: Array, variance: Array, kish_sizes: Array, design: Design) -> tuple[Array, Array]:
+    """For the number of independent texts that would give this variance.
+
+    A group in one cluster, or with a share of 0, shows no variance. So that number is never above Kish's.
+    """
+    size, quantile = kish_sizes[:, None], special.ndtri(_UPPER)
+    if design.weight or design.clusters is not None:
+        size = np.fmin(size, np.where(variance > 1e-18, share * (1 - share) / variance, np.inf))
+        quantile = special.stdtrit(max(design.units - 1, 1), _UPPER)
+    spread = quantile**2 / size
+    centre, half = share + spread / 2, np.sqrt(spread * np.maximum(share * (1 - share), 0) + spread**2 / 4)
+    low, high = (np.clip((centre + sign * half) / (1 + spread), 0, 1) for sign in (-1, 1))
+    return np.minimum(low, share), np.maximum(high, share)

@@ -1,0 +1,85 @@
+"""Each topic's and heading's share of all texts, as every list of topics shows it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from tuitopic.api import InputError, Table
+from tuitopic.common.wording import percent_text
+from tuitopic.core.records import TopicSet
+from tuitopic.corpus.column_names import possible_weights
+from tuitopic.topics.results import Results
+from tuitopic.topics.tree import topic_tree
+
+if TYPE_CHECKING:
+    from tuitopic.analysis.estimates.shares import Shares
+
+NO_TOPIC = -1
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """By id, and under `NO_TOPIC` for the texts that have none."""
+
+    counts: dict[int, int]
+    shares: dict[int, float]
+    remark: str = ""
+    """How the shares are weighted, or why they could not be."""
+
+    @classmethod
+    def counted(cls, topics: TopicSet) -> Sizes:
+        """From the topics alone, as while a fit is still running."""
+        counts = {topic.id: topic.size for topic in topics.topics} | {NO_TOPIC: topics.outliers}
+        counts |= {node.topic.id: sum(leaf.size for leaf in node.leaves) for node in topic_tree(topics)}
+        return cls(counts, {id: count / max(topics.documents, 1) for id, count in counts.items()})
+
+    def text(self, id: int) -> str:
+        return percent_text(self.shares[id])
+
+
+def needs_rows(results: Results, topics: TopicSet) -> bool:
+    """Whether the topics' own sizes may not tell the shares: there are weights, or a heading's topics overlap."""
+    weight = results.fitted.description.weight
+    may_be_weighted = possible_weights(results.record.corpus.columns) if weight is None else weight
+    return bool(may_be_weighted or (topics.further_codes and any(topic.is_heading for topic in topics.topics)))
+
+
+def sizes_of(results: Results) -> Sizes:
+    """A mistake in the project file does not keep the topics from being shown."""
+    plain = Sizes.counted(results.topic_set)
+    try:
+        if not needs_rows(results, results.topic_set):
+            return plain
+        shares, weight = overall_shares(results), results.columns.weight
+    except InputError as error:
+        return replace(plain, remark=f"shares are not weighted, because of this: {error}")
+    counts, fractions = (
+        {id: figures[0, id].item() for id in plain.counts} for figures in (shares.counts, shares.share)
+    )
+    return Sizes(counts, fractions, f"shares weighted by {weight}" if weight else "")
+
+
+def overall_shares(results: Results) -> Shares:
+    """By id, and then for the texts that are in no topic."""
+    from scipy import sparse
+
+    from tuitopic.analysis.estimates.shares import estimate_shares
+
+    design = results.columns.design()
+    rows = results.is_scored & (design.weights > 0)
+    outcomes = sparse.hstack([results.membership, sparse.csc_array((results.members < 0)[:, None])], format="csr")
+    return estimate_shares(outcomes[rows], design.only(rows))
+
+
+def shares_table(results: Results) -> Table:
+    shares = overall_shares(results)
+    rows = [
+        [
+            *(topic.id, topic.name, int(shares.counts[0, topic.id])),
+            *(round(float(figures[0, topic.id]), 6) for figures in (shares.share, shares.low, shares.high)),
+            "model",
+        ]
+        for topic in results.topics_and_headings
+    ]
+    return Table(["topic", "name", "documents", "share", "low", "high", "basis"], rows)

@@ -1,0 +1,1 @@
+"""What each column holds, understood in one place. `table.Columns` is the way in."""

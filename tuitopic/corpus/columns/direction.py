@@ -1,0 +1,46 @@
+"""Which end of a rating is the good one, as the texts beside it show. In a survey, 1 may be either."""
+
+import re
+from collections.abc import Iterable
+from typing import Literal
+
+import numpy as np
+
+from tuitopic.api import Array
+
+# English, German, French and Spanish. A few clear words are enough, as only the sign over many texts counts.
+_PRAISE = (
+    "good|great|excellent|brilliant|fantastic|amazing|wonderful|perfect|best|love|loved|lovely|friendly|helpful|kind|"
+    "caring|happy|pleased|delicious|recommend|thank|thanks|gut|toll|super|freundlich|hervorragend|danke|bon|bonne|"
+    "parfait|agréable|merci|bueno|buena|excelente|amable|perfecto|gracias"
+)
+_COMPLAINT = (
+    "bad|poor|terrible|awful|horrible|worst|worse|rude|dirty|useless|broken|disappointed|disappointing|unhelpful|"
+    "unacceptable|waste|hate|late|delay|schlecht|unfreundlich|enttäuscht|leider|mauvais|déçu|malo|mala|pésimo"
+)
+_DENIAL = r"(?:\b(?:not|never|no|nicht|pas)|n['’]t) (?:\w+ )?"
+_WORD = re.compile(rf"(?P<denied>{_DENIAL})?\b(?:(?P<praise>{_PRAISE})|{_COMPLAINT})\b")
+_READ_CHARACTERS = 1000
+_SURE = 4  # standard errors
+_WEAKEST = 0.1  # correlation
+
+
+def leanings(texts: Iterable[str]) -> Array:
+    """For each text, 1 if its words lean to praise, -1 if to complaint, and otherwise 0."""
+
+    def balance(text: str) -> int:
+        words = _WORD.finditer(text[:_READ_CHARACTERS].lower())
+        return sum(1 if bool(word["praise"]) != bool(word["denied"]) else -1 for word in words)
+
+    return np.sign([balance(text) for text in texts])
+
+
+def best_end(numbers: Array, leaning: Array) -> Literal["high", "low", "unknown"]:
+    known = ~np.isnan(numbers)
+    numbers, leaning = numbers[known], leaning[known]
+    if not (len(numbers) and np.ptp(numbers) and np.ptp(leaning)):
+        return "unknown"
+    correlation = np.corrcoef(numbers, leaning)[0, 1]
+    if abs(correlation) < max(_WEAKEST, _SURE / np.sqrt(len(numbers))):
+        return "unknown"
+    return "high" if correlation > 0 else "low"

@@ -1,0 +1,143 @@
+"""Reads a column of numbers, however they are typed: "1,125", "$20", "4/5", "4 stars", "1 - Very poor"."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+
+from tuitopic.api import Array
+from tuitopic.core.cells import folded
+
+_NUMBER = re.compile(
+    r"[$€£]? ?(?P<digits>[-+]?(?:\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|[.,]?\d[\d.,]*?(?:e[-+]?\d+)?))"
+    r"(?: ?(?:/|out of|of|von|sur|de) ?(?P<top>\d+))?"
+    r"(?: ?(?P<unit>[^\W\d_]+|[%★⭐*$€£])| ?[-–:=.)] ?(?P<label>[^\W\d_]\D*)| \((?P<aside>\D*)\))?"
+)
+_STARS = re.compile(r"([★⭐*]+)☆*")
+_THOUSANDS = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+([^\d\{mark}]\d+)?") for mark in ".,"}
+_CODES = {-9999, -999, -99, -98, -97, -9, -8, -7, 77, 88, 97, 98, 99, 888, 997, 998, 999, 9998, 9999, 99999, 999999}
+_MOST_LISTED = 15
+_SHOWN_BANDS = 8
+
+
+@dataclass
+class Numbers:
+    by_answer: dict[str, float] = field(default_factory=dict)
+    """Without the answers that are no number."""
+    decimal: str | None = None
+    """The mark, if it is a comma or might be."""
+    doubtful: str = ""
+    """An answer that could have either mark, if no other answer settles it."""
+    tops: dict[float, str] = field(default_factory=dict)
+    """The 5 of "4/5", with such an answer."""
+    units: set[str] = field(default_factory=set)
+    labels: dict[float, str] = field(default_factory=dict)
+    """The words beside a number."""
+
+
+def read_numbers(answers: Iterable[str], decimal: str | None = None) -> Numbers:
+    numbers, digits, labels = Numbers(), {}, {}
+    for answer in answers:
+        text = answer if answer.isascii() else unicodedata.normalize("NFKC", answer).replace("−", "-")
+        if stars := _STARS.fullmatch(text.replace("\N{VARIATION SELECTOR-16}", "")):
+            digits[answer] = str(len(stars[1]))
+            numbers.units.add("star")
+        elif found := _NUMBER.fullmatch(folded(text)):
+            digits[answer] = found["digits"]
+            if label := found["label"] or found["aside"]:
+                labels[answer] = label
+            if found["top"]:
+                numbers.tops[float(found["top"])] = answer
+            if found["unit"]:
+                numbers.units.add("star" if found["unit"] in "★⭐*" else found["unit"].rstrip("s")[:4])
+    marks = {decimal} if decimal else _decimal_marks(digits.values())
+    if not marks:
+        numbers.doubtful = next((answer for answer, text in digits.items() if "," in text), "")
+    numbers.decimal = decimal or ("," if marks == {","} else "." if numbers.doubtful else None)
+    for answer, text in digits.items():
+        if (number := _number(text, marks or {"."})) is not None:
+            numbers.by_answer[answer] = number
+    numbers.labels = {numbers.by_answer[each]: label for each, label in labels.items() if each in numbers.by_answer}
+    return numbers
+
+
+def _decimal_marks(numbers: Iterable[str]) -> set[str]:
+    """Those that some number proves. "1,55" and "1.234,5" prove a comma, and "1,125" proves nothing."""
+    marks = set()
+    for number in numbers:
+        for mark, other in (".,", ",."):
+            if number.count(mark) == 1 and mark not in marks and not _THOUSANDS[mark].fullmatch(number):
+                marks.add(mark)
+            elif number.count(mark) > 1 and _THOUSANDS[mark].fullmatch(number):
+                marks.add(other)
+    return marks
+
+
+def _number(text: str, decimal_marks: set[str]) -> float | None:
+    for mark in ".,":
+        has_both = "." in text and "," in text
+        if mark in text and (mark not in decimal_marks or has_both) and _THOUSANDS[mark].fullmatch(text):
+            text = text.replace(mark, "")
+    try:
+        number = float(re.sub("[ '’]", "", text).replace(",", "."))
+    except ValueError:
+        return None
+    return number if abs(number) < 1e100 else None
+
+
+def missing_codes(numbers: set[float]) -> set[float]:
+    """Those that surveys use for no answer, where they stand well apart from the real numbers."""
+    others = numbers - _CODES - {-2, -1}
+    if len(others) < 2 or min(others) < 0:
+        return set()
+    lowest, highest = min(others), max(others)
+    codes = {code for code in numbers & _CODES if code < 0 or code > 2 * highest}
+    if lowest >= 1:
+        codes |= numbers & {-2, -1}
+    # 8 and 9 are codes only beside a whole short scale. Otherwise nobody happened to choose 7 or 10.
+    late, steps = others & {8, 9}, others - {8, 9}
+    if late and len(steps) > 1 and steps == set(range(1, len(steps) + 1)) and min(late) - len(steps) >= 3:
+        codes |= late
+    return codes
+
+
+def far_out(values: Array) -> list[float]:
+    """The few numbers beyond a gap that is wider than all the others span."""
+    values = np.sort(values)
+    few = max(1, len(values) // 50)
+    if len(values) < 20 or (span := values[-1 - few] - values[few]) == 0:
+        return []
+    gaps, far = np.flatnonzero(np.diff(values) > 3 * span), list[float]()
+    for gap in gaps.tolist():
+        far += (values[: gap + 1] if gap < few else values[gap + 1 :]).tolist()
+    return sorted(set(far))
+
+
+def even_cuts(values: Array, bands: int) -> list[float]:
+    """Where each later band starts, so that they hold about as many rows each as ties allow."""
+    distinct = np.unique(values)
+    after = np.searchsorted(distinct, np.quantile(values, np.arange(1, bands) / bands, method="lower"), side="right")
+    return list(map(plain, distinct[np.unique(after.clip(max=len(distinct) - 1))].tolist()))
+
+
+def banded(numbers: Array, cuts: Sequence[float] | None) -> tuple[list[str], Array]:
+    """The names of the bands that occur, and each row's band. With no cuts, a few numbers are each a band."""
+    known = ~np.isnan(numbers)
+    distinct = np.unique(numbers[known])
+    if not cuts:
+        cuts = even_cuts(numbers[known], _SHOWN_BANDS) if len(distinct) > _MOST_LISTED else distinct.tolist()
+    starts = np.unique(np.searchsorted(distinct, [-np.inf, *cuts, np.inf]))
+    ends = ((number_name(distinct[start]), number_name(distinct[stop - 1])) for start, stop in pairwise(starts))
+    names = [" to ".join(dict.fromkeys(pair)) for pair in ends]
+    return names, np.where(known, np.searchsorted(distinct[starts[:-1]], numbers, side="right") - 1, -1)
+
+
+def plain(number: float) -> float:
+    return int(number) if float(number).is_integer() else number
+
+
+def number_name(number: float) -> str:
+    return f"{number:.10g}"
