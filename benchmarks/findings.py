@@ -15,11 +15,13 @@ from common import AS_THE_PEERS, TUITOPIC, fit, measure, report, work_folder
 from tuitopic.analysis.findings.answer import find_effects
 from tuitopic.analysis.findings.tone import Side, passages_to_score, sentiment_sides
 from tuitopic.core.records import Question
+from tuitopic.settings.columns import Description
 from tuitopic.topics.fitted import FittedModel
 from tuitopic.topics.results import Results
 
 ROOT = Path(__file__).parent.parent
 SHUFFLES, PLANTED = 200, 1000
+SURVEY_ROWS = 1500
 SIDES = {"negative": Side.COMPLAINT, "positive": Side.PRAISE}
 AT_SCALE = {
     "two groups": ["--by", "treated"],
@@ -40,37 +42,83 @@ AT_SCALE = {
 }
 
 
-def with_column(results: Results, cells) -> Results:
-    corpus = results.record.corpus.model_copy(update={"columns": ["x"], "roles": {}})
-    record = results.record.model_copy(update={"corpus": corpus})
-    return Results(replace(results.fitted, record=record, rows=[{"x": cell} for cell in cells]))
+def with_columns(results: Results, stacked=False, **columns) -> Results:
+    """In place of the run's own. Nothing is said of them, so they are understood as a user's would be."""
+    corpus = results.record.corpus
+    names = [*columns, *corpus.text_columns]
+    corpus = corpus.model_copy(update={"columns": names, "roles": {}, "stacked": ["a", "b", "c"] * stacked})
+    settings = results.record.settings.described(Description())
+    record = results.record.model_copy(update={"corpus": corpus, "settings": settings})
+    cells = zip(results.fitted.rows, *(np.asarray(own).tolist() for own in columns.values()), strict=True)
+    rows = [row | dict(zip(columns, own, strict=True)) for row, *own in cells]
+    return Results(replace(results.fitted, record=record, rows=rows))
+
+
+def in_memory(project: Path) -> FittedModel:
+    stored = tuitopic.load(fit(project).output["path"]).results.fitted
+    fitted = FittedModel(**{field.name: getattr(stored, field.name) for field in fields(FittedModel)})
+    return replace(fitted, rows=list(fitted.rows))
+
+
+def designs(data: Path, folder: Path) -> None:
+    """Random columns on the default themes of real answers, of which one person often gave several."""
+    with gzip.open(data / "nhs-fft.jsonl.gz", "rt", encoding="utf-8") as file:
+        rows = [{key: row[key] for key in ("text", "respondent")} for row in map(json.loads, file)]
+    rows = sorted(rows, key=lambda row: row["respondent"])[::-1][:SURVEY_ROWS]
+    (folder / "survey.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    (project := folder / "survey.toml").write_text('metrics = []\n[corpus]\npath = "survey.jsonl"\ntext = "text"\n')
+    results, generator, count = Results(in_memory(project)), np.random.default_rng(0), len(rows)
+    real = np.unique([row["respondent"] for row in rows], return_inverse=True)[1]
+    # Three answers a person, most of them on one theme, as where an answer runs on into the next box.
+    stacked = np.argsort(np.argsort(results.assignments + count * (generator.random(count) < 0.2), kind="stable")) // 3
+    options, days = np.array(["Bus", "Car", "Bicycle", "Walking", "Train"]), np.datetime64("2020-01-01")
+
+    def groups(person):
+        return generator.choice(["A", "B", "C"], count, p=[0.6, 0.3, 0.1])[person]
+
+    cases = {
+        "stacked answers": lambda: {"stacked": True, "respondent": stacked, "x": groups(stacked)},
+        "repeated ids, the survey's own": lambda: {"id": real, "x": groups(real)},
+        "repeated ids, mostly on one theme": lambda: {"id": stacked, "x": groups(stacked)},
+        "weights": lambda: {"wt": generator.lognormal(-0.5, 1, count), "x": groups(np.arange(count))},
+        "tick boxes": lambda: {"x": [", ".join(options[generator.random(5) < 0.35]) for _ in rows]},
+        "heavy-tailed counts": lambda: {"x": generator.pareto(1, count).astype(int)},
+        "mildly skewed counts": lambda: {"x": generator.negative_binomial(2, 0.2, count)},
+        "dates, with repeated ids": lambda: {
+            "id": stacked,
+            "x": (days + generator.integers(1500, size=count))[stacked].astype(str),
+        },
+    }
+    for name, columns in cases.items():
+        answers = (find_effects(with_columns(results, **columns()), Question(by="x")) for _ in range(SHUFFLES))
+        share = np.mean([bool(answer.findings) for answer in answers])
+        report(f"Random columns with a finding: {name}", f"{share:.1%}", "≤ 6%", share <= 0.06)
 
 
 def chance(folder: Path) -> None:
     """On the example's themes."""
     (project := folder / "example.toml").write_text((ROOT / "example.toml").read_text().partition("[[model]]  #")[0])
-    stored = tuitopic.load(fit(project).output["path"]).results.fitted
-    fitted = FittedModel(**{field.name: getattr(stored, field.name) for field in fields(FittedModel)})
+    fitted = in_memory(project)
     results, generator = Results(fitted), np.random.default_rng(0)
     columns = {name: [row[name] for row in fitted.rows] for name in ("party", "president", "date")}
     columns["a rating"] = generator.choice(5, len(fitted.rows), p=[0.05, 0.05, 0.1, 0.2, 0.6])
     for name, cells in columns.items():
         question = Question(outcome="x") if name == "a rating" else Question(by="x")
-        shuffles = (with_column(results, generator.permutation(cells).tolist()) for _ in range(SHUFFLES))
+        shuffles = (with_columns(results, x=generator.permutation(cells)) for _ in range(SHUFFLES))
         share = np.mean([bool(find_effects(shuffled, question).findings) for shuffled in shuffles])
         report(f"Shuffles of {name} with a finding", f"{share:.1%}", "≤ 7%", share <= 0.07)
     by_group, by_rating = [], []
     for topic in generator.integers(len(results.topics), size=PLANTED).tolist():
         has_topic = results.assignments == topic
         ratings = (3.5 - has_topic + generator.normal(size=len(has_topic))).round(2)
-        effect = find_effects(with_column(results, ratings), Question(outcome="x")).effects[topic]
+        effect = find_effects(with_columns(results, x=ratings), Question(outcome="x")).effects[topic]
         by_rating.append(effect.low <= -1 <= effect.high)
         # Rows are drawn afresh, as the interval is also about how many of them have the topic.
         share, drawn = has_topic.mean(), generator.integers(len(has_topic), size=len(has_topic))
         treated = generator.random(len(drawn)) < np.where(has_topic[drawn], 0.7, 0.4)
         overall = 0.7 * share + 0.4 * (1 - share)
         truth = 0.7 * share / overall - 0.3 * share / (1 - overall)
-        resampled = with_column(Results(replace(fitted, assignments=results.assignments[drawn])), treated)
+        resampled = with_columns(Results(replace(fitted, assignments=results.assignments[drawn])), x=treated)
         effect = find_effects(resampled, Question(by="x")).effects[topic]
         by_group.append(effect.low <= truth <= effect.high)
     for name, covered in (("a group", np.mean(by_group)), ("a rating", np.mean(by_rating))):
@@ -139,9 +187,9 @@ def scale(study: Study) -> None:
 
 
 def main() -> None:
-    parts = ["chance", "tone", "scale"]
+    parts = ["chance", "designs", "tone", "scale"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder with semeval-restaurants.jsonl.gz")
+    parser.add_argument("data", type=Path, help="a folder with semeval-restaurants.jsonl.gz and nhs-fft.jsonl.gz")
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--folder", type=Path, help="keep the projects here; a warm folder saves the fits")
     arguments = parser.parse_args()
@@ -149,6 +197,8 @@ def main() -> None:
     study = Study(arguments.data.resolve(), "semeval-restaurants", folder)
     if "chance" in arguments.parts:
         chance(folder)
+    if "designs" in arguments.parts:
+        designs(arguments.data, folder)
     if "tone" in arguments.parts:
         tone(study)
     if "scale" in arguments.parts:

@@ -131,6 +131,15 @@ def test_the_texts_show_which_end_is_good_and_otherwise_nothing_is_claimed():
     assert (unknown.keys.best, "which end" in unknown.doubts[0]) == ("unknown", True)
 
 
+@pytest.mark.parametrize(("codes", "ends"), [([6, 7], [1, 5]), ([0], [1, 5]), ([], [1, 7])])
+def test_the_texts_show_codes_that_lie_right_beside_a_scale(codes, ends):
+    generator, steps = np.random.default_rng(0), list(range(1, ends[1] + 1))
+    ratings = generator.choice(steps + codes, 1500)
+    praise = np.where(np.isin(ratings, codes), 0.5, 1 - ratings / (ends[1] + 1))
+    column = typed(ratings.tolist(), "rating", np.where(generator.random(1500) < praise, "good", "poor").tolist())
+    assert (column.keys.range, column.keys.missing or [], column.keys.best) == (ends, codes, "low")
+
+
 def test_groups_that_look_alike_are_shown_and_joined_only_by_the_user():
     cells = [*repeated("Male", "Female", "Non-binary", times=20), "m", "man", "F", "Lady", "Femle", "non binary"]
     column = typed(cells)
@@ -502,7 +511,7 @@ def test_init_shows_and_writes_what_it_understood_and_a_bare_file_understands_th
     ]
     write_csv(bench.folder / "a.csv", rows)
     shown = bench.command("init", "a.csv").stdout
-    assert all(words in shown for words in ("1 to 5; high is best", "a 80, b 40", "weight", "cluster"))
+    assert all(words in shown for words in ("1 to 5; high is best", "a (80), b (40)", "weight", "cluster"))
     file = tomlkit.parse(bench.path.read_text())
     assert (file["corpus"]["weight"], file["corpus"]["cluster"]) == ("wt", "user_id")
     assert file["columns"]["stars"] == {"kind": "scale", "range": [1, 5], "best": "high"}
@@ -571,7 +580,7 @@ async def test_the_workbench_corrects_a_column_with_no_refit(bench, size):
         await tui.press("K")
         await tui.until("Some groups look alike")
         await tui.press("J")
-        await tui.until("Female 60, Male 60")
+        await tui.until("Female (60), Male (60)")
         await tui.press("down", "down", "enter", *["down"] * 7, *"[30", "enter")
         await tui.until("is not allowed")
         await tui.press("]", "enter")

@@ -2,7 +2,7 @@
 
 from tuitopic.api import Table
 from tuitopic.common.printable import one_line
-from tuitopic.common.wording import counted
+from tuitopic.common.wording import counted, shortened
 from tuitopic.corpus.columns.cells import commonest
 from tuitopic.corpus.columns.column import Column
 from tuitopic.corpus.columns.table import Columns
@@ -35,7 +35,10 @@ def reading_of(column: Column, columns: Columns) -> str:
         weights = columns.design().weights[column.has_value]
         parts = [f"{weights.min():.3g} to {weights.max():.3g}, for every share and test"]
     elif column.numbers is None:
-        counts = [f"{name[:_LONGEST_GROUP]} {count:,}" for name, count in list(column.counts.items())[:_LISTED_GROUPS]]
+        counts = [
+            f"{shortened(name, _LONGEST_GROUP)} ({count:,})"
+            for name, count in list(column.counts.items())[:_LISTED_GROUPS]
+        ]
         parts = [", ".join(counts) + (f", and {more:,} more" if (more := len(column.groups) - len(counts)) else "")]
     elif role == "scale":
         low, high = column.ends or (values.min(), values.max())

@@ -27,7 +27,7 @@ from tuitopic.views.columns import columns_view
 _OFFERED_COLUMNS = 6
 
 
-def print_summary(project: Plan, columns: Mapping[str, str] | None = None) -> None:
+def print_summary(project: Plan, columns: Mapping[str, str] | None = None, doubts: Sequence[str] = ()) -> None:
     inspection = inspect_corpus(project)
     table = Table.grid(padding=(0, 2))
     table.add_column(style="bold")
@@ -39,7 +39,7 @@ def print_summary(project: Plan, columns: Mapping[str, str] | None = None) -> No
         results.print(columns_view(inspection.columns))
     for note in inspection.notes:
         say(note)
-    for warning in inspection.warnings:
+    for warning in dict.fromkeys([*inspection.warnings, *doubts]):
         warn(warning)
 
 
@@ -59,7 +59,7 @@ def init_project(corpus: Path, path: Path, assignments: Sequence[str]) -> None:
         if key in proposal.table
     }
     try:
-        print_summary(load_project(path, text=text), columns=columns)
+        print_summary(load_project(path, text=text), columns, proposal.doubts)
     except AmbiguousDates as error:
         raise InputError(
             f"{error} Run this again with --set corpus.day_first=true or --set corpus.day_first=false."

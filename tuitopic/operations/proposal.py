@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from tuitopic.analysis.column_summaries import all_doubts
 from tuitopic.api import InputError, Row
 from tuitopic.core.cells import column_names, folded
 from tuitopic.core.context import QuietContext, StageContext
@@ -63,6 +64,8 @@ class Proposal:
     """As the texts have settled them."""
     described: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """The `[columns]` table."""
+    doubts: Sequence[str] = ()
+    """About that table. Once it is written, it counts as the user's word, so they are raised only here."""
 
     @property
     def project_text(self) -> str:
@@ -96,7 +99,9 @@ class Proposal:
             for each in columns.all()
             if (each.has_value.any() or each.problem) and each.name != columns.weight
         }
-        return replace(self, table=table, settings=settings, groupings=groupings, described=described)
+        return replace(
+            self, table=table, settings=settings, groupings=groupings, described=described, doubts=all_doubts(columns)
+        )
 
 
 def propose(corpus: Path, folder: Path, given: Mapping[str, Any] | None = None) -> Proposal:

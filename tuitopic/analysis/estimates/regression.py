@@ -36,7 +36,7 @@ class Contrasts:
     errors: Array
     """Robust (HC1), or clustered."""
     ordinary_errors: Array
-    """Those that hold if texts are independent and vary alike everywhere."""
+    """Those that hold if texts vary alike everywhere, and are equally alike within every cluster."""
 
 
 def distinct_rows(keys: Sequence[Array]) -> tuple[Array, Array]:
@@ -86,9 +86,10 @@ class Regression:
             means = np.column_stack([self._means(outcome_of(key)) for key in batch])
             fit = OLS(*self._compressed(means), hasconst=True).fit()
             all_coefficients, bread = fit.params.reshape(self.width, -1).T, fit.normalized_cov_params
-            unit_variance = self._variances(self._sum(self._weights**2), bread, contrasts)
+            apart, together = self._unit_variances(np.ones(len(means)), bread, contrasts)
             for key, coefficients in zip(batch, all_coefficients, strict=True):
                 residuals = outcome_of(key) - (self._predictors @ coefficients)[self._cells]
+                unit_variance = apart + self._correlation(residuals) * (together - apart)
                 ordinary = unit_variance * np.mean(self._weights * residuals**2) * self._correction
                 robust = self._robust_variances(residuals, bread, contrasts, is_linear=True)
                 yield Contrasts(contrasts @ coefficients, np.sqrt(robust), np.sqrt(ordinary))
@@ -119,13 +120,35 @@ class Regression:
         if not (fit.mle_retvals["converged"] and np.abs(fit.params).max() < _LARGEST_LOG_ODDS):
             raise Separation
         chances, bread = fit.fittedvalues, fit.normalized_cov_params
-        ordinary = self._variances(self._sum(self._weights**2) * chances * (1 - chances), bread, contrasts)
-        robust = self._robust_variances(outcome - chances[self._cells], bread, contrasts, is_linear=False)
+        apart, together = self._unit_variances(np.sqrt(chances * (1 - chances)), bread, contrasts)
+        residuals = outcome - chances[self._cells]
+        ordinary = apart + self._correlation(residuals) * (together - apart)
+        robust = self._robust_variances(residuals, bread, contrasts, is_linear=False)
         return Contrasts(contrasts @ fit.params, np.sqrt(robust), np.sqrt(ordinary))
 
     @property
     def _correction(self) -> float:
         return float(self.texts / (self.texts - self.width))
+
+    def _unit_variances(self, spreads: Array, bread: Array, contrasts: Array) -> tuple[Array, Array]:
+        """For residuals of these sizes in each cell: if all are independent, and if those of a cluster move as one."""
+        apart = self._variances(self._sum(self._weights**2) * spreads**2, bread, contrasts)
+        if self._clusters is None:
+            return apart, apart
+        scores = (self._totals * spreads)[:, None] * self._predictors
+        return apart, _of_contrasts(cov_cluster((scores, bread), self._clusters, use_correction=False), contrasts)
+
+    def _correlation(self, residuals: Array) -> float:
+        """Between two texts of one cluster."""
+        if self._clusters is None:
+            return 0.0
+        clusters = self._clusters[self._cells]
+
+        def over_pairs(values: Array) -> float:
+            return float(np.sum(np.bincount(clusters, values) ** 2) - np.sum(values**2))
+
+        covariance = over_pairs(self._weights * residuals) / over_pairs(self._weights)
+        return float(np.clip(covariance / max(np.mean(self._weights * residuals**2), 1e-300), 0, 1))
 
     def _variances(self, squares: Array, bread: Array, contrasts: Array) -> Array:
         """`squares` has each cell's sum of squared weighted residuals."""

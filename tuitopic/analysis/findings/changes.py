@@ -158,7 +158,10 @@ def _best_account(overall: Effect, turns: Sequence[Effect], topics: int) -> Effe
 
 
 def _named(days: Array, period: str) -> tuple[str, int]:
-    """As "2019–2021", with how many periods that is."""
+    """As "2019–2021" or "May–Dec 2022", with how many periods that is."""
     ends = np.array([days.min(), days.max()])
-    name = "–".join(dict.fromkeys(day.strftime(_NAMES[period]) for day in ends.tolist()))
+    first, last = ends.tolist()
+    spelling = "%Y" if period == "month" and (first.month, last.month) == (1, 12) else _NAMES[period]
+    start, end = first.strftime(spelling), last.strftime(spelling)
+    name = end if start == end else f"{start.removesuffix(f' {last.year}')}–{end}"
     return name, int(np.ptp(period_numbers(ends, period))) + 1

@@ -9,13 +9,15 @@ import numpy as np
 from tuitopic.analysis.findings.effect import Effect, Span
 from tuitopic.analysis.findings.prevalence import upper_half
 from tuitopic.analysis.findings.sample import Sample
-from tuitopic.common.wording import listed
+from tuitopic.common.wording import listed, shortened
+from tuitopic.core.cells import folded
 from tuitopic.core.conditions import conditions_text
 from tuitopic.core.records import Question
 from tuitopic.corpus.columns.column import Column
 
 CAUTION = "These are associations, not causes. The intervals do not allow for errors in the topics themselves."
 _MORE_NUMEROUS = 1.25
+_LONGEST_GROUP = 80
 
 
 class Measure(Enum):
@@ -73,7 +75,9 @@ class Wording:
         return f"Odds of {self._yes} for a topic's texts, as a ratio {others}"
 
     def among(self, group: str) -> str:
-        column = self.column
+        column, group = self.column, shortened(" ".join(group.split()), _LONGEST_GROUP)
+        if folded(column.name).endswith("question") and not column.keys.wording:
+            return f"in answers to “{group}”"
         if column.kind == "choices" and column.ticks is None:
             return f"among those who ticked “{column.keys.wording or column.name}”"
         if column.kind == "choices":

@@ -11,7 +11,7 @@ from tuitopic.analysis.column_summaries import all_doubts
 from tuitopic.analysis.document_map import lay_out
 from tuitopic.analysis.estimates.sizes import sizes_of
 from tuitopic.analysis.findings.questions import answer_all
-from tuitopic.analysis.findings.suggestions import tone_source
+from tuitopic.analysis.findings.suggestions import rating_column, tone_source
 from tuitopic.analysis.findings.tone import Tone, usual_tone
 from tuitopic.analysis.quotes import Dropped, Quote, topic_quotes
 from tuitopic.analysis.report.first_page import first_page
@@ -54,7 +54,9 @@ class Report:
         except InputError as error:
             self.omissions.append(f"Trends are left out. {error}")
         try:
-            self.tone = self._without_dropped(usual_tone(results)) if tone_source(results) else None
+            self.tone = (
+                self._without_dropped(usual_tone(results)) if tone_source(results) or rating_column(results) else None
+            )
         except InputError as error:
             self.omissions.append(f"Praise and complaint are left out. {error}")
 

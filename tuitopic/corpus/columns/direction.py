@@ -1,4 +1,4 @@
-"""Which end of a rating is the good one, as the texts beside it show. In a survey, 1 may be either."""
+"""What the texts beside a rating show of it: which end is the good one, and which numbers are no rating at all."""
 
 import re
 from collections.abc import Iterable
@@ -23,6 +23,7 @@ _WORD = re.compile(rf"(?P<denied>{_DENIAL})?\b(?:(?P<praise>{_PRAISE})|{_COMPLAI
 _READ_CHARACTERS = 1000
 _SURE = 4  # standard errors
 _WEAKEST = 0.1  # correlation
+_USUAL_TOPS, _MOST_CODES = (5, 4, 7, 10), 2
 
 
 def leanings(texts: Iterable[str]) -> Array:
@@ -36,11 +37,23 @@ def leanings(texts: Iterable[str]) -> Array:
 
 
 def best_end(numbers: Array, leaning: Array) -> Literal["high", "low", "unknown"]:
-    known = ~np.isnan(numbers)
-    numbers, leaning = numbers[known], leaning[known]
     if not (len(numbers) and np.ptp(numbers) and np.ptp(leaning)):
         return "unknown"
     correlation = np.corrcoef(numbers, leaning)[0, 1]
     if abs(correlation) < max(_WEAKEST, _SURE / np.sqrt(len(numbers))):
         return "unknown"
     return "high" if correlation > 0 else "low"
+
+
+def off_the_scale(numbers: Array, leaning: Array) -> list[float]:
+    """Codes right beside a scale, as 6 for "don't know" after 1 to 5. Their texts are milder than those at its end."""
+    steps = np.unique(numbers)
+    beyond = [(numbers > top, top) for top in _USUAL_TOPS if top in steps and 0 < np.sum(steps > top) <= _MOST_CODES]
+    for is_beyond, end in [*beyond, *([(numbers == 0, 1)] if steps[:2].tolist() == [0, 1] else [])]:
+        best = best_end(numbers[~is_beyond], leaning[~is_beyond])
+        own, at_end = leaning[is_beyond], leaning[numbers == end]
+        is_good_end = (best == "high") == (end > 1)
+        milder = (at_end.mean() - own.mean()) * (1 if is_good_end else -1)
+        if best != "unknown" and milder > _SURE * leaning.std() * np.sqrt(1 / len(own) + 1 / len(at_end)):
+            return list(np.unique(numbers[is_beyond]).tolist())
+    return []

@@ -114,7 +114,7 @@ def _unusable(cells: Cells, keys: ColumnKeys, problem: str) -> Column:
 
 def _numbers_of(cells: Cells, keys: ColumnKeys) -> tuple[Numbers, ColumnKeys, list[str]]:
     """Without any codes for a missing value. With the keys that they come to, and what is in doubt."""
-    numbers, doubts = read_numbers(cells.answers, keys.decimal), []
+    numbers, doubts = read_numbers(cells.answers, keys.decimal), list[str]()
     if keys.missing is None:
         codes = missing_codes(set(numbers.by_answer.values()))
         codes -= {code for code in codes if keys.range and keys.range[0] <= code <= keys.range[1]}

@@ -16,14 +16,16 @@ from tuitopic.corpus.columns import choices
 from tuitopic.corpus.columns.cells import Cells, commonest, read_cells, same_answer
 from tuitopic.corpus.columns.column import Column
 from tuitopic.corpus.columns.design import Design, joined_clusters
-from tuitopic.corpus.columns.direction import best_end, leanings
+from tuitopic.corpus.columns.direction import best_end, leanings, off_the_scale
+from tuitopic.corpus.columns.numbers import plain
 from tuitopic.corpus.columns.reading import dated, read_column
 from tuitopic.corpus.roles import find_column
 from tuitopic.corpus.row_filters import day_bounds
 from tuitopic.corpus.stacking import added_columns
 from tuitopic.settings.columns import ColumnKeys, Description
 
-_READ_FOR_DIRECTION = 3000
+_READ_FOR_DIRECTION = 4000
+_UNKNOWN_END = 'Nothing shows which end is the good one, so it gives no tone. Set best = "high" or "low".'
 _USUAL_MEAN_WEIGHT = 0.5, 2
 _FEWEST_SOURCES = 30  # with fewer values, a "user" or a "file" may be a kind of row and not its source
 
@@ -132,7 +134,7 @@ class Columns:
         if column.kind == "number":
             column = self._read(name, self._given(name).but(kind="scale", bands=None))
         if column.is_ordered and column.keys.best in (None, "unknown"):
-            return replace(column, keys=column.keys.but(best=self._best_end(column)))
+            return replace(column, keys=column.keys.but(best=best_end(*self._beside_texts(column))))
         return column
 
     def _given(self, name: str) -> ColumnKeys:
@@ -166,15 +168,28 @@ class Columns:
         column = self._read_whole(name, keys)
         if keys.where:
             column = column.missing_in(~self._meeting(keys.where, f"columns.{name}.where", is_filtered=False))
-        if column.kind == "scale" and column.keys.best is None:
-            is_rating = (
-                names.is_named(names.RATING, name, keys.wording) or self._stated.get(name, ColumnKeys()).kind == "scale"
+        if column.kind != "scale" or not column.has_value.any():
+            return column
+        is_called_scale = keys.kind == "scale" and self._record.declared.get(name, {}).get("kind") != "scale"
+        if is_called_scale or names.is_named(names.RATING, name, keys.wording):
+            return self._as_texts_show(column, keys)
+        return replace(column, keys=column.keys.but(best=column.keys.best or "unknown"))
+
+    def _as_texts_show(self, column: Column, keys: ColumnKeys) -> Column:
+        """For a rating. `keys` are those that were given."""
+        is_open = keys.range is None and keys.missing is None and not column.keys.order
+        if is_open and (codes := list(map(plain, off_the_scale(*self._beside_texts(column))))):
+            doubt = (
+                f"The texts beside {listed(list(map(str, codes)))} do not go with that end of the scale, so those are "
+                "taken as codes for no answer. If not, set missing = [] and the range."
             )
-            column = replace(column, keys=column.keys.but(best=self._best_end(column) if is_rating else "unknown"))
-            if is_rating and column.keys.best == "unknown":
-                doubt = 'Nothing shows which end is the good one, so it gives no tone. Set best = "high" or "low".'
-                column = replace(column, doubts=(*column.doubts, doubt))
-        return column
+            column = self._read(column.name, keys.but(missing=[*(column.keys.missing or ()), *codes]))
+            return replace(column, doubts=(*column.doubts, doubt))
+        if column.keys.best:
+            return column
+        best = best_end(*self._beside_texts(column))
+        doubts = () if best != "unknown" else (_UNKNOWN_END,)
+        return replace(column, keys=column.keys.but(best=best), doubts=column.doubts + doubts)
 
     def _read_whole(self, name: str, keys: ColumnKeys) -> Column:
         if name not in self._own or keys.columns:
@@ -189,11 +204,13 @@ class Columns:
         column = read_column(self._cells_of(name), completed, max(1, len(self._record.stacked)))
         return replace(column, keys=column.keys.but(day_first=keys.day_first))
 
-    def _best_end(self, column: Column) -> str:
-        rows = np.flatnonzero(column.has_value)
-        rows = rows[:: 1 + len(rows) // _READ_FOR_DIRECTION]
+    def _beside_texts(self, column: Column) -> tuple[Array, Array]:
+        """Some of a rating's numbers, as many of each step, with how their texts lean."""
+        members, most = column.members, max(1, _READ_FOR_DIRECTION // max(len(column.groups), 1))
+        steps = np.split(members.indices, members.indptr[1:-1])
+        rows = np.sort(np.concatenate([own[:: 1 + len(own) // most] for own in steps]))
         texts = (cleaned_text(self._rows[row], self._record.text_columns) for row in rows.tolist())
-        return best_end(column.values[rows], leanings(texts))
+        return column.values[rows], leanings(texts)
 
     @cached_property
     def text_lengths(self) -> Array:

@@ -50,7 +50,7 @@ class ColumnDialog(Dialog[None]):
             if keys != {key: before.get(key) for key in keys}:
                 self._save(**keys)
         except EXPECTED_ERRORS as error:
-            self._problem.update(Text.assemble(("✗ ", ERROR), printable(explain(error))))
+            self._problem.update(Text.assemble(("✗ ", ERROR), printable(explain(error).rpartition(".toml: ")[2])))
             self._problem.scroll_visible(animate=False)
         else:
             self.dismiss(None)

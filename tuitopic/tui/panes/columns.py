@@ -47,7 +47,7 @@ class _Understood:
 
 
 class ColumnsTab(Tab):
-    BINDINGS = [Binding("enter", "correct", "correct", priority=False), Binding("J", "join_groups", "join look-alikes")]
+    BINDINGS = [Binding("J", "join_groups", "join look-alikes")]
 
     def __init__(self, session: Session, selection: Selection, id: str) -> None:
         super().__init__(session, selection, id)
@@ -117,7 +117,7 @@ class ColumnsTab(Tab):
             if column.kind not in ("date", "ignore"):
                 counts = list(column.counts.items())[:_LISTED_VALUES]
                 lines.append(
-                    Text(" · ", FAINT).join(Text.assemble(one_line(name), (f" {n:,}", FAINT)) for name, n in counts)
+                    Text(" · ", FAINT).join(Text.assemble(one_line(name), (f" ({n:,})", FAINT)) for name, n in counts)
                 )
             lines += [Text(one_line(note), FAINT) for note in column.notes]
         self._about.update(Text("\n").join(lines))
@@ -128,7 +128,7 @@ class ColumnsTab(Tab):
         return action != "join_groups" or bool(column and column.kind == "groups" and column.doubts)
 
     @on(LineList.Chosen)
-    def action_correct(self) -> None:
+    def _correct(self) -> None:
         if (column := self._column) and self.stored:
             save = partial(self.session.run_of(self.stored).set_column, column.name)
             self.app.push_screen(ColumnDialog(column, save), self._show_correction)

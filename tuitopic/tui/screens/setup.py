@@ -176,7 +176,8 @@ class Setup(Screen[None]):
                 inspection = self._helper.call(inspect, proposal.project_text, with_encoder)
             except EXPECTED_ERRORS as error:
                 inspection = Inspection({}, [explain(error)], [], [])
-            self.call_later(self._show_summary, table, inspection)
+            warnings = list(dict.fromkeys([*inspection.warnings, *proposal.doubts]))
+            self.call_later(self._show_summary, table, replace(inspection, warnings=warnings))
 
     def _show_summary(self, table: dict[str, Any], inspection: Inspection) -> None:
         if table == self._summarised:
