@@ -40,6 +40,10 @@ class Cells:
         new = [places.setdefault(names.get(answer, answer), len(places) - 1) for answer in self.answers]
         return Cells(self.name, list(places)[1:], self.spread(new, -1))
 
+    def recoded(self, recode: Mapping[str, object] | None) -> "Cells":
+        names = {same_answer(old): str(new) for old, new in (recode or {}).items()}
+        return self.renamed({answer: names[same_answer(answer)] for answer in self.matching(names)})
+
     def matching(self, values: Iterable[object]) -> list[str]:
         """The answers that the user means by these."""
         wanted = set(map(same_answer, values))

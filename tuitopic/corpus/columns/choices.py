@@ -8,7 +8,7 @@ import numpy as np
 
 from tuitopic.api import Array
 from tuitopic.core.cells import folded, spelling_groups
-from tuitopic.corpus.columns.cells import Cells, same_answer
+from tuitopic.corpus.columns.cells import Cells, commonest, same_answer
 from tuitopic.corpus.columns.column import Column
 from tuitopic.settings.columns import ColumnKeys
 
@@ -117,7 +117,14 @@ def choices_in_columns(name: str, keys: ColumnKeys, columns: Sequence[Cells], wo
     options = [new_names.get(same_answer(option), option) for option in options]
     asked = {found[1] for cells in columns if (found := _OPTION_COLUMN.fullmatch(wordings.get(cells.name, "")))}
     keys = keys.but(wording=keys.wording or (asked.pop().strip() if len(asked) == 1 else None))
-    return Column(name, keys, options, np.where(is_answered, places.ravel(), -1), ticks=ticks)
+    unclear = next((cells for cells in columns if not is_option(cells)), None)
+    problem = (
+        f'"{unclear.name}" holds no ticks, but {commonest(unclear.counts, 3)}. Recode them to 1 and 0.'
+        if unclear
+        else ""
+    )
+    places = np.where(is_answered, places.ravel(), -1)
+    return Column(name, keys, options, places, ticks=ticks, doubts=(problem,) if problem else (), problem=problem)
 
 
 def _option_name(cells: Cells, wording: str) -> str:

@@ -38,12 +38,13 @@ _MOST_SKEW, _SKEWED_BANDS = 2, 4
 
 def read_column(cells: Cells, keys: ColumnKeys, rows_per_answer: int = 1) -> Column:
     """With the keys that it comes to, the same cells give the same column again."""
-    recode = {same_answer(old): str(new) for old, new in (keys.recode or {}).items()}
-    is_na_missing = NA in cells.answers and "na" not in recode and not _is_na_a_group(cells.answers)
-    if recode and not keys.kind and (separator := choices.find_separator(cells.counts)):
+    is_na_missing = (
+        NA in cells.answers and "na" not in map(folded, keys.recode or ()) and not _is_na_a_group(cells.answers)
+    )
+    if keys.recode and not keys.kind and (separator := choices.find_separator(cells.counts)):
         keys = keys.but(separator=keys.separator or separator)
     if not keys.separator:  # choices are recoded one by one, once they are split
-        cells = cells.renamed({answer: recode[same_answer(answer)] for answer in cells.matching(recode)})
+        cells = cells.recoded(keys.recode)
     cells = cells.renamed({NA: ""} if is_na_missing else {})
     missing = {answer: cells.counts[answer] for answer in cells.matching(keys.missing or ())}
     present = cells.renamed(dict.fromkeys(missing, ""))

@@ -196,7 +196,8 @@ class Columns:
             options = self._tick_box_questions[name]
             self.load(options)
             keys = keys.but(kind=keys.kind or "choices", columns=options)
-            return choices.choices_in_columns(name, keys, list(map(self._cells_of, options)), self._record.questions)
+            cells = [self._cells_of(option).recoded(self._given(option).recode) for option in options]
+            return choices.choices_in_columns(name, keys, cells, self._record.questions)
         is_read = self._dates is not None and name == self._record.roles.get("date")
         if is_read and keys.table.keys() <= {"kind", "wording", "where"} and keys.kind == "date":
             return dated(name, keys, np.asarray(self._dates))
