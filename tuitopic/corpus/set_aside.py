@@ -26,7 +26,7 @@ _FEWEST_SUMMED = 3
 _RESPONSE_TYPES = {
     **dict.fromkeys(["survey preview", "survey test", "offline survey preview", "preview", "test"], PREVIEW),
     **dict.fromkeys(["1", "2", "17"], PREVIEW),
-    **dict.fromkeys(["spam", "survey preview spam", "imported spam", "8", "9", "12"], SPAM),
+    **dict.fromkeys(["spam", "survey preview spam", "imported spam", "ex spam", "8", "9", "12", "40"], SPAM),
 }
 
 
