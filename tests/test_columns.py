@@ -164,7 +164,7 @@ def test_recoding_missing_codes_and_bands():
         "North": 12,
     }
     assert typed(repeated("a", "b", "Refused"), missing=["refused"]).left_out == {"Refused": 12}
-    assert typed(list(range(20, 70)), bands=[30, 65]).counts == {"20 to 29": 10, "30 to 64": 35, "65 to 69": 5}
+    assert typed(list(range(20, 70)), bands=[30, 65]).counts == {"under 30": 10, "30 to 64": 35, "65 or more": 5}
     assert typed(repeated("Bus, Car", "Bus", "car"), recode={"bus": "Coach"}).counts == {"Coach": 24, "Car": 24}
 
 
@@ -226,7 +226,42 @@ def test_what_init_writes_reads_the_same_again_and_loses_no_row_in_silence(answe
     assert first.problem or np.sum(is_filled & ~first.has_value) <= sum(first.left_out.values())
 
 
+@pytest.mark.parametrize(
+    ("name", "steps", "stray"), [("stars", range(1, 6), 44), ("rating", range(1, 6), 717), ("nps", range(11), -1)]
+)
+def test_a_stray_number_does_not_stretch_a_scale(name, steps, stray):
+    column = typed([*repeated(*steps), stray], name)
+    assert (column.keys.range, column.left_out) == ([steps[0], steps[-1]], {str(stray): 1})
+    assert "cannot be right" in column.doubts[0]
+
+
+def test_an_order_makes_a_rating_only_of_what_is_one():
+    regions, words = ["North", "South", "East"], ["mies", "naja", "toll"]
+    assert typed(repeated(*regions), order=regions).kind == "groups"
+    assert typed(repeated(*regions), kind="scale", order=regions).keys.best == "unknown"
+    assert typed(repeated(*words), "rating", kind="scale", order=words).keys.best == "high"
+    assert typed(repeated("Good", "Poor"), kind="scale", order=["Good", "Fair", "Poor"]).keys.best == "low"
+    steps = list("abcdefghijklmnopqr")
+    assert typed(repeated(*steps), kind="scale", order=steps).counts == dict.fromkeys(steps, 12)
+
+
+def test_a_blank_among_yes_and_no_is_no_answer():
+    grid = planted_results([0] * 36, Q1_1=repeated("Yes", "No", ""), Q1_2=repeated("No", "No", "Yes")).columns
+    assert (grid["Q1"].has_value.sum(), grid["Q1"].counts["Q1_1"]) == (24, 12)
+    with pytest.raises(InputError, match="several columns"):
+        grid.design(cluster="Q1")
+
+
 # Findings
+
+
+def test_results_with_equal_figures_are_each_stated():
+    findings = ask(planted_results(np.arange(90) % 3, x=repeated("a", "b", "c", times=30)), by="x").findings
+    assert {(effect.topic, effect.group) for effect in findings} == {(0, "a"), (1, "b"), (2, "c")}
+
+
+def test_a_bound_goes_by_the_numbers_even_if_there_are_only_two():
+    assert planted_results([0] * 24, stars=repeated(1, 5)).columns.meeting({"stars": {"min": 4}}).sum() == 12
 
 
 def riders(count=120):
@@ -437,10 +472,22 @@ def test_qualtrics_previews_are_left_out_and_its_bookkeeping_is_never_tested(ben
         run.effects("Progress")
 
 
+def test_a_report_has_no_odd_cell_of_a_column(bench):
+    rows = [row | {"income": 900 + n**3} for n, row in enumerate(answers())]
+    rows[0] |= {"stars": "3, but Dr Smith was rude", "income": 987_654_321}
+    write_csv(bench.folder / "a.csv", rows)
+    run = fitted(bench, "a.csv")
+    assert "Dr Smith" in " ".join(run.effects(outcome="stars").attrs["notes"])
+    run.effects("income")
+    run.export(bench.folder / "report.html", quotes=False, by="income")
+    page = (bench.folder / "report.html").read_text()
+    assert ("Dr Smith" in page, "987654321" in page.replace(",", "")) == (False, False)
+
+
 def test_a_status_of_the_users_own_sets_nothing_aside(bench):
     write_csv(
         bench.folder / "a.csv",
-        [row | {"Status": ["Spam", "Open"][n % 2], "name": "x", "email": "y"} for n, row in enumerate(answers())],
+        [row | {"Status": ["Spam", 1, 2][n % 3], "name": "x", "response_id": n} for n, row in enumerate(answers())],
     )
     assert fitted(bench, "a.csv").effects("Status").attrs["documents"] == 120
 
@@ -537,7 +584,7 @@ def test_two_columns_are_both_answered(bench):
         ('kind = "group"', 'columns.team.kind.*Did you mean "groups"'),
         ("rang = [1, 5]", 'Did you mean "range"'),
         ("range = [5, 1]", "lowest number and then the highest"),
-        ('order = ["a", "A"]', "names an answer twice"),
+        ('kind = "scale"\norder = ["a", "A"]', "names an answer twice"),
         ('kind = "number"', "has no number"),
         ('kind = "date"', "No scored text has a value"),
         ('where = {teem = "a"}', 'Did you mean "team"'),

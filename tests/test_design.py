@@ -110,6 +110,8 @@ def test_too_few_respondents_give_no_finding_and_a_way_out():
         ({"Survey Weight": ["1,125", "0,5"]}, "Survey Weight"),
         ({"pweight": [1200, 3400]}, "pweight"),
         ({"weight": [68, 82]}, ""),
+        ({"item_weight": [0.8, 1.4]}, ""),
+        ({"wt": [0.8, ""]}, ""),
         ({"weight": ["light", "heavy"]}, ""),
         ({"wt": [0.5, 1.7], "wt2": [0.6, 1.2]}, ""),
     ],
@@ -117,7 +119,7 @@ def test_too_few_respondents_give_no_finding_and_a_way_out():
 def test_a_weight_is_used_only_where_it_plainly_is_one(columns, weight):
     understood = planted_results([0, 1], described=Description(), **columns).columns
     assert understood.weight == weight
-    assert bool(understood.doubts) == (len(columns) > 1)
+    assert bool(understood.doubts) == (not weight and "weight" not in columns)
 
 
 @pytest.fixture
@@ -135,7 +137,7 @@ def weighted(bench):
 @pytest.mark.slow
 def test_a_weight_reaches_every_share(weighted):
     fitting = weighted.command("fit", "project.toml")
-    assert ("shares weighted by w" in fitting.stdout, "25%" in fitting.stdout, "50%" in fitting.stdout) == (
+    assert ("shares are weighted by w" in fitting.stdout, "25%" in fitting.stdout, "50%" in fitting.stdout) == (
         True,
         True,
         False,

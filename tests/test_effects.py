@@ -141,7 +141,7 @@ def test_a_code_for_a_missing_rating_is_no_rating(code):
     coded, blank = ([missing] * 30 + [star + 1 for star in STARS[30:]] for missing in (code, ""))
     answer = ask(surveyed(x=coded), outcome="x")
     assert (figures(answer), answer.left_out) == (figures(ask(surveyed(x=blank), outcome="x")), 30)
-    assert f'treats "{code}" as missing' in answer.notes[0]
+    assert f'treats "{code}" as missing' in answer.all_notes[0]
 
 
 @pytest.mark.parametrize("scale", [range(11), range(1, 10), range(-2, 3), range(20, 100)])
@@ -164,8 +164,8 @@ def test_missing_values_are_left_out_and_counted():
     whole = surveyed(**{name: cells[4:-2] for name, cells in SURVEY.items()})
     assert figures(answer) == figures(ask(whole, outcome="rating", controls=["age"]))
     assert (answer.documents, answer.left_out) == (COUNT - 6, 6)
-    assert '6 texts with a missing value (4 in "rating", 2 in "age")' in " ".join(answer.notes)
-    assert "Don't know" in " ".join(answer.notes)
+    assert '6 texts with a missing value (4 in "rating", 2 in "age")' in " ".join(answer.all_notes)
+    assert "Don't know" in " ".join(answer.all_notes)
 
 
 @pytest.mark.parametrize("spelling", ["%Y-%m-%d", "%d/%m/%Y", "%d.%m.%Y %H:%M", "%b %d, %Y", "%d-%b-%y"])
@@ -186,7 +186,7 @@ def test_of_many_groups_the_odd_one_stands_out_and_tiny_ones_are_listed_without_
     assert [(effect.topic, effect.group) for effect in answer.findings] == [(2, "shop 7")]
     assert (len(list(Answers([answer]).table().rows)), len(interval_plot(answer, 80))) == (81 * 8, 1)
     assert {(row["term"], row["documents"]) for row in Answers([answer]).summary()["untested"]} == {("shop=kiosk", 3)}
-    assert "“kiosk”" in answer.notes[0]
+    assert "“kiosk”" in answer.all_notes[0]
 
 
 def test_a_topic_that_separates_gets_no_number_and_the_others_do():

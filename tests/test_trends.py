@@ -54,7 +54,7 @@ def test_periods_follow_the_calendar(run):
 def test_numbers_come_in_order_and_many_in_bands(run):
     assert find_trend(run.results, "stars").groups == [str(number) for number in range(11)]
     ages = find_trend(run.results, "age")
-    assert (ages.groups[0], ages.groups[-1], ages.shares.bases.sum()) == ("0 to 7", "53 to 59", 240)
+    assert (ages.groups[0], ages.groups[-1], ages.shares.bases.sum()) == ("under 8", "53 or more", 240)
     with pytest.raises(InputError, match='Did you mean "stars"'):
         find_trend(run.results, "star")
 

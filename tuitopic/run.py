@@ -185,10 +185,13 @@ class Run(ABC):
 
     def set_design(self, *, weight: str | None = None, cluster: str | None = None) -> None:
         """Set `corpus.weight` or `corpus.cluster` to a column, or to "" for none."""
+        from tuitopic.corpus.columns.design import design_of
+
         columns, given = self.results.columns, {"weight": weight, "cluster": cluster}
         names = {key: name and columns.find(name, key) for key, name in given.items() if name is not None}
         if names.get("weight"):
-            columns.design(names["weight"])  # which refuses one that is no weight
+            design_of(columns, names["weight"], "")  # which refuses a column that cannot serve
+        design_of(columns, "", names.get("cluster", ""))
         self._describe({("corpus", key): name for key, name in names.items()})
 
     # Edits

@@ -51,8 +51,7 @@ def reading_of(column: Column, columns: Columns) -> str:
 
 
 def all_doubts(columns: Columns) -> list[str]:
-    own = [(column.name, doubt) for column in columns.usable() for doubt in column.doubts]
-    return [*columns.doubts, *(f'Check "{name}" under [columns]. {doubt}' for name, doubt in own)]
+    return [*columns.doubts, *(doubt for column in columns.usable() for doubt in column.named_doubts)]
 
 
 def columns_table(results: Results) -> Table:

@@ -11,11 +11,13 @@ _PLATFORM = re.compile(
     r"email( address)?|(first |last )?name|custom data \d+|redcap .*|q (recaptcha|relevant|ballot).*|"
     r".* (first click|last click|page submit|click count)|q\d+ do( \d+)?"
 )
-_FEWEST_OF_A_PLATFORM = 3
+_ANY_FILES = re.compile(r"status|email( address)?|(first |last )?name")
+_FEWEST_OF_A_PLATFORM = 2
 _SURELY_OF_A_PLATFORM = re.compile(
     r"(response|collector) id|distribution channel|submit ?date|completion time|redcap.*"
 )
-_WEIGHT = re.compile(r"(\w+ )?(weights?|wgt|wt|wght|gewicht(ung)?|poids|ponderador)( ?\d+| final)?")
+_PLAIN_WEIGHT = re.compile(r"(weights?|wgt|wt|wght|gewicht(ung)?|poids|ponderador)( ?\d+| final)?")
+_WEIGHT = re.compile(rf"(\w+ )?{_PLAIN_WEIGHT.pattern}( \w+)?")
 _SURELY_WEIGHT = re.compile(r"(p|pspw|(survey|sampl(e|ing)|design|final|person|rim|raked) ?)(weights?|wg?t|ght)")
 _PERSON_OR_DOCUMENT = (
     "respondent|resp|response|participant|interview|transcript|document|doc|speech|article|conversation|thread|"
@@ -50,11 +52,17 @@ def is_named(pattern: re.Pattern[str], *names: str | None) -> bool:
 def bookkeeping(names: Sequence[str]) -> list[str]:
     """The columns that a survey platform has added. In any other file, a "Status" is the user's own."""
     found = [name for name in names if is_named(_PLATFORM, name)]
-    return found if len(found) >= _FEWEST_OF_A_PLATFORM and is_named(_SURELY_OF_A_PLATFORM, *found) else []
+    telling = [name for name in found if not is_named(_ANY_FILES, name)]
+    return found if len(telling) >= _FEWEST_OF_A_PLATFORM and is_named(_SURELY_OF_A_PLATFORM, *found) else []
 
 
 def possible_weights(names: Sequence[str]) -> list[str]:
     return [name for name in names if is_named(_WEIGHT, name) or is_surely_weight(name)]
+
+
+def is_plain_weight(name: str) -> bool:
+    """An "item weight" may be in kilograms too, and near 1."""
+    return is_surely_weight(name) or is_named(_PLAIN_WEIGHT, name)
 
 
 def is_surely_weight(name: str) -> bool:

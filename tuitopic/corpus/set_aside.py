@@ -23,6 +23,7 @@ _FOOTER = re.compile(
 _LAST_ROWS, _SAMPLED_ROWS = 12, 200
 _FEWEST_SUMMED = 3
 # Qualtrics writes a response's type in words or as a number.
+_REAL_RESPONSES = {"ip address", "normal", "imported", "offline", "ex", "0", "16", "32"}
 _RESPONSE_TYPES = {
     **dict.fromkeys(["survey preview", "survey test", "offline survey preview", "preview", "test"], PREVIEW),
     **dict.fromkeys(["1", "2", "17"], PREVIEW),
@@ -35,10 +36,11 @@ def rows_to_set_aside(rows: Sequence[Row], columns: Sequence[str], texts: Sequen
     if len(columns) < 2:
         return {}
     types = [name for name in bookkeeping(columns) if words_of(name) in ("status", "response type")]
+    types = [name for name in types if any(_response_type(row, name) in _REAL_RESPONSES for row in rows)]
     labelled = [columns[0], *(name for name in texts if name != columns[0])]
     reasons, maybe_totals = dict[int, int](), set[int]()
     for number, row in enumerate(rows):
-        if types and (reason := _RESPONSE_TYPES.get(folded(cell_text(row.get(types[0]))).removesuffix(".0"))):
+        if types and (reason := _RESPONSE_TYPES.get(_response_type(row, types[0]))):
             reasons[number] = reason
         elif all(row.get(name) == name for name in columns):
             reasons[number] = HEADER
@@ -52,6 +54,10 @@ def rows_to_set_aside(rows: Sequence[Row], columns: Sequence[str], texts: Sequen
             break
         reasons[number] = FOOTER
     return reasons
+
+
+def _response_type(row: Row, column: str) -> str:
+    return folded(cell_text(row.get(column))).removesuffix(".0")
 
 
 def marked(rows: Iterable[Row], reasons: Mapping[int, int]) -> Iterator[Row]:

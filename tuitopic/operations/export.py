@@ -167,7 +167,7 @@ def table_of(results: Results, name: str, in_view: InView) -> tuple[Table, list[
         from tuitopic.analysis.findings.questions import latest_answers
 
         answers = latest_answers(results, in_view.questions)
-        return answers.table(), [line for answer in answers.each for line in (answer.heading, *answer.notes)]
+        return answers.table(), [line for answer in answers.each for line in (answer.heading, *answer.all_notes)]
     return table_named(_with_questions(results, in_view), name), []
 
 

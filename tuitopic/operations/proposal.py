@@ -76,7 +76,7 @@ class Proposal:
         corpus = check_corpus([Layer(self.table, "corpus.")], Registry(), folder)
         asked, registry = settings_for_texts(Layer({}, ""), corpus, folder)
         texts = [find_column(name, self.columns, "corpus.text") for name in corpus.text_columns]
-        record = self.record.model_copy(update={"columns": self.columns, "text_columns": texts})
+        record = self.record.model_copy(update={"columns": self.columns, "text_columns": texts, "rows": len(self.rows)})
         record.roles = {role: find_column(name, self.columns, f"corpus.{role}") for role, name in corpus.roles.items()}
         context = StageContext(FitLog(), Workspace(folder), asked.seed, "corpus")
         settings = settle(asked, self.rows, record, registry, context).settings

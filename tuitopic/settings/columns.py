@@ -28,7 +28,7 @@ class ColumnKeys(Options):
         None, "The lowest and highest possible number, as [1, 5]. Any other counts as missing."
     )
     best: Literal["high", "low", "unknown"] | None = option(
-        None, 'Which end of a scale is the good one. With "unknown", no tone is told from it.'
+        None, 'Which end of a scale is the good one. With "unknown", it gives no tone unasked.'
     )
     missing: list[Value] | None = option(None, 'Values that stand for no answer, such as [99, "Refused"].')
     recode: dict[str, Value] | None = option(
@@ -125,7 +125,11 @@ class Description:
         return {key: own.get(key) for key, value in other.by_key.items() if own.get(key) != value}
 
     def corrected(self, file: "Description", overruled: Mapping[str, Any]) -> "Description":
-        """As the project file has it now. What `--set` overruled stays so, until the file changes that key too."""
+        """As the project file has it now. What `--set` overruled stays so, until the file changes that key too.
+
+        Say the file had no weight, and the run was fitted with `--set corpus.weight=w`. Then `overruled` is
+        {"weight": None}, and the run keeps "w" for as long as the file still has none.
+        """
         own, keys = self.by_key, file.by_key
         keys |= {key: own.get(key) for key, value in overruled.items() if keys.get(key) == value}
         weight, cluster = keys.pop("weight"), keys.pop("cluster")

@@ -121,7 +121,9 @@ class Settings(BaseModel):
     @property
     def identity(self) -> str:
         """The same for settings that give the same fit."""
-        description: Any = {"columns": True, "overruled": True, "corpus": set(DesignKeys.model_fields)}
+        # Stored runs are known by this, and those of format 2 had no key set_aside.
+        unused = {*DesignKeys.model_fields, *([] if self.corpus.set_aside else ["set_aside"])}
+        description: Any = {"columns": True, "overruled": True, "corpus": unused}
         return json.dumps(self.model_dump(mode="json", exclude=description), sort_keys=True)
 
     @property

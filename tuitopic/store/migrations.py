@@ -28,7 +28,7 @@ Tables = dict[str, Any]
 # A manifest has every key that its release knew, so these are only the keys that came after format 1.
 _RELEASED_TABLES: Tables = {"naming": None, "coding": None, "clean": {}}
 _RELEASED_KEYS: dict[str, Tables] = {
-    "corpus": {"other_languages": [], "stack": False},
+    "corpus": {"other_languages": [], "stack": False, "set_aside": False},
     "preprocess": {"split": "scikit-learn", "emoji": False, "phrases": False, "skip_non_answers": False},
     "encoder": {"token_budget": "none"},
 }

@@ -89,7 +89,10 @@ class FittedModel:
         from tuitopic.corpus.columns.table import Columns  # which loads numpy
 
         description, latest = self.description, vars(self).get("_columns")
-        if not (isinstance(latest, Columns) and latest.description == description):
+        if isinstance(latest, Columns):
+            if latest.description != description:
+                latest = vars(self)["_columns"] = latest.described(description)
+        else:
             day_first = self.record.settings.corpus.day_first
             latest = vars(self)["_columns"] = Columns(self.rows, self.record.corpus, description, day_first, self.dates)
         return latest

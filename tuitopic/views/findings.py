@@ -35,7 +35,7 @@ def answer_view(answer: "Answer", width: int) -> Group:
         parts += [Text(), sentences]
     if answer.plotted:
         parts += [Text(), Text(one_line(answer.plot_caption), FAINT), *interval_plot(answer, min(width, _WIDEST))]
-    return Group(*parts, Text(), *(Text(one_line(note)) for note in answer.notes), Text(CAUTION, FAINT))
+    return Group(*parts, Text(), *(Text(one_line(note)) for note in answer.all_notes), Text(CAUTION, FAINT))
 
 
 def interval_plot(answer: "Answer", width: int) -> list[Text]:
@@ -94,4 +94,4 @@ def tone_view(tone: "Tone", width: int) -> Group:
             for quote in side[:1]:
                 quotes.add_row(Text(sign, style), Text(one_line(quote.text)))
         parts.append(Padding(quotes, (0, 0, 0, 3), expand=False))
-    return Group(*parts, Text(), *(Text(one_line(note), FAINT) for note in tone.notes))
+    return Group(*parts, Text(), *(Text(one_line(note), FAINT) for note in (*tone.checks, *tone.notes)))

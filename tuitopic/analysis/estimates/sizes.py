@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from tuitopic.api import InputError, Table
-from tuitopic.common.wording import percent_text
+from tuitopic.common.wording import counted, percent_text
 from tuitopic.core.records import TopicSet
 from tuitopic.corpus.column_names import possible_weights
 from tuitopic.topics.results import Results
@@ -54,10 +54,14 @@ def sizes_of(results: Results) -> Sizes:
         shares, weight = overall_shares(results), results.columns.weight
     except InputError as error:
         return replace(plain, remark=f"shares are not weighted, because of this: {error}")
-    counts, fractions = (
-        {id: figures[0, id].item() for id in plain.counts} for figures in (shares.counts, shares.share)
+    counts = results.membership.sum(axis=0).astype(int).tolist()
+    unweighted = results.topic_set.documents - int(shares.bases[0])
+    lacking = f", without the {counted(unweighted, 'text')} with no weight" if unweighted else ""
+    return Sizes(
+        {**plain.counts, **dict(enumerate(counts))},
+        {id: float(shares.share[0, id]) for id in plain.counts},
+        f"shares are weighted by {weight}{lacking}" if weight else "",
     )
-    return Sizes(counts, fractions, f"shares weighted by {weight}" if weight else "")
 
 
 def overall_shares(results: Results) -> Shares:
@@ -68,6 +72,10 @@ def overall_shares(results: Results) -> Shares:
 
     design = results.columns.design()
     rows = results.is_scored & (design.weights > 0)
+    if not rows.any():
+        raise InputError(
+            f'No scored text has a weight in "{design.weight}". Set corpus.weight to another column, or "".'
+        )
     outcomes = sparse.hstack([results.membership, sparse.csc_array((results.members < 0)[:, None])], format="csr")
     return estimate_shares(outcomes[rows], design.only(rows))
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from tuitopic.analysis.findings.asking import checked
 from tuitopic.analysis.findings.changes import change_effects
 from tuitopic.analysis.findings.effect import Effect, corrected
@@ -32,7 +34,13 @@ class Answer:
     left_out: int
     """Scored texts with a missing value."""
     notes: list[str]
+    checks: list[str]
+    """For the analyst, and not for a report, as they may quote a cell."""
     wording: Wording
+
+    @property
+    def all_notes(self) -> list[str]:
+        return [*self.checks, *self.notes]
 
     @cached_property
     def groups(self) -> list[str]:
@@ -55,6 +63,13 @@ class Answer:
             return tested
         return list({effect.topic: effect for effect in sorted(tested, key=lambda effect: effect.estimate)}.values())
 
+    def result_of(self, effect: Effect) -> tuple[int, ...]:
+        """The same for its mirror image, and for the same texts under another name or in another column."""
+        sample, column = self.wording.sample, self.wording.column
+        values = column.members[[column.groups.index(effect.group)]].toarray()[0] if effect.group else column.values
+        sides = (np.abs(each - each[0]) for each in (sample.has_topic(effect.topic), values))
+        return tuple(hash(each.tobytes()) for each in (sample.rows, *sides))
+
     def _strength(self, effect: Effect) -> float:
         return self.wording.shown(effect).least_size
 
@@ -67,10 +82,11 @@ class Answer:
         found = sorted((effect for effect in self.tested if effect.is_finding), key=self._strength, reverse=True)
         are_up = {effect.topic: effect.estimate > 0 for effect in reversed(found)}
         found = [effect for effect in found if (effect.estimate > 0) == are_up[effect.topic]]
+        found = without_repeats([(self, effect) for effect in found])
         if self._has_one_side:
-            return without_repeats(found)
+            return found
         seen, turns = Counter[object](), {}
-        for effect in without_repeats(found):
+        for effect in found:
             turns[effect] = max(seen[effect.topic], seen[effect.group]) // _MOST_OF_ONE
             seen.update([effect.topic, effect.group])
         return sorted(turns, key=turns.__getitem__)
@@ -135,12 +151,16 @@ class Answer:
         return f"Of {tests}, {count:,} {'is' if count == 1 else 'are'} beyond chance (q < 0.05)."
 
 
-def without_repeats(effects: Sequence[Effect]) -> list[Effect]:
+def without_repeats(findings: Sequence[tuple[Answer, Effect]]) -> list[Effect]:
     """Of those that state one result, the first that is a rise. With two topics, one's rise is the other's fall."""
     firsts: dict[object, Effect] = {}
-    for effect in sorted(effects, key=lambda effect: effect.estimate < 0):
-        firsts.setdefault(effect.result, effect)
-    return [effect for effect in effects if firsts[effect.result] is effect]
+    # Only findings with the same figures can be the same, which saves comparing the texts of all.
+    sizes = Counter(round(abs(effect.estimate), 9) for _, effect in findings)
+    for answer, effect in sorted(findings, key=lambda finding: finding[1].estimate < 0):
+        is_alone = sizes[round(abs(effect.estimate), 9)] == 1
+        firsts.setdefault(id(effect) if is_alone else answer.result_of(effect), effect)
+    kept = set(map(id, firsts.values()))
+    return [effect for _, effect in findings if id(effect) in kept]
 
 
 @dataclass(frozen=True)
@@ -173,7 +193,7 @@ class Answers:
             "left_out": max(answer.left_out for answer in self.each),
             "untested": [{key: row[key] for key in row if key not in _FIGURES} for row in rows if row["untested"]],
             "findings": [answer.wording.sentence(effect) for answer in self.each for effect in answer.findings],
-            "notes": [*dict.fromkeys(note for answer in self.each for note in answer.notes), CAUTION],
+            "notes": [*dict.fromkeys(note for answer in self.each for note in answer.all_notes), CAUTION],
         }
 
 
@@ -194,15 +214,11 @@ def find_effects(results: Results, question: Question) -> Answer:
         notes.append(
             f"The change in {_some(longer)} goes with the texts' length, so it is not taken for a change of subject."
         )
-    notes += [
-        f'Check "{column.name}" under [columns]. {doubt}'
-        for column in (subject, *sample.controls)
-        for doubt in column.doubts
-    ]
-    notes += results.columns.doubts if not question.weight else []
+    checks = [check for column in (subject, *sample.controls) for check in column.checks]
+    checks += results.columns.doubts if not question.weight else []
     if unscored := int((~results.is_scored).sum()):
         notes.append(f"This does not count {counted(unscored, 'row')} that the fit left out.")
-    return Answer(question, corrected(effects), len(sample), sample.left_out, notes, wording)
+    return Answer(question, corrected(effects), len(sample), sample.left_out, notes, checks, wording)
 
 
 def _estimated(results: Results, question: Question, sample: Sample) -> tuple[list[Effect], Wording]:

@@ -95,11 +95,6 @@ class Effect:
         p = 2 * float(stats.t.sf(abs(estimate) / larger, min(freedom, min(units) - 1)))
         return replace(self, estimate=estimate, error=error, low=low, high=high, p=p)
 
-    @property
-    def result(self) -> tuple[object, ...]:
-        """The same for its mirror image, and for the same texts under another name or in another column."""
-        return round(abs(self.estimate), 9), round(self.error, 9)
-
 
 def corrected(effects: Sequence[Effect]) -> list[Effect]:
     """With the q-values of Benjamini and Hochberg, over all that were tested."""

@@ -44,7 +44,7 @@ def outcome_effects(sample: Sample, results: Results) -> list[Effect]:
 
 def _plain_effect(sample: Sample, topic: Topic) -> Effect:
     subject, has_topic = sample.subject, sample.has_topic(topic.id) > 0
-    means = sample.mean(subject.values, has_topic), sample.mean(subject.values, ~has_topic)
+    means = sample.mean(subject.as_outcome, has_topic), sample.mean(subject.as_outcome, ~has_topic)
     term = f"{subject.name}={subject.groups[1]}" if subject.is_yes_no else subject.name
     return Effect(topic.id, topic.name, term, "", int(has_topic.sum()), *means)
 
@@ -73,7 +73,7 @@ def _side_by_side(sample: Sample, topics: Sequence[Topic], is_additive: bool) ->
         contrasts = contrasts[: len(tested), : regression.width]
         if last.all():  # an intercept, from which the texts with no topic do not differ
             contrasts[:, len(tested)] = 0
-    outcome = sample.subject.values
+    outcome = sample.subject.as_outcome
     try:
         is_yes_no = subject.is_yes_no
         fit = (
@@ -108,7 +108,7 @@ def _without_separated(sample: Sample, reasons: dict[int, str]) -> Sample:
     Their odds are infinite. They say nothing of the other coefficients, which are those that R's glm tends to.
     """
     subject, before = sample.subject, len(sample)
-    if min(subject.values.sum(), len(sample) - subject.values.sum()) < FEWEST_TEXTS:
+    if min(subject.as_outcome.sum(), len(sample) - subject.as_outcome.sum()) < FEWEST_TEXTS:
         raise InputError(
             f'Fewer than {FEWEST_TEXTS} texts have the rarer of the two answers to "{subject.name}", which is too few '
             "to compare. Choose another column."
@@ -144,5 +144,5 @@ def _without_separated(sample: Sample, reasons: dict[int, str]) -> Sample:
 
 
 def _is_one_sided(sets: sparse.csr_array, sample: Sample) -> Array:
-    yeses = sets @ sample.subject.values
+    yeses = sets @ sample.subject.as_outcome
     return np.asarray((yeses == 0) | (yeses == np.diff(sets.indptr)))

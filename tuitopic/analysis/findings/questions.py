@@ -35,7 +35,7 @@ class Findings:
         """
         tested = [effect for answer in self.answers for effect in answer.tested]
         kept = {id(effect) for effect, jointly in zip(tested, corrected(tested), strict=True) if jointly.is_finding}
-        stated = [effect for answer in self.answers for effect in answer.findings if id(effect) in kept]
+        stated = [(answer, effect) for answer in self.answers for effect in answer.findings if id(effect) in kept]
         kept = set(map(id, without_repeats(stated)))
         queues = [(answer, [effect for effect in answer.findings if id(effect) in kept]) for answer in self.answers]
         chosen: list[tuple[Answer, Effect]] = []

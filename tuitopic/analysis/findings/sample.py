@@ -13,7 +13,7 @@ from tuitopic.core.records import Question
 from tuitopic.core.wording_vectors import membership
 from tuitopic.corpus.columns.cells import commonest
 from tuitopic.corpus.columns.column import Column
-from tuitopic.corpus.columns.design import Design
+from tuitopic.corpus.columns.design import Design, possible_columns
 from tuitopic.topics.results import Results
 
 FEWEST_TEXTS, FEWEST_CLUSTERS = 10, 5
@@ -117,7 +117,7 @@ def _control_columns(control: Column) -> sparse.csr_array:
 
 def gather(results: Results, question: Question) -> Sample:
     columns = results.columns
-    columns.load([*question.columns, *columns.design_columns])
+    columns.load([*question.columns, *possible_columns(columns)])
     subject = columns.asked_as(question.column, question.order, question.groups).checked()
     controls = [columns[name].checked() for name in question.controls]
     design = columns.design(question.weight, question.cluster, compared=question.by if subject.is_grouped else "")

@@ -12,8 +12,9 @@ _MOST_GROUPS, _MOST_COLUMNS = 12, 3
 
 
 def _varying(results: Results) -> list[Column]:
-    """With only the scored rows."""
-    usable = (column.only(results.is_scored) for column in results.columns.usable())
+    """With only the scored rows, or in a large run some of them."""
+    is_scored = results.is_scored[:: results.columns.glimpsed_rows.step]
+    usable = (column.only(is_scored) for column in results.columns.usable())
     return [column for column in usable if column.has_value.any() and np.ptp(column.values[column.has_value])]
 
 

@@ -32,7 +32,7 @@ Passage = tuple[int, int, int]
 """A row, and where in its text the words are that earned a topic. 0 and 0 stand for the whole text."""
 
 _OUTER_SHARE = 0.35  # of a rating's scale, at each end
-_MOST_STEPS = 100
+_MOST_NAMED_STEPS = 100
 _SURE = 0.9
 _MOST_PASSAGES, _FEWEST_FOR_A_TOPIC = 3000, 30
 _QUOTES, _READ_FOR_QUOTES, _ENOUGH_WORDS = 2, 12, 6
@@ -64,6 +64,8 @@ class Tone:
     """The most complained of first."""
     method: str
     notes: Sequence[str] = ()
+    checks: Sequence[str] = ()
+    """For the analyst, and not for a report."""
 
     def table(self) -> Table:
         rows = [
@@ -80,7 +82,7 @@ class Tone:
         )
 
     def summary(self) -> dict[str, Any]:
-        return {"tone": rows_as_dicts(self.table()), "method": self.method, "notes": list(self.notes)}
+        return {"tone": rows_as_dicts(self.table()), "method": self.method, "notes": [*self.checks, *self.notes]}
 
 
 def usual_tone(results: Results) -> Tone:
@@ -118,7 +120,7 @@ def tone_from_rating(results: Results, question: Question) -> Tone:
         raise InputError(f'"{name}" needs at least two different ratings. Choose another column.')
     if rating.keys.best == "unknown" and not _runs_from_less_to_more(rating):
         raise InputError(_unknown_direction(rating))
-    places, sides = _places_and_sides(rating, rating.values if rating.numbers is None else rating.numbers)
+    places, sides = _places_and_sides(rating, rating.values)
     topics = []
     for topic in results.topics_and_headings:
         rows = _rows_of(results, topic)
@@ -142,7 +144,7 @@ def tone_from_rating(results: Results, question: Question) -> Tone:
         if results.topic_set.further_codes
         else "",
     ]
-    return _ranked(topics, " ".join(filter(None, method)), list(filter(None, notes)))
+    return replace(_ranked(topics, " ".join(filter(None, method)), list(filter(None, notes))), checks=rating.checks)
 
 
 def _runs_from_less_to_more(rating: Column) -> bool:
@@ -169,7 +171,7 @@ def _ends(rating: Column) -> tuple[float, float]:
 def _stretch(rating: Column, side: Side) -> str:
     """The answers on one side, as "1 to 2"."""
     lowest, highest = _ends(rating)
-    possible = np.linspace(lowest, highest, int(min(highest - lowest, _MOST_STEPS)) + 1)
+    possible = np.linspace(lowest, highest, int(min(highest - lowest, _MOST_NAMED_STEPS)) + 1)
     if rating.numbers is not None:
         possible = np.union1d(possible, rating.numbers[rating.has_value])
     own = possible[_places_and_sides(rating, possible)[1] == side]

@@ -68,7 +68,7 @@ def _analysed(results: Results, sizes: Sizes) -> str:
             if hidden
             else []
         ),
-        *([f"All shares are weighted by {weight}."] if (weight := results.columns.weight) else []),
+        *([f"All {sizes.remark}."] if sizes.remark else []),
         *([SHARES_OVERLAP] if topics.further_codes else []),
     ]
     if (validation := results.notes.validation) and validation.with_model:

@@ -41,7 +41,7 @@ class Cells:
         return Cells(self.name, list(places)[1:], self.spread(new, -1))
 
     def recoded(self, recode: Mapping[str, object] | None) -> "Cells":
-        names = {same_answer(old): str(new) for old, new in (recode or {}).items()}
+        names = new_names_of(recode)
         return self.renamed({answer: names[same_answer(answer)] for answer in self.matching(names)})
 
     def matching(self, values: Iterable[object]) -> list[str]:
@@ -54,6 +54,11 @@ def same_answer(value: object) -> str:
     """Equal for "North" and " north", and for 1 and "1.0"."""
     text = folded(str(value))
     return whole[1] if (whole := _WHOLE.fullmatch(text)) else text
+
+
+def new_names_of(recode: Mapping[str, object] | None) -> dict[str, str]:
+    """By `same_answer`."""
+    return {same_answer(old): str(new) for old, new in (recode or {}).items()}
 
 
 def read_cells(rows: Iterable[Row], names: Iterable[str]) -> dict[str, Cells]:

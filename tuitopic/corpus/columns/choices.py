@@ -8,7 +8,7 @@ import numpy as np
 
 from tuitopic.api import Array
 from tuitopic.core.cells import folded, spelling_groups
-from tuitopic.corpus.columns.cells import Cells, commonest, same_answer
+from tuitopic.corpus.columns.cells import Cells, commonest, new_names_of, same_answer
 from tuitopic.corpus.columns.column import Column
 from tuitopic.settings.columns import ColumnKeys
 
@@ -77,7 +77,7 @@ def tick_box(cells: Cells, keys: ColumnKeys) -> Column:
 
 def choices_in_cells(cells: Cells, keys: ColumnKeys, separator: str) -> Column:
     """A blank cell is no answer."""
-    new_names = {same_answer(old): str(new) for old, new in (keys.recode or {}).items()}
+    new_names = new_names_of(keys.recode)
     missing = set(map(same_answer, keys.missing or ())) | {""}
     parts = [
         [new_names.get(same_answer(part), part) for part in split_choices(answer, separator)]
@@ -107,13 +107,14 @@ def _rejoined(options: list[str], ticks: Array) -> tuple[list[str], Array]:
 
 
 def choices_in_columns(name: str, keys: ColumnKeys, columns: Sequence[Cells], wordings: Mapping[str, str]) -> Column:
-    """A row in which all of them are blank has no answer."""
+    """A row has no answer if all of them are blank, or if one is that says "No" or "Unchecked" in other rows."""
     ticks, places = np.unique(np.column_stack(list(map(_is_ticked, columns))), axis=0, return_inverse=True)
     is_answered = np.any([cells.places >= 0 for cells in columns], axis=0)
+    is_answered &= np.all([tick_box(cells, keys).has_value for cells in columns], axis=0)
     options = [_option_name(cells, wordings.get(cells.name, cells.name)) for cells in columns]
     if len(set(options)) < len(options):
         options = [cells.name for cells in columns]
-    new_names = {same_answer(old): str(new) for old, new in (keys.recode or {}).items()}
+    new_names = new_names_of(keys.recode)
     options = [new_names.get(same_answer(option), option) for option in options]
     asked = {found[1] for cells in columns if (found := _OPTION_COLUMN.fullmatch(wordings.get(cells.name, "")))}
     keys = keys.but(wording=keys.wording or (asked.pop().strip() if len(asked) == 1 else None))

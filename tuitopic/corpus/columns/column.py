@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from tuitopic.api import Array, InputError
-from tuitopic.common.wording import counted, shortened
+from tuitopic.common.wording import counted, listed, shortened
 from tuitopic.core.conditions import conditions_text
 from tuitopic.core.wording_vectors import membership
 from tuitopic.corpus.columns.cells import commonest
@@ -77,17 +77,27 @@ class Column:
 
     @property
     def notes(self) -> list[str]:
-        """How it was read, for whoever reads an estimate that rests on it."""
+        """How it was read, for whoever reads an estimate that rests on it. They quote no single row."""
         notes = []
-        if self.left_out:
-            rows = counted(sum(self.left_out.values()), "row")
-            notes.append(f'In "{self.name}", tuitopic treats {commonest(self.left_out, 3)} as missing ({rows}).')
+        if missing := [f"“{value}”" for value in self.keys.missing or ()]:
+            notes.append(f'In "{self.name}", {listed(missing)} stood for no answer.')
         if self.kind == "scale" and self.keys.order and not self.is_yes_no:
             steps = (f"{self.first_step + place:g} = “{step}”" for place, step in enumerate(self.keys.order))
             notes.append(f'"{self.name}" was read as equal steps: {", ".join(steps)}.')
         if self.keys.where:
             notes.append(f'"{self.name}" counts only where {conditions_text(self.keys.where)}.')
         return notes
+
+    @property
+    def named_doubts(self) -> list[str]:
+        return [f'Check "{self.name}" under [columns]. {doubt}' for doubt in self.doubts]
+
+    @property
+    def checks(self) -> list[str]:
+        """For the analyst alone, as they may quote a cell."""
+        rows = counted(sum(self.left_out.values()), "row")
+        left_out = f'In "{self.name}", tuitopic treats {commonest(self.left_out, 3)} as missing ({rows}).'
+        return [*([left_out] if self.left_out else []), *self.named_doubts]
 
     def checked(self) -> "Column":
         if self.problem:
@@ -114,8 +124,13 @@ class Column:
 
     @property
     def values(self) -> Array:
+        """Its numbers or, if it has none, its places."""
+        return self.places.astype(float) if self.numbers is None else self.numbers
+
+    @property
+    def as_outcome(self) -> Array:
         """Its numbers, or 0 and 1 for a yes/no column."""
-        return self.places.astype(float) if self.is_yes_no or self.numbers is None else self.numbers
+        return self.places.astype(float) if self.is_yes_no else self.values
 
     @property
     def days(self) -> Array:

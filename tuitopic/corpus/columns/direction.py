@@ -23,7 +23,8 @@ _WORD = re.compile(rf"(?P<denied>{_DENIAL})?\b(?:(?P<praise>{_PRAISE})|{_COMPLAI
 _READ_CHARACTERS = 1000
 _SURE = 4  # standard errors
 _WEAKEST = 0.1  # correlation
-_USUAL_TOPS, _MOST_CODES = (5, 4, 7, 10), 2
+_TOPS_BEFORE_CODES = (5, 4, 7, 10)
+_MOST_CODES = 2
 
 
 def leanings(texts: Iterable[str]) -> Array:
@@ -48,7 +49,9 @@ def best_end(numbers: Array, leaning: Array) -> Literal["high", "low", "unknown"
 def off_the_scale(numbers: Array, leaning: Array) -> list[float]:
     """Codes right beside a scale, as 6 for "don't know" after 1 to 5. Their texts are milder than those at its end."""
     steps = np.unique(numbers)
-    beyond = [(numbers > top, top) for top in _USUAL_TOPS if top in steps and 0 < np.sum(steps > top) <= _MOST_CODES]
+    beyond = [
+        (numbers > top, top) for top in _TOPS_BEFORE_CODES if top in steps and 0 < np.sum(steps > top) <= _MOST_CODES
+    ]
     for is_beyond, end in [*beyond, *([(numbers == 0, 1)] if steps[:2].tolist() == [0, 1] else [])]:
         best = best_end(numbers[~is_beyond], leaning[~is_beyond])
         own, at_end = leaning[is_beyond], leaning[numbers == end]

@@ -8,7 +8,7 @@ from tuitopic.core.cells import folded
 from tuitopic.corpus import column_names as names
 from tuitopic.corpus.columns.cells import Cells
 from tuitopic.corpus.columns.choices import find_separator, is_tick_box
-from tuitopic.corpus.columns.numbers import Numbers, missing_codes, read_numbers
+from tuitopic.corpus.columns.numbers import Numbers, missing_codes, read_numbers, without_strays
 from tuitopic.corpus.columns.scales import NO_OPINION, are_degrees, known_scale
 from tuitopic.corpus.roles import holds_dates
 from tuitopic.settings.columns import ColumnKeys, Kind
@@ -75,10 +75,11 @@ def _kind_of_numbers(cells: Cells, keys: ColumnKeys, numbers: Numbers, is_distin
         if len(labels) < len(values) or known_scale(labels) or are_degrees(labels):
             return "scale"
         return "groups"
-    is_stars = names.is_named(names.STARS, cells.name) and len(values) > 1 and max(values) <= 10
+    steps = without_strays(numbers.by_answer, cells.counts) & values or values
+    is_stars = names.is_named(names.STARS, cells.name) and len(values) > 1 and max(steps) <= 10
     if numbers.tops or "star" in numbers.units or is_stars:
         return "scale"
     is_rating = names.is_named(names.RATING, cells.name, keys.wording)
-    if is_rating and 2 < len(values) <= _MOST_STEPS and min(values) >= -5 and max(values) <= (100 if are_whole else 10):
+    if is_rating and 2 < len(values) <= _MOST_STEPS and min(steps) >= -5 and max(steps) <= (100 if are_whole else 10):
         return "scale"
     return "number" if len(values) > 2 else "groups"

@@ -2,9 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 import numpy as np
 
@@ -19,6 +18,9 @@ _NUMBER = re.compile(
 _STARS = re.compile(r"([★⭐*]+)☆*")
 _THOUSANDS = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+([^\d\{mark}]\d+)?") for mark in ".,"}
 _CODES = {-9999, -999, -99, -98, -97, -9, -8, -7, 77, 88, 97, 98, 99, 888, 997, 998, 999, 9998, 9999, 99999, 999999}
+USUAL_TOPS = (5, 7, 10, 20, 100)
+_FEW = 0.02  # of the rows
+_FEWEST_TO_TELL = 20
 _MOST_LISTED = 15
 _SHOWN_BANDS = 8
 
@@ -104,11 +106,23 @@ def missing_codes(numbers: set[float]) -> set[float]:
     return codes
 
 
+def without_strays(by_answer: Mapping[str, float], counts: Mapping[str, int]) -> set[float]:
+    """A rating's numbers, but for a few that lie well off a usual scale, as 44 among 1 to 5, or -1 among 0 to 10."""
+    values, rows = set(by_answer.values()), sum(counts[answer] for answer in by_answer)
+    for top in (top for top in USUAL_TOPS if top in values and rows >= _FEWEST_TO_TELL):
+        above = [answer for answer, number in by_answer.items() if number > top]
+        if top + 1 not in values and sum(map(counts.__getitem__, above)) <= max(1, _FEW * rows):
+            values = {value for value in values if value <= top}
+            break
+    # A scale with both signs reaches about as far each way.
+    return {value for value in values if value >= 0} if values and max(values) > -2 * min(values) > 0 else values
+
+
 def far_out(values: Array) -> list[float]:
     """The few numbers beyond a gap that is wider than all the others span."""
     values = np.sort(values)
-    few = max(1, len(values) // 50)
-    if len(values) < 20 or (span := values[-1 - few] - values[few]) == 0:
+    few = max(1, int(_FEW * len(values)))
+    if len(values) < _FEWEST_TO_TELL or (span := values[-1 - few] - values[few]) == 0:
         return []
     gaps, far = np.flatnonzero(np.diff(values) > 3 * span), list[float]()
     for gap in gaps.tolist():
@@ -129,10 +143,22 @@ def banded(numbers: Array, cuts: Sequence[float] | None) -> tuple[list[str], Arr
     distinct = np.unique(numbers[known])
     if not cuts:
         cuts = even_cuts(numbers[known], _SHOWN_BANDS) if len(distinct) > _MOST_LISTED else distinct.tolist()
-    starts = np.unique(np.searchsorted(distinct, [-np.inf, *cuts, np.inf]))
-    ends = ((number_name(distinct[start]), number_name(distinct[stop - 1])) for start, stop in pairwise(starts))
-    names = [" to ".join(dict.fromkeys(pair)) for pair in ends]
-    return names, np.where(known, np.searchsorted(distinct[starts[:-1]], numbers, side="right") - 1, -1)
+    edges = [-np.inf, *sorted(set(cuts)), np.inf]
+    bands, places = np.unique(np.searchsorted(edges, numbers[known], side="right") - 1, return_inverse=True)
+    in_band = np.full(len(numbers), -1)
+    in_band[known] = places
+    return [_band_name(edges[band], edges[band + 1], distinct) for band in bands.tolist()], in_band
+
+
+def _band_name(start: float, stop: float, numbers: Array) -> str:
+    """By its cuts. The largest number in it could give one person away."""
+    own = numbers[np.searchsorted(numbers, start) : np.searchsorted(numbers, stop)]
+    if len(own) == 1 and (own[0] == start or own[0] in (0, 1)):
+        return number_name(own[0])
+    if start == -np.inf or stop == np.inf:
+        return f"under {number_name(stop)}" if start == -np.inf else f"{number_name(start)} or more"
+    are_whole = not (own % 1).any() and float(stop).is_integer()
+    return f"{number_name(start)} to {number_name(stop - 1) if are_whole else f'under {number_name(stop)}'}"
 
 
 def plain(number: float) -> float:

@@ -16,6 +16,7 @@ from tuitopic.corpus.columns.column import Column
 from tuitopic.corpus.columns.kinds import kind_of, opinions
 from tuitopic.corpus.columns.look_alikes import look_alikes
 from tuitopic.corpus.columns.numbers import (
+    USUAL_TOPS,
     Numbers,
     banded,
     even_cuts,
@@ -24,6 +25,7 @@ from tuitopic.corpus.columns.numbers import (
     number_name,
     plain,
     read_numbers,
+    without_strays,
 )
 from tuitopic.corpus.columns.scales import NO_OPINION, known_scale, yes_and_no
 from tuitopic.corpus.text.dates import AmbiguousDates, read_dates
@@ -32,8 +34,8 @@ from tuitopic.settings.options import as_toml
 
 _REGIONS = {"emea", "apac", "latam", "europe", "asia"}
 _POSSIBLE_AGES = [0, 120]
-_USUAL_TOPS = (5, 7, 10, 20, 100)
-_MOST_SKEW, _SKEWED_BANDS = 2, 4
+_MOST_SKEW = 2  # that of an exponential distribution
+_SKEWED_BANDS = 4
 
 
 def read_column(cells: Cells, keys: ColumnKeys, rows_per_answer: int = 1) -> Column:
@@ -146,7 +148,8 @@ def _numbered(cells: Cells, keys: ColumnKeys, by_answer: Mapping[str, float], do
         return _unusable(cells, keys, f"It has no number, but {commonest(cells.counts, 3)}. Set its kind or its order.")
     left_out = {answer: count for answer, count in cells.counts.items() if answer not in by_answer}
     numbers = cells.spread(by_answer.get(answer, np.nan) for answer in cells.answers)
-    return Column(cells.name, keys, *banded(numbers, keys.bands), numbers, None, unit, left_out, tuple(doubts))
+    groups, places = banded(numbers, keys.bands)
+    return Column(cells.name, keys, groups, places, numbers, unit=unit, left_out=left_out, doubts=tuple(doubts))
 
 
 def _number(cells: Cells, keys: ColumnKeys) -> Column:
@@ -211,8 +214,10 @@ def _steps(cells: Cells, keys: ColumnKeys) -> Column:
         return _unusable(cells, keys, problem)
     unlisted = opinions({answer: count for answer, count in cells.counts.items() if answer not in by_answer})
     doubts = [f"Its order lacks {commonest(unlisted, 3)}, which counts as missing."] if unlisted else []
+    chosen = sorted(set(by_answer.values()))
     column = _numbered(cells, keys.but(bands=None), by_answer, doubts, "point")
-    return replace(column, groups=[order[int(step - first)] for step in sorted(set(by_answer.values()))])
+    places = np.where(column.has_value, np.searchsorted(chosen, column.values), -1)
+    return replace(column, groups=[order[round(step - first)] for step in chosen], places=places)
 
 
 def _rating(cells: Cells, keys: ColumnKeys) -> Column:
@@ -224,7 +229,7 @@ def _rating(cells: Cells, keys: ColumnKeys) -> Column:
         return _unusable(cells, keys, problem)
     is_stars = "star" in numbers.units or names.is_named(names.STARS, cells.name)
     is_net_promoter = names.is_named(names.NET_PROMOTER, cells.name, keys.wording)
-    keys = keys.but(range=keys.range or _full_range(numbers, is_stars, is_net_promoter))
+    keys = keys.but(range=keys.range or _full_range(cells, numbers, is_stars, is_net_promoter))
     labels = [numbers.labels[number] for number in sorted(numbers.labels)]
     if keys.best is None and (known := known_scale(labels)):
         keys = keys.but(best="high" if known.is_rating else None)
@@ -238,16 +243,16 @@ def _rating(cells: Cells, keys: ColumnKeys) -> Column:
     return replace(column, has_unknown_labels=len(labels) > 1 and not known_scale(labels))
 
 
-def _full_range(numbers: Numbers, is_stars: bool, is_net_promoter: bool) -> list[float] | None:
+def _full_range(cells: Cells, numbers: Numbers, is_stars: bool, is_net_promoter: bool) -> list[float] | None:
     """It may go further than anybody's answer."""
-    values = set(numbers.by_answer.values())
+    values = without_strays(numbers.by_answer, cells.counts)
     if len(values) < 2:
         return None
     lowest, highest = min(values), max(values)
     if lowest < 0:
         return [plain(-max(highest, -lowest)), plain(max(highest, -lowest))]
     is_whole = values == set(range(int(lowest > 0), int(highest) + 1)) and not is_stars
-    usual = next((top for top in _USUAL_TOPS if highest <= top), highest)
+    usual = next((top for top in USUAL_TOPS if highest <= top), highest)
     is_labelled = highest in numbers.labels and len(numbers.labels) < len(values)
     top = next(iter(numbers.tops), highest if is_whole or is_labelled or highest <= 1 else usual)
     return [0 if lowest < 1 or top == 100 or (top == 10 and is_net_promoter) else 1, plain(top)]

@@ -9,25 +9,26 @@ import numpy as np
 
 from tuitopic.api import Array, InputError, Row
 from tuitopic.common.wording import listed, suggest
-from tuitopic.core.cells import cell_number, cleaned_text, folded
+from tuitopic.core.cells import cleaned_text, folded
 from tuitopic.core.records import CorpusRecord
 from tuitopic.corpus import column_names as names
-from tuitopic.corpus.columns import choices
-from tuitopic.corpus.columns.cells import Cells, commonest, read_cells, same_answer
+from tuitopic.corpus.columns import choices, design
+from tuitopic.corpus.columns.cells import Cells, read_cells
 from tuitopic.corpus.columns.column import Column
-from tuitopic.corpus.columns.design import Design, joined_clusters
+from tuitopic.corpus.columns.design import Design
 from tuitopic.corpus.columns.direction import best_end, leanings, off_the_scale
+from tuitopic.corpus.columns.filters import meets
 from tuitopic.corpus.columns.numbers import plain
 from tuitopic.corpus.columns.reading import dated, read_column
+from tuitopic.corpus.columns.scales import known_scale
 from tuitopic.corpus.roles import find_column
-from tuitopic.corpus.row_filters import day_bounds
 from tuitopic.corpus.stacking import added_columns
 from tuitopic.settings.columns import ColumnKeys, Description
 
 _READ_FOR_DIRECTION = 4000
 _UNKNOWN_END = 'Nothing shows which end is the good one, so it gives no tone. Set best = "high" or "low".'
-_USUAL_MEAN_WEIGHT = 0.5, 2
-_FEWEST_SOURCES = 30  # with fewer values, a "user" or a "file" may be a kind of row and not its source
+_MOST_READ_WHOLE = 20_000
+_GLIMPSED = 5000
 
 
 class Columns:
@@ -42,7 +43,7 @@ class Columns:
         dates: Array | None = None,
     ) -> None:
         """`dates` are those of the column that `corpus.date` names, if they have been read."""
-        self._rows, self._record, self.description = rows, record, description
+        self._rows, self.record, self.description = rows, record, description
         self._day_first, self._dates = day_first, dates
         self._own = [name for name in record.columns if name not in record.text_columns]
         spellings = {folded(name): name for name in record.columns}
@@ -55,6 +56,12 @@ class Columns:
         self.respondent, self.question, _ = added_columns(record.columns) if record.stacked else ("", "", "")
         """The columns that stacking has added."""
 
+    def described(self, description: Description) -> "Columns":
+        """The same columns after a correction, with no new pass over the rows."""
+        columns = Columns(self._rows, self.record, description, self._day_first, self._dates)
+        columns._cells = self._cells
+        return columns
+
     # Which there are
 
     @cached_property
@@ -62,13 +69,13 @@ class Columns:
         """By the name of a question, the columns of its options."""
         stated = {
             name: [find_column(option, self._own, f"columns.{name}.columns") for option in keys.columns]
-            for name in {**self._record.declared, **self._stated}
+            for name in {**self.record.declared, **self._stated}
             if (keys := self._given(name)).columns
         }
         taken = {option for options in stated.values() for option in options}
         possible = choices.possible_questions([name for name in self._own if name not in taken | self._stated.keys()])
-        self.load(option for options in possible.values() for option in options)
-        found = {name: [self._cells[option] for option in options] for name, options in possible.items()}
+        self._glimpse.load(option for options in possible.values() for option in options)
+        found = {name: list(map(self._glimpse.cells, options)) for name, options in possible.items()}
         options = {name: [each.name for each in own if choices.is_option(each)] for name, own in found.items()}
         return {name: own for name, own in options.items() if choices.are_options(found[name])} | stated
 
@@ -80,7 +87,7 @@ class Columns:
 
     def find(self, name: str, key: str) -> str:
         """As the corpus spells it. `key` is the flag or setting that named it."""
-        if name in self._record.text_columns or folded(name) in map(folded, self._record.text_columns):
+        if name in self.record.text_columns or folded(name) in map(folded, self.record.text_columns):
             raise InputError(f'{key}: "{name}" holds the texts themselves. Choose another column.')
         return name if name in self._own else find_column(name, list(dict.fromkeys([*self._own, *self.names])), key)
 
@@ -94,18 +101,33 @@ class Columns:
         self.load(self._own)
         return [self[name] for name in self.names]
 
+    @property
+    def glimpsed_rows(self) -> range:
+        """Enough to tell which columns there are to choose from, from all over a file that may be sorted."""
+        count = len(self._rows)
+        return range(0, count, 1 if count <= _MOST_READ_WHOLE else count // _GLIMPSED)
+
+    @cached_property
+    def _glimpse(self) -> "Columns":
+        if (rows := self.glimpsed_rows).step == 1:
+            return self
+        dates = None if self._dates is None else self._dates[:: rows.step]
+        return Columns([self._rows[row] for row in rows], self.record, self.description, self._day_first, dates)
+
     def usable(self) -> list[Column]:
-        """Those to compare topics by: the date and the label first, and no bookkeeping, weight or respondent."""
-        first = [self.date, self._record.roles.get("label"), self.question]
-        usable = [each for each in self.all() if each.kind != "ignore" and each.name != self.weight]
+        """Those to compare topics by, with only `glimpsed_rows`. The date and the label come first."""
+        first = [self.date, self.record.roles.get("label"), self.question]
+        usable = [each for each in self._glimpse.all() if each.kind != "ignore" and each.name != self._glimpse.weight]
         return sorted(usable, key=lambda each: first.index(each.name) if each.name in first else len(first))
 
     @cached_property
     def date(self) -> str:
         """The column that says when each text was written, or ""."""
-        role = self._record.roles.get("date")
+        role = self.record.roles.get("date")
         candidates = (
-            [self[role]] if role else (each for each in self.all() if not names.is_named(names.BIRTH, each.name))
+            [self[role]]
+            if role
+            else (each for each in self._glimpse.all() if not names.is_named(names.BIRTH, each.name))
         )
         return next((each.name for each in candidates if each.kind == "date"), "")
 
@@ -133,13 +155,24 @@ class Columns:
         column = self[name]
         if column.kind == "number":
             column = self._read(name, self._given(name).but(kind="scale", bands=None))
-        if column.is_ordered and column.keys.best in (None, "unknown"):
-            return replace(column, keys=column.keys.but(best=best_end(*self._beside_texts(column))))
-        return column
+        if not column.is_ordered or column.keys.best in ("high", "low") or not column.has_value.any():
+            return column
+        stated = self._stated.get(name, ColumnKeys())
+        best = (
+            "high"
+            if stated.order and not stated.best and column.kind == "scale"
+            else best_end(*self._beside_texts(column))
+        )
+        return replace(column, keys=column.keys.but(best=best))
+
+    def read_as(self, name: str, **keys: Any) -> Column:
+        """With these keys in place of its own, and in all rows."""
+        self.cells(name)
+        return self._read_whole(name, self._given(name).but(**keys))
 
     def _given(self, name: str) -> ColumnKeys:
         """What the user says goes before what the file says, and that before what the column's name does."""
-        record, stated = self._record, self._stated.get(name, ColumnKeys())
+        record, stated = self.record, self._stated.get(name, ColumnKeys())
         keys: dict[str, Any] = {"wording": record.questions.get(name)}
         if name == record.roles.get("date"):
             keys["kind"] = "date"
@@ -149,28 +182,35 @@ class Columns:
             keys["kind"] = "ignore"
         else:
             keys |= record.declared.get(name, {})
-        if stated.order and stated.kind in (None, "scale"):
-            keys |= {"kind": "scale", "best": "high", "range": None}
+        if stated.order:
+            keys["range"] = None
+            if (stated.kind or keys.get("kind")) == "scale":
+                keys["best"] = _best_end_of(list(map(str, stated.order)), name, stated.wording or keys["wording"])
         return ColumnKeys(**keys | stated.table)
 
     @cached_property
     def _bookkeeping(self) -> list[str]:
         """Of a platform's dates, the first is still of use for trends."""
         found = names.bookkeeping(self._own)
-        dates = [] if "date" in self._record.roles else [name for name in found if "date" in name.lower()]
+        dates = [] if "date" in self.record.roles else [name for name in found if "date" in name.lower()]
         return [name for name in found if name not in dates[:1]]
 
-    def _cells_of(self, name: str) -> Cells:
+    def cells(self, name: str) -> Cells:
+        if name not in self._own:
+            raise InputError(f'"{name}" is a question of several columns. Name one column here.')
         self.load([name])
         return self._cells[name]
 
     def _read(self, name: str, keys: ColumnKeys) -> Column:
         column = self._read_whole(name, keys)
-        if keys.where:
-            column = column.missing_in(~self._meeting(keys.where, f"columns.{name}.where", is_filtered=False))
+        for other, condition in (keys.where or {}).items():
+            # It looks at the other column whole, so that two filters cannot wait for each other.
+            key = f"columns.{name}.where"
+            other = self.find(other, key)
+            column = column.missing_in(~meets(self._read_whole(other, self._given(other)), condition, key))
         if column.kind != "scale" or not column.has_value.any():
             return column
-        is_called_scale = keys.kind == "scale" and self._record.declared.get(name, {}).get("kind") != "scale"
+        is_called_scale = keys.kind == "scale" and self.record.declared.get(name, {}).get("kind") != "scale"
         if is_called_scale or names.is_named(names.RATING, name, keys.wording):
             return self._as_texts_show(column, keys)
         return replace(column, keys=column.keys.but(best=column.keys.best or "unknown"))
@@ -196,13 +236,13 @@ class Columns:
             options = self._tick_box_questions[name]
             self.load(options)
             keys = keys.but(kind=keys.kind or "choices", columns=options)
-            cells = [self._cells_of(option).recoded(self._given(option).recode) for option in options]
-            return choices.choices_in_columns(name, keys, cells, self._record.questions)
-        is_read = self._dates is not None and name == self._record.roles.get("date")
+            cells = [self.cells(option).recoded(self._given(option).recode) for option in options]
+            return choices.choices_in_columns(name, keys, cells, self.record.questions)
+        is_read = self._dates is not None and name == self.record.roles.get("date")
         if is_read and keys.table.keys() <= {"kind", "wording", "where"} and keys.kind == "date":
             return dated(name, keys, np.asarray(self._dates))
         completed = keys.but(day_first=self._day_first) if keys.day_first is None else keys
-        column = read_column(self._cells_of(name), completed, max(1, len(self._record.stacked)))
+        column = read_column(self.cells(name), completed, max(1, len(self.record.stacked)))
         return replace(column, keys=column.keys.but(day_first=keys.day_first))
 
     def _beside_texts(self, column: Column) -> tuple[Array, Array]:
@@ -210,153 +250,56 @@ class Columns:
         members, most = column.members, max(1, _READ_FOR_DIRECTION // max(len(column.groups), 1))
         steps = np.split(members.indices, members.indptr[1:-1])
         rows = np.sort(np.concatenate([own[:: 1 + len(own) // most] for own in steps]))
-        texts = (cleaned_text(self._rows[row], self._record.text_columns) for row in rows.tolist())
+        texts = (cleaned_text(self._rows[row], self.record.text_columns) for row in rows.tolist())
         return column.values[rows], leanings(texts)
 
     @cached_property
     def text_lengths(self) -> Array:
         """In characters."""
-        return np.array([len(cleaned_text(row, self._record.text_columns)) for row in self._rows])
-
-    # Filters
+        return np.array([len(cleaned_text(row, self.record.text_columns)) for row in self._rows])
 
     def meeting(self, where: Mapping[str, Any]) -> Array:
         """For each row, whether it meets these conditions."""
-        return self._meeting(where, "--where", is_filtered=True)
-
-    def _meeting(self, where: Mapping[str, Any], key: str, is_filtered: bool) -> Array:
-        """A column's own filter looks at the other columns whole, so that two filters cannot wait for each other."""
-        kept = np.ones(len(self._rows), bool)
-        for name, condition in where.items():
-            name = self.find(name, key)
-            column = self[name] if is_filtered else self._read_whole(name, self._given(name))
-            for test, value in (condition if isinstance(condition, Mapping) else {"": condition}).items():
-                if test in ("min", "max"):
-                    bound = _bound(column, test, value, key)
-                    kept &= column.has_value & (column.values >= bound if test == "min" else column.values <= bound)
-                else:
-                    kept &= _is_one_of(column, value if isinstance(value, list) else [value], key) ^ (test == "not")
-        return kept
+        met = [meets(self[self.find(name, "--where")], condition, "--where") for name, condition in where.items()]
+        return np.asarray(np.all([np.ones(len(self._rows), bool), *met], axis=0))
 
     # The design
 
     @cached_property
-    def _possible_weights(self) -> list[str]:
-        def is_weight(name: str) -> bool:
-            try:
-                weights = self._weights(name)
-            except InputError:
-                return False
-            mean, (low, high) = weights[weights > 0].mean(), _USUAL_MEAN_WEIGHT
-            return np.ptp(weights) > 0 and (names.is_surely_weight(name) or low < mean < high)
-
-        return list(filter(is_weight, names.possible_weights(self._own)))
-
-    @cached_property
     def weight(self) -> str:
         """Its column, or ""."""
-        if (stated := self.description.weight) is not None:
-            return stated and self.find(stated, "corpus.weight")
-        return (
-            self._possible_weights[0]
-            if len(self._possible_weights) == 1 == len(names.possible_weights(self._own))
-            else ""
-        )
-
-    def _weights(self, name: str) -> Array:
-        given = self._given(name)
-        column = self._read_whole(name, given.but(kind="number", missing=given.missing or [], bands=[], columns=None))
-        unread = column.left_out.keys() - set(self._cells_of(name).matching(given.missing or ()))
-        weights = np.nan_to_num(column.numbers if column.numbers is not None else [])
-        if not weights.any() or weights.min() < 0 or 2 * len(unread) > len(self._cells_of(name).answers):
-            raise InputError(
-                f'A weight needs numbers of 0 or more, but "{name}" has {commonest(self._cells_of(name).counts, 3)}.'
-            )
-        return weights
+        stated = self.description.weight
+        return design.plain_weight(self) if stated is None else stated and self.find(stated, "corpus.weight")
 
     @cached_property
     def cluster(self) -> str:
         """The column that says whose answer or which document a row is, if rows share one besides by stacking."""
-        if (stated := self.description.cluster) is not None:
-            return stated and self.find(stated, "corpus.cluster")
-        role = self._record.roles.get("id")
-        candidates = [name for name in (role, *names.possible_sources(self._own)) if name and name != self.respondent]
-        self.load(candidates)
-        for name in candidates:
-            sources = self._sources(name)
-            distinct = len(np.unique(sources[sources >= 0]))
-            is_sure = name == role or names.is_source_id(name) or distinct >= _FEWEST_SOURCES
-            if is_sure and 1 < distinct < np.sum(sources >= 0) / max(1, len(self._record.stacked)):
-                return name
-        return ""
-
-    def _sources(self, name: str) -> Array:
-        return read_column(self._cells_of(name), self._given(name).but(kind="ignore", order=None)).places
-
-    @property
-    def design_columns(self) -> list[str]:
-        """Those that the design may come from."""
-        named = self.description.weight, self.description.cluster, self._record.roles.get("id"), self.respondent
-        return [*filter(None, named), *names.possible_weights(self._own), *names.possible_sources(self._own)]
+        stated = self.description.cluster
+        return design.repeating_id(self) if stated is None else stated and self.find(stated, "corpus.cluster")
 
     def design(self, weight: str = "", cluster: str = "", compared: str = "") -> Design:
         """A question may name its own weight and cluster. Rows are not clustered by the groups that are `compared`."""
-        self.load(self.design_columns)
+        self.load([weight, cluster, *design.possible_columns(self)])
         is_compared = bool(compared) and self.cluster == compared and self[compared].kind != "date"
-        weight, cluster = weight or self.weight, cluster or ("" if is_compared else self.cluster)
-        keys = [self._sources(cluster)] if cluster else []
-        if self.respondent:
-            # Each wave's file numbers its respondents anew.
-            waves = self._cells_of(self._record.wave_column).places if self._record.wave_column else 0
-            respondents = self._cells_of(self.respondent).places.astype(np.int64)
-            keys.append(np.where(respondents < 0, -1, respondents + np.int64(len(self._rows)) * waves))
-        weights = self._weights(weight) if weight else np.ones(len(self._rows))
-        return Design(weights, joined_clusters(keys), weight, cluster or self.respondent)
+        return design.design_of(self, weight or self.weight, cluster or ("" if is_compared else self.cluster))
 
     @property
     def doubts(self) -> list[str]:
         """Besides those of each column."""
-        known = [*self._record.columns, *self._record.stacked, *self._tick_box_questions]
+        known = [*self.record.columns, *self.record.stacked, *self._tick_box_questions]
         doubts = [
             f'[columns] describes "{name}", but the corpus has no such column.{suggest(name, known)}'
             for name in self._stated
             if name not in known
         ]
-        if self.description.weight is None and not self.weight and self._possible_weights:
-            columns = listed([f'"{name}"' for name in self._possible_weights])
+        if self.description.weight is None and not self.weight and (possible := design.possible_weights(self)):
+            columns = listed([f'"{name}"' for name in possible])
             doubts.append(f'No weight is used, though {columns} could be one. Set corpus.weight to one, or to "".')
         return doubts
 
 
-def _is_one_of(column: Column, values: Sequence[object], key: str) -> Array:
-    """ "" stands for a missing value."""
-    places = {same_answer(group): place for place, group in enumerate(column.groups)}
-    found = np.zeros(len(column.places), bool)
-    for value in values:
-        if same_answer(value) in places:
-            found[column.members[[places[same_answer(value)]]].indices] = True
-        elif value == "":
-            found |= ~column.has_value
-        elif column.numbers is not None:
-            low, high = (_bound(column, test, value, key) for test in ("min", "max"))
-            found |= (low <= column.numbers) & (column.numbers <= high)
-        else:
-            raise InputError(
-                f'{key}: no row has "{value}" in "{column.name}".{suggest(str(value), column.groups[:200])} '
-                f"Its values are {commonest(column.counts)}."
-            )
-    return found
-
-
-def _bound(column: Column, test: str, value: object, key: str) -> float:
-    if column.kind == "date":
-        return float(day_bounds(column.name, {test: value}, key)[test].astype(np.int64))
-    steps = [same_answer(step) for step in column.keys.order or ()]
-    if column.numbers is not None and same_answer(value) in steps:
-        return steps.index(same_answer(value)) + column.first_step
-    if column.numbers is None or (number := cell_number(value)) is None:
-        raise InputError(
-            f'{key}: "{column.name}" cannot be compared with "{value}". A bound needs a column of numbers or dates, '
-            "or a scale."
-        )
-    return number
+def _best_end_of(order: list[str], name: str, wording: str | None) -> str:
+    """For the user's own order. One of school years or of sizes has no good end."""
+    if (known := known_scale(order)) and known.is_rating:
+        return "high" if known.place(order[0]) < known.place(order[-1]) else "low"
+    return "high" if names.is_named(names.RATING, name, wording) else "unknown"

@@ -119,7 +119,7 @@ class ColumnsTab(Tab):
                 lines.append(
                     Text(" · ", FAINT).join(Text.assemble(one_line(name), (f" ({n:,})", FAINT)) for name, n in counts)
                 )
-            lines += [Text(one_line(note), FAINT) for note in column.notes]
+            lines += [Text(one_line(note), FAINT) for note in (*column.checks[: bool(column.left_out)], *column.notes)]
         self._about.update(Text("\n").join(lines))
         self.refresh_bindings()
 
