@@ -31,6 +31,14 @@ def test_a_topic_can_rise_and_fall(usual, then, words):
     assert sentence(answer).startswith(f"“T0” {words} at ")
 
 
+def test_a_spike_is_not_hidden_in_a_longer_span():
+    generator = np.random.default_rng(0)
+    years, days = dated(generator, [1] * 9)
+    topics = with_share(generator, np.where(years == 2023, 0.6, 0.1))
+    answer = ask(planted_results(topics, day=days), by="day")
+    assert sentence(answer).endswith(f" In 2023 it reached {np.mean(topics[years == 2023] == 0):.0%}.")
+
+
 def test_in_a_corpus_that_grew_a_fall_is_between_real_shares_and_has_its_counts():
     generator = np.random.default_rng(0)
     years, days = dated(generator, 1.7 ** np.arange(9))
@@ -60,6 +68,7 @@ def test_texts_that_grew_longer_are_no_change_of_subject(rises):
     [
         (["2020", "2024"], ["2020", "2024"]),
         (["2024-01-01", "2024-02-01", "2024-03-01"], ["Jan 2024", "Mar 2024"]),
+        (["Q1 2024", "Q2 2024", "Q3 2024"], ["Q1 2024", "Q3 2024"]),
         (["2024-03-04", "2024-03-05"], ["4 Mar 2024", "5 Mar 2024"]),
     ],
 )

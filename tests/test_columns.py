@@ -15,6 +15,7 @@ from coding_helpers import rows_about
 from driving import driving
 from findings_helpers import ask, planted_results, typed
 from helpers import topic_about, write_csv, write_xlsx
+from tuitopic.analysis.findings.suggestions import tone_source
 from tuitopic.analysis.report.page import Report
 from tuitopic.api import InputError
 from tuitopic.operations.proposal import propose
@@ -35,6 +36,12 @@ KINDS = [
     ("zip", repeated("02134", "10001", "94105"), "groups"),
     ("x", repeated("Bus", "Car", "Bus;Car", "Car;Bike", "Bike"), "choices"),
     ("x", repeated("1", "1,3", "1,2,3", "2", "2,3"), "choices"),
+    ("x", repeated("1", "1,3", "2", "4,5", "2,3", "1,4", "3,5", "2,4", "1,5"), "choices"),
+    ("x", repeated("1", "1,5", "2", "2,5", "3,5", "4,5"), "number"),
+    ("x", repeated("['Bus', 'Car']", "['Bus']", "['Car']"), "choices"),
+    ("birth_year", list(range(1950, 2000)) * 2, "number"),
+    ("fiscal_year", repeated("2010/11", "2011/12"), "groups"),
+    ("x", repeated("Low", "Medium", "High", "Critical"), "groups"),
     ("x", repeated(["red"], ["red", "blue"], ["blue"]), "choices"),
     ("x", repeated("Checked", "Unchecked"), "choices"),
     ("x", repeated("Bus", ""), "choices"),
@@ -64,6 +71,8 @@ def test_a_kind_is_told_from_the_values_and_the_name(name, cells, kind):
         (["0,875", "1,125", "1"], [0.875, 1.125, 1]),
         (["1,125", "900", "1,250.5"], [1125, 900, 1250.5]),
         (["1.125", "900", "1.250,5"], [1125, 900, 1250.5]),
+        (["85+", "89 or older", "20"], [85, 89, 20]),
+        (["9", "19", "29", "99"], [9, 19, 29, 99]),
         (["1.125", "1.5", "2"], [1.125, 1.5, 2]),
         (["1.000.000", "2.500", "7"], [1e6, 2500, 7]),
         (["1 200,5", "−3", "５", "12%", "1e-3"], [1200.5, -3, 5, 12, 0.001]),
@@ -77,6 +86,7 @@ def test_a_column_has_one_decimal_mark(cells, numbers):
 def test_a_comma_that_could_be_either_is_shown_and_can_be_set():
     cells = ["1,125", "2,250", "3"]
     assert '"1,125" is read as 1125' in typed(cells, kind="number").doubts[0]
+    assert '"3.112" is read as 3112' in typed(["959", "3.112", "4.821"], kind="number").doubts[0]
     assert typed(cells, kind="number", decimal=",").numbers.tolist() == [1.125, 2.25, 3]
 
 
@@ -97,6 +107,12 @@ def test_na_is_a_group_among_codes_and_otherwise_missing():
         (["Sehr unzufrieden", "Weder noch", "Zufrieden"], [1, 3, 4], "high"),
         (["Très satisfait", "Insatisfait", "Satisfait"], [5, 2, 4], "high"),
         (["1 - Completely satisfied", "2", "5 - Not at all satisfied"], [5, 4, 1], "high"),
+        (["Terrible", "Average", "Very good", "Poor", "Excellent"], [1, 3, 4], "high"),
+        (["Disagree", "Agree", "Strongly agree", "Strongly disagree"], [2, 3, 4], "unknown"),
+        (["Very poor", "Good", "Very good", "Poor", "Fair", "Did not use"], [1, 4, 5], "high"),
+        (["Pas du tout satisfait(e)", "Assez satisfait(e)", "Très satisfait(e)"], [1, 3, 4], "high"),
+        (["Unzufrieden", "Zufrieden", "Sehr zufrieden", "Weiß nicht"], [2, 4, 5], "high"),
+        (["Very dissatisfied (1)", "2", "Very satisfied (5)"], [1, 2, 5], "high"),
         (["Never", "Often", "Always"], [1, 4, 5], "unknown"),
     ],
 )
@@ -115,6 +131,9 @@ def test_each_answer_has_its_place_on_the_whole_scale(answers, steps, best):
         ("nps", [3, 5, 6, 8, 9], [0, 10], 0),
         ("rating", [1, 2, 3, 4, 5, 8, 9], [1, 5], 2),
         ("rating", [0, 3, 7, 10, 99], [0, 10], 1),
+        ("bubble_rating", [10, 20, 30, 40, 50], [10, 50], 0),
+        ("rating", [1, 2, 3, 4, 5, 7, 8], [1, 5], 2),
+        ("nps", list(range(12)), [0, 10], 1),
         ("score", [-2, -1, 0, 1], [-2, 2], 0),
     ],
 )
@@ -155,7 +174,7 @@ def test_impossible_numbers_are_not_used_in_silence():
     ages = typed([*range(18, 78), *range(18, 78), 323, 999, -99], "age")
     assert (np.nanmax(ages.numbers), np.nanmin(ages.numbers), sum(ages.left_out.values())) == (77, 18, 3)
     assert ("323" in " ".join(ages.doubts), "-99 and 999" in " ".join(ages.doubts)) == (True, True)
-    assert "1750 lies far" in typed([*range(150, 200), *range(150, 200), 1750], "height").doubts[0]
+    assert "Far from all other numbers: 1750" in typed([*range(150, 200), *range(150, 200), 1750], "height").doubts[0]
 
 
 def test_recoding_missing_codes_and_bands():
@@ -258,6 +277,23 @@ def test_a_blank_among_yes_and_no_is_no_answer():
 def test_results_with_equal_figures_are_each_stated():
     findings = ask(planted_results(np.arange(90) % 3, x=repeated("a", "b", "c", times=30)), by="x").findings
     assert {(effect.topic, effect.group) for effect in findings} == {(0, "a"), (1, "b"), (2, "c")}
+
+
+def test_a_filter_on_a_reversed_scale_goes_by_the_numbers_in_the_file():
+    columns = planted_results([0] * 5, x=["1 - Excellent", "2", "3", "4", "5 - Very poor"]).columns
+    conditions = [1, "2", {"max": 2}, "5 - very poor"]
+    assert [np.flatnonzero(columns.meeting({"x": each})).tolist() for each in conditions] == [[0], [1], [0, 1], [4]]
+
+
+def test_of_two_ratings_tone_takes_the_one_that_the_texts_bear_out():
+    texts, verdicts = repeated("Great, thanks", "Awful and rude", times=30), repeated(5, 1, times=30)
+    results = planted_results([0] * 60, text=texts, hotel_stars=repeated(2, 4, 5, times=20), stars=verdicts)
+    assert tone_source(results).outcome == "stars"
+
+
+def test_dont_know_is_no_third_side_of_a_yes_or_no():
+    column = typed(repeated("Yes", "no", "Don't know"))
+    assert (column.is_yes_no, column.left_out) == (True, {"Don't know": 12})
 
 
 def test_a_bound_goes_by_the_numbers_even_if_there_are_only_two():
@@ -409,6 +445,10 @@ ENDINGS = {
     "a sum, a mean and a note": (
         [["Sum", 360, None], ["Average", 3, None], ["Source: our survey, 2024", None, None]],
         ["a totals row", "a totals row", "a footer"],
+    ),
+    "subtotals of unsorted rows": (
+        [[None, 240, "a Total"], [None, 120, "b Total"], [None, 360, "Grand Total"]],
+        ["a totals row"] * 3,
     ),
     "the header again": ([["text", "stars", "team"]], ["a repeated header"]),
     "an answer that starts like a total": (
@@ -602,12 +642,26 @@ def test_a_mistake_under_columns_names_its_cause(bench, table, message):
 def test_a_model_in_python_takes_corrections_and_saves_them(tmp_path):
     frame = pandas.DataFrame(answers())
     model = tuitopic.TopicModel("nmf", 2, metrics=[], columns={"stars": {"best": "low"}}).fit("text", data=frame)
+    with pytest.raises(InputError, match='no row has "aa"'):
+        model.set_column("stars", where={"team": "aa"})
     model.set_column("TEAM", recode={"a": "Alpha"})
     model.save(tmp_path / "run")
     run = tuitopic.load(tmp_path / "run")
     assert (sides(run, "cooking"), set(run.show("team")["group"])) == ([60, 0, 0], {"Alpha", "b"})
     with pytest.raises(InputError, match="this run has none"):
         run.set_column("team", kind="ignore")
+
+
+@pytest.mark.anyio
+async def test_the_workbench_plots_a_heading_like_a_topic(bench):
+    write_csv(bench.folder / "a.csv", answers())
+    fitted(bench, "a.csv").group("Everything", 0, 1)
+    async with driving(bench.path) as tui:
+        await tui.press("3", "3")
+        await tui.until("Share of documents by")
+        await tui.press("down", "down")
+        await tui.until("2 · Everything")
+        assert "100%" in tui.text
 
 
 @pytest.mark.anyio

@@ -68,7 +68,7 @@ def people(generator, count=150, answers=3):
     return person, np.where(generator.random(len(person)) < 0.8, own, generator.integers(8, size=len(person)))
 
 
-@pytest.mark.parametrize("name", ["id", "Respondent ID", "participant", "author"])
+@pytest.mark.parametrize("name", ["id", "Respondent ID", "participant", "author", "reviewer_name", "Email"])
 def test_rows_that_share_an_id_are_clustered_with_no_flag(name):
     generator = np.random.default_rng(0)
     person, topics = people(generator)
@@ -94,6 +94,12 @@ def test_a_random_column_seldom_gives_a_finding(kind):
     assert np.mean(found) <= 0.06
 
 
+def test_the_turns_of_one_transcript_are_clustered():
+    files = [f"{'abcdefghijkl'[turn // 10]}.vtt" for turn in range(120)]
+    assert planted_results([0] * 120, file=files, speaker=["A", "B"] * 60).columns.cluster == "file"
+    assert planted_results([0] * 120, file=files).columns.cluster == ""
+
+
 def test_too_few_respondents_give_no_finding_and_a_way_out():
     topics = np.arange(200) // 40
     with pytest.raises(InputError, match=r'only 5 clusters.*corpus.cluster = ""'):
@@ -112,6 +118,8 @@ def test_too_few_respondents_give_no_finding_and_a_way_out():
         ({"weight": [68, 82]}, ""),
         ({"item_weight": [0.8, 1.4]}, ""),
         ({"wt": [0.8, ""]}, ""),
+        ({"wt": [1.8, -1]}, ""),
+        ({"WTFINL": [500, 5000]}, ""),
         ({"weight": ["light", "heavy"]}, ""),
         ({"wt": [0.5, 1.7], "wt2": [0.6, 1.2]}, ""),
     ],
@@ -119,7 +127,9 @@ def test_too_few_respondents_give_no_finding_and_a_way_out():
 def test_a_weight_is_used_only_where_it_plainly_is_one(columns, weight):
     understood = planted_results([0, 1], described=Description(), **columns).columns
     assert understood.weight == weight
-    assert bool(understood.doubts) == (not weight and "weight" not in columns)
+    assert bool(understood.doubts) == (
+        not weight and "light" not in columns.get("weight", []) and "" not in columns.get("wt", [])
+    )
 
 
 @pytest.fixture

@@ -209,7 +209,7 @@ def test_the_reports_first_page_has_the_answer_and_its_methods_the_questions(ben
 def test_a_report_says_so_if_there_are_no_findings(bench):
     bench.corpus([{"text": row["text"], "coin": row["coin"]} for row in reviews()])
     bench.project('name = "nmf"\ntopics = 4', 'path = "corpus.jsonl"', metrics=[])
-    assert "There are none: no theme goes with coin" in Report(bench.fit().results).page("t", "r")
+    assert "There are none: by coin, no theme differs" in Report(bench.fit().results).page("t", "r")
 
 
 @pytest.mark.parametrize("topics", [1, 14, 60])

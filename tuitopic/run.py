@@ -181,7 +181,11 @@ class Run(ABC):
         stated = self.results.columns.description.columns
         name = next((own for own in stated if folded(own) == folded(name) and name not in stated), name)
         reject_unknown_keys(keys, list(ColumnKeys.model_fields))
-        self._describe({("columns", name, key): as_in_toml(value, key) for key, value in keys.items()})
+        changes: dict[KeyPath, Any] = {("columns", name, key): as_in_toml(value, key) for key, value in keys.items()}
+        columns = self.results.columns
+        corrected = columns.described(columns.description.changed(changes))
+        corrected[corrected.find(name, "set_column")].checked()
+        self._describe(changes)
 
     def set_design(self, *, weight: str | None = None, cluster: str | None = None) -> None:
         """Set `corpus.weight` or `corpus.cluster` to a column, or to "" for none."""

@@ -44,10 +44,14 @@ def reading_of(column: Column, columns: Columns) -> str:
         low, high = column.ends or (values.min(), values.max())
         parts = [f"{column.name_of(low)} to {column.name_of(high)}", _BEST[keys.best or "unknown"]]
     else:
-        parts = [f"{column.name_of(values.min())} to {column.name_of(values.max())}"]
+        parts = [f"{_rounded(values.min())} to {_rounded(values.max())}"]
         parts += [f"compared in {len(column.groups)} bands"] if keys.bands else []
     parts += [f"missing: {commonest(column.left_out, 3)}"] if column.left_out else []
     return one_line("; ".join(parts))
+
+
+def _rounded(number: float) -> str:
+    return f"{number:,.0f}" if abs(number) >= 100 else f"{number:.3g}"
 
 
 def all_doubts(columns: Columns) -> list[str]:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from tuitopic.core.records import CorpusRecord
+
 # What Qualtrics, SurveyMonkey, REDCap, LimeSurvey and Microsoft Forms add to the answers.
 _PLATFORM = re.compile(
     r"(start|end|recorded|submit) ?date|date ?stamp|(start|completion|last modified) time|status|response type|"
@@ -17,14 +19,17 @@ _SURELY_OF_A_PLATFORM = re.compile(
     r"(response|collector) id|distribution channel|submit ?date|completion time|redcap.*"
 )
 _PLAIN_WEIGHT = re.compile(r"(weights?|wgt|wt|wght|gewicht(ung)?|poids|ponderador)( ?\d+| final)?")
-_WEIGHT = re.compile(rf"(\w+ )?{_PLAIN_WEIGHT.pattern}( \w+)?")
-_SURELY_WEIGHT = re.compile(r"(p|pspw|(survey|sampl(e|ing)|design|final|person|rim|raked) ?)(weights?|wg?t|ght)")
+_WEIGHT = re.compile(rf"(\w+ )?{_PLAIN_WEIGHT.pattern}( \w+)?|wt\w{{2,6}}|\w*wgt\w*")
+_SURELY_WEIGHT = re.compile(r"(p|pspw|((survey|sampl(e|ing)|design|final|person|rim|raked) ?)+)(weights?|wg?t|ght)")
 _PERSON_OR_DOCUMENT = (
     "respondent|resp|response|participant|interview|transcript|document|doc|speech|article|conversation|thread|"
     "person|user|customer|client|author|reviewer|patient|employee|student|subject|case|record|panelist|member"
 )
 _SOURCE_ID = re.compile(rf"(({_PERSON_OR_DOCUMENT}) ?(id|no|number|code)|[pu]?id|respondent|participant|interview)")
-_SOURCE = re.compile(r"author|reviewer|user ?(name)?|customer|patient|document|speech|transcript|file")
+_SOURCE = re.compile(
+    r"(author|reviewer|user|customer|patient|participant|respondent|screen) ?(name)?|e ?mail( address)?|"
+    r"document|speech|transcript|file"
+)
 
 ID = re.compile(r"(.* )?(id|uuid|guid)|(resp|case|user|p|u)id")
 CODE = re.compile(r"(.* )?(zip|postcode|code|phone|ward|room)( number| no)?")
@@ -56,18 +61,21 @@ def bookkeeping(names: Sequence[str]) -> list[str]:
     return found if len(telling) >= _FEWEST_OF_A_PLATFORM and is_named(_SURELY_OF_A_PLATFORM, *found) else []
 
 
-def possible_weights(names: Sequence[str]) -> list[str]:
-    return [name for name in names if is_named(_WEIGHT, name) or is_surely_weight(name)]
+def possible_weights(corpus: CorpusRecord) -> list[str]:
+    """By their names, or by the labels that a statistics file gave them."""
+    return [
+        name for name in corpus.columns if is_named(_WEIGHT, name) or is_surely_weight(name, corpus.questions.get(name))
+    ]
 
 
-def is_plain_weight(name: str) -> bool:
+def is_plain_weight(name: str, wording: str | None) -> bool:
     """An "item weight" may be in kilograms too, and near 1."""
-    return is_surely_weight(name) or is_named(_PLAIN_WEIGHT, name)
+    return is_surely_weight(name, wording) or is_named(_PLAIN_WEIGHT, name)
 
 
-def is_surely_weight(name: str) -> bool:
+def is_surely_weight(name: str, wording: str | None) -> bool:
     """A plain "weight" may be in kilograms."""
-    return is_named(_SURELY_WEIGHT, name)
+    return is_named(_SURELY_WEIGHT, name, wording)
 
 
 def possible_sources(names: Sequence[str]) -> list[str]:

@@ -17,6 +17,7 @@ _SAMPLE_ROWS = 1000
 _PROSE_WORDS = 3
 _FEWEST_OPEN_ANSWERS = 10
 _TRIED_AS_DATES = 50
+_TWO_YEARS = re.compile(r"(\d{4})[/-](\d\d)")  # as the financial year 2011/12
 _LIKE_A_DATE = re.compile(r"\d{4}(?![/-]\d\d$)|\d{4}-(0\d|1[0-2])$|\d+[-./ ]\w+[-./ ]\d")
 
 
@@ -87,7 +88,9 @@ def holds_dates(name: str, answers: list[str]) -> bool:
         return bool(may_be and (read_date(answer, False) or read_date(answer, True)))
 
     is_named, tried = names.is_named(names.DATE, name), answers[:_TRIED_AS_DATES]
-    return bool(tried) and sum(map(is_date, tried)) >= 0.8 * len(tried)
+    if all((years := _TWO_YEARS.fullmatch(answer)) and int(years[2]) == (int(years[1]) + 1) % 100 for answer in tried):
+        return False
+    return sum(map(is_date, tried)) >= 0.8 * len(tried)
 
 
 def holds_groups(column: str, sample: Sequence[Row], most: int) -> bool:

@@ -15,12 +15,14 @@ _TOTAL_WORDS = (
 )
 _TOTAL = re.compile(rf"(?:{_TOTAL_WORDS})\b|.{{1,40}} (?:sub-?)?total$", re.IGNORECASE)
 _ONLY_TOTAL = re.compile(rf"(?:{_TOTAL_WORDS})(?: \w+)?\W*|.{{1,40}} (?:sub-?)?total", re.IGNORECASE)
+_SHORT_TOTAL = re.compile(r"(.{1,40} )?(sub-?)?totals?\W*", re.IGNORECASE)
 _FOOTER = re.compile(
     r"(source|notes?|base|quelle|(applied )?filters?( applied)?) ?:|(report |data )?(exported|generated|downloaded|"
     r"printed|extracted) (on|by|from|at)\b|copyright\b|©|confidential\W*$|n ?= ?\d|page \d+ of \d+|\(?\d+ rows",
     re.IGNORECASE,
 )
-_LAST_ROWS, _SAMPLED_ROWS = 12, 200
+_END_ROWS = 12
+_SAMPLED_ROWS = 200
 _FEWEST_SUMMED = 3
 # Qualtrics writes a response's type in words or as a number.
 _REAL_RESPONSES = {"ip address", "normal", "imported", "offline", "ex", "0", "16", "32"}
@@ -37,18 +39,16 @@ def rows_to_set_aside(rows: Sequence[Row], columns: Sequence[str], texts: Sequen
         return {}
     types = [name for name in bookkeeping(columns) if words_of(name) in ("status", "response type")]
     types = [name for name in types if any(_response_type(row, name) in _REAL_RESPONSES for row in rows)]
-    labelled = [columns[0], *(name for name in texts if name != columns[0])]
-    reasons, maybe_totals = dict[int, int](), set[int]()
+    reasons, labelled = dict[int, int](), set[int]()
     for number, row in enumerate(rows):
         if types and (reason := _RESPONSE_TYPES.get(_response_type(row, types[0]))):
             reasons[number] = reason
         elif all(row.get(name) == name for name in columns):
             reasons[number] = HEADER
-        elif any(isinstance(cell := row.get(name), str) and _TOTAL.match(cell) for name in labelled):
-            maybe_totals.add(number)
-    last = range(len(rows) - 1, max(len(rows) - 1 - _LAST_ROWS, 0), -1)
-    maybe_totals.update(_with_outsize_numbers(rows, last, columns))
-    reasons |= dict.fromkeys(_totals(rows, columns, texts, maybe_totals), TOTALS)
+        elif _has_label(row, [columns[0], *texts] if row.get(texts[0]) else columns):
+            labelled.add(number)
+    reasons |= dict.fromkeys(_totals(rows, columns, texts, labelled), TOTALS)
+    last = range(len(rows) - 1, max(len(rows) - 1 - _END_ROWS, 0), -1)
     for number in (number for number in last if number not in reasons):
         if not _is_footer(rows[number], columns, texts):
             break
@@ -69,63 +69,61 @@ def _numbers(row: Row, columns: Iterable[str]) -> dict[str, float]:
     return {name: number for name in columns if (number := cell_number(row.get(name))) is not None}
 
 
-def _with_outsize_numbers(rows: Sequence[Row], last: range, columns: Sequence[str]) -> list[int]:
-    """A sum may have no label, but it is far larger than the numbers above it."""
-    largest: dict[str, float] = {}
-    above = max(len(rows) - _LAST_ROWS, len(rows) // 2)
-    for row in range(0, above, 1 + above // _SAMPLED_ROWS):
-        for name, number in _numbers(rows[row], columns).items():
-            largest[name] = max(number, largest.get(name, 0))
-    return [
-        row
-        for row in last
-        if not all(cell_text(rows[row].get(name)) for name in columns)
-        and any(number > 2 * largest[name] for name, number in _numbers(rows[row], largest).items())
-    ]
+def _has_label(row: Row, columns: Iterable[str]) -> bool:
+    return any(isinstance(cell := row.get(name), str) and _TOTAL.match(cell) for name in columns)
 
 
-def _totals(rows: Sequence[Row], columns: Sequence[str], texts: Sequence[str], candidates: set[int]) -> list[int]:
-    """Those that are labelled as nothing else, or that add up the rows above. "Total waste of money" does neither."""
-    summed = {name for row in candidates for name in _numbers(rows[row], columns)}
-    whole, section, totals = _Sums(), _Sums(), list[int]()
-    for number, row in enumerate(rows if candidates else ()):
-        numbers = _numbers(row, summed)
-        if number in candidates and (
-            whole.has(numbers) or section.has(numbers) or _is_only_a_total(row, texts, number - 1 in totals[-1:])
-        ):
-            totals.append(number)
-            section = _Sums()
-        else:
-            whole.add(numbers)
-            section.add(numbers)
+def _has_short_label(row: Row, columns: Iterable[str]) -> bool:
+    """As "North Total", and no more."""
+    return any(_SHORT_TOTAL.fullmatch(cell_text(row.get(name))) for name in columns)
+
+
+def _totals(rows: Sequence[Row], columns: Sequence[str], texts: Sequence[str], labelled: set[int]) -> set[int]:
+    """A label alone is not enough, as a review may start with "Total waste of money"."""
+    ends = {*range(len(rows))[:_END_ROWS], *range(len(rows))[-_END_ROWS:]}
+    unlabelled = {row for row in ends - labelled if not all(cell_text(rows[row].get(name)) for name in columns)}
+    suspects = {row: _numbers(rows[row], columns) for row in labelled | unlabelled}
+    usual = _usual_largest(rows, columns)
+    # A sum is far larger than the ratings or counts that it adds up.
+    outsize = {
+        row: [name for name in own if own[name] > 2 * usual.get(name, math.inf)] for row, own in suspects.items()
+    }
+    totals = {row for row in labelled if outsize[row] and _has_short_label(rows[row], columns)}
+    totals |= {row for row in labelled if _is_only_a_label(rows[row], columns, texts)}
+    doubtful = {row for row in suspects.keys() - totals if row in labelled or outsize[row]}
+    values: dict[str, list[float]] = {name: [] for row in doubtful for name in suspects[row]}
+    for number, row in enumerate(rows if values else ()):
+        is_under_sum = number in labelled and outsize.get(number - 1)
+        if not (number in totals or outsize.get(number) or is_under_sum):
+            for name, value in _numbers(row, values).items():
+                values[name].append(value)
+    totals |= {row for row in doubtful if any(_sums_up(value, values[name]) for name, value in suspects[row].items())}
+    for number in sorted(labelled):  # such as a row of means under one of sums
+        if number - 1 in totals and _is_only_a_label(rows[number], columns, ()):
+            totals.add(number)
     return totals
 
 
-def _is_only_a_total(row: Row, texts: Sequence[str], follows_total: bool) -> bool:
-    """Its only words are a label such as "Total". In a text's place, "Average" could be an answer."""
-    words = [(name, text) for name in row if (text := cell_text(row[name])) and cell_number(text) is None]
-    return len(words) == 1 and (follows_total or words[0][0] not in texts) and bool(_ONLY_TOTAL.fullmatch(words[0][1]))
+def _usual_largest(rows: Sequence[Row], columns: Sequence[str]) -> dict[str, float]:
+    """By column, what nine in ten of its numbers do not exceed."""
+    sample = [_numbers(rows[row], columns) for row in range(0, len(rows), 1 + len(rows) // _SAMPLED_ROWS)]
+    values = {name: sorted(numbers[name] for numbers in sample if name in numbers) for name in columns}
+    return {name: own[int(0.9 * (len(own) - 1))] for name, own in values.items() if len(own) >= _FEWEST_SUMMED}
 
 
-class _Sums:
-    def __init__(self) -> None:
-        self._figures: dict[str, tuple[int, float, float]] = {}
-        """By column: how many numbers, their sum, and the largest."""
-
-    def add(self, numbers: Mapping[str, float]) -> None:
-        for name, number in numbers.items():
-            count, total, largest = self._figures.get(name, (0, 0.0, 0.0))
-            self._figures[name] = count + 1, total + number, max(largest, number)
-
-    def has(self, numbers: Mapping[str, float]) -> bool:
-        """Whether one of these is its column's sum, or its mean to two places. A rating could be neither by chance."""
-        for name in numbers.keys() & self._figures.keys():
-            (count, total, largest), number = self._figures[name], numbers[name]
-            is_sum = math.isclose(number, total, rel_tol=1e-4) and number > 2 * largest
-            is_mean = abs(number - total / count) <= 0.005 and round(number, 1) != number and total.is_integer()
-            if count >= _FEWEST_SUMMED and (is_sum or is_mean):
-                return True
+def _sums_up(number: float, values: Sequence[float]) -> bool:
+    """Whether it is their sum, or their mean to two places. A rating is neither by chance."""
+    if len(values) < _FEWEST_SUMMED:
         return False
+    is_sum = math.isclose(number, sum(values), rel_tol=1e-4) and number > 2 * max(values)
+    is_finer = round(number, 1) != number and sum(value % 1 != 0 for value in values) <= 1
+    return is_sum or (is_finer and abs(number - sum(values) / len(values)) <= 0.005)
+
+
+def _is_only_a_label(row: Row, columns: Sequence[str], texts: Sequence[str]) -> bool:
+    """It has no words but "Total" or the like. In a text's place, "Average" could be an answer."""
+    words = [(name, text) for name in columns if (text := cell_text(row.get(name))) and cell_number(text) is None]
+    return len(words) == 1 and words[0][0] not in texts and bool(_ONLY_TOTAL.fullmatch(words[0][1]))
 
 
 def _is_footer(row: Row, columns: Sequence[str], texts: Sequence[str]) -> bool:

@@ -40,17 +40,20 @@ class Sizes:
 
 def needs_rows(results: Results, topics: TopicSet) -> bool:
     """Whether the topics' own sizes may not tell the shares: there are weights, or a heading's topics overlap."""
-    weight = results.fitted.description.weight
-    may_be_weighted = possible_weights(results.record.corpus.columns) if weight is None else weight
+    try:
+        weight = results.fitted.description.weight
+    except InputError:  # `sizes_of` will say what is wrong with the project file
+        return True
+    may_be_weighted = possible_weights(results.record.corpus) if weight is None else weight
     return bool(may_be_weighted or (topics.further_codes and any(topic.is_heading for topic in topics.topics)))
 
 
 def sizes_of(results: Results) -> Sizes:
     """A mistake in the project file does not keep the topics from being shown."""
     plain = Sizes.counted(results.topic_set)
+    if not needs_rows(results, results.topic_set):
+        return plain
     try:
-        if not needs_rows(results, results.topic_set):
-            return plain
         shares, weight = overall_shares(results), results.columns.weight
     except InputError as error:
         return replace(plain, remark=f"shares are not weighted, because of this: {error}")

@@ -203,7 +203,11 @@ def find_effects(results: Results, question: Question) -> Answer:
     effects, wording = _estimated(results, question, sample)
     subject = sample.subject
     worded = [column for column in (subject, *sample.controls) if column.keys.wording]
-    notes = [*(f"{column.name} is {column.title}" for column in worded), *sample.notes, *_about_untested(effects)]
+    notes = [
+        *(f"{column.name} is {column.title}" for column in worded),
+        *sample.notes,
+        *_about_untested(effects, subject.title),
+    ]
     if (
         wording.measure is Measure.SLOPE
         and subject.kind == "number"
@@ -241,13 +245,14 @@ def _some(names: Sequence[str]) -> str:
     return listed(names if len(names) <= 4 else [*names[:3], f"{len(names) - 3:,} more"])
 
 
-def _about_untested(effects: list[Effect]) -> list[str]:
+def _about_untested(effects: list[Effect], column: str) -> list[str]:
     notes = []
     for reason in dict.fromkeys(effect.untested for effect in effects if effect.untested):
         own = [effect for effect in effects if effect.untested == reason]
         groups = dict.fromkeys(effect.group for effect in own)
         is_about_groups = "" not in groups and not any(e.group in groups and not e.untested for e in effects)
         names = [f"“{name}”" for name in (groups if is_about_groups else dict.fromkeys(e.name for e in own))]
+        of_column = f" of {column}" if is_about_groups else ""
         among = " Their texts still count in the comparisons for the other groups." if is_about_groups else ""
-        notes.append(f"Not tested: {_some(names)}. The reason: {reason}.{among}")
+        notes.append(f"Not tested: {_some(names)}{of_column}. The reason: {reason}.{among}")
     return notes

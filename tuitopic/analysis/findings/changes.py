@@ -23,7 +23,9 @@ from tuitopic.topics.results import Topic
 DAYS_IN_YEAR = 365.25
 _MOST_SPANS, _TEXTS_IN_SPAN = 9, 40
 _LENGTH_KNOTS = 6
-_NAMES = {"year": "%Y", "month": "%b %Y", "day": "%-d %b %Y"}
+_SPIKE = 1.2  # times the share around it, and surely so
+_IN_A_YEAR = {"quarter": 4, "month": 12}
+_NAMES = {"year": "%Y", "quarter": "Q{} %Y", "month": "%b %Y", "day": "%-d %b %Y"}
 
 
 @dataclass(frozen=True)
@@ -35,15 +37,19 @@ class Timeline:
 
     @property
     def stretches(self) -> list[range]:
-        """The first and last third of the spans. Then for each inner span: those before, itself, those after."""
+        """The first and last third of the spans. For each inner span: those before, itself, those after.
+
+        Last come the first span and the last, each by itself.
+        """
         third, count = max(1, self.count // 3), self.count
         inner = ((range(span), range(span, span + 1), range(span + 1, count)) for span in range(1, count - 1))
-        return [range(third), range(count - third, count), *(stretch for three in inner for stretch in three)]
+        ends = range(1), range(count - 1, count)
+        return [range(third), range(count - third, count), *(stretch for three in inner for stretch in three), *ends]
 
     @property
     def pairs(self) -> list[tuple[int, int]]:
         """The stretches to subtract: the latest and the earliest, then each inner span and either side of it."""
-        inner = range(3, len(self.stretches), 3)
+        inner = range(3, len(self.stretches) - 2, 3)
         return [(1, 0), *((own, side) for own in inner for side in (own - 1, own + 1))]
 
 
@@ -117,8 +123,19 @@ def change_effects(sample: Sample, topics: Sequence[Topic], lengths: Array) -> t
             )
             for before, after, (own, _) in zip(sides[::2], sides[1::2], line.pairs[1::2], strict=True)
         ]
-        effects.append(_best_account(overall, turns, len(topics)))
+        effect = _best_account(overall, turns, len(topics))
+        singles = [stretch for stretch, spans in enumerate(line.stretches) if len(spans) == 1]
+        spikes = [
+            span(stretch, topic.id) for stretch in singles if shares.low[stretch, topic.id] > _SPIKE * _level(effect)
+        ]
+        spikes = [each for each in spikes if each not in effect.spans]
+        effects.append(replace(effect, spike=max(spikes, key=lambda each: each.share, default=None)))
     return effects, years
+
+
+def _level(effect: Effect) -> float:
+    """The highest share that a sentence gives for several spans together."""
+    return max(effect.spans[0].share, effect.spans[-1].share)
 
 
 def _with_length(sample: Sample, line: Timeline, lengths: Array) -> Regression | None:
@@ -161,7 +178,9 @@ def _named(days: Array, period: str) -> tuple[str, int]:
     """As "2019–2021" or "May–Dec 2022", with how many periods that is."""
     ends = np.array([days.min(), days.max()])
     first, last = ends.tolist()
-    spelling = "%Y" if period == "month" and (first.month, last.month) == (1, 12) else _NAMES[period]
-    start, end = first.strftime(spelling), last.strftime(spelling)
+    opening, closing = period_numbers(ends, period).tolist()
+    are_whole_years = period in _IN_A_YEAR and opening % _IN_A_YEAR[period] == 0 == (closing + 1) % _IN_A_YEAR[period]
+    spelling = _NAMES["year" if are_whole_years else period]
+    start, end = (day.strftime(spelling).format((day.month + 2) // 3) for day in (first, last))
     name = end if start == end else f"{start.removesuffix(f' {last.year}')}–{end}"
-    return name, int(np.ptp(period_numbers(ends, period))) + 1
+    return name, closing - opening + 1

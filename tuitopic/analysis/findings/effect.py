@@ -46,6 +46,8 @@ class Effect:
     q: float = 1.0
     spans: tuple[Span, ...] = ()
     """Over time: the earliest texts and the latest, or those before, at and after a peak or dip."""
+    spike: Span | None = None
+    """One span in which the topic was far more common than those shares would suggest."""
     is_from_length: bool = False
     """The share did change over time, but not among texts of the same length."""
 

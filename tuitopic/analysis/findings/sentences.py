@@ -157,8 +157,8 @@ class Wording:
             case Measure.SLOPE:
                 lower, upper = self._halves
                 return (
-                    f"{where}{topic} is {more} common where {self.column.title} is higher{plainly} {own} of texts at "
-                    f"{upper}, against {rest} at {lower}. That is {size} points {self.step} {interval}."
+                    f"{where}{topic} is {more} common where {self.column.title} is {self._higher}{plainly} {own} of "
+                    f"texts at {upper}, against {rest} at {lower}. That is {size} points {self.step} {interval}."
                 )
             case Measure.TREND:
                 return f"{where}{topic} {self._course(effect, f'{size} points {interval}')}"
@@ -168,9 +168,19 @@ class Wording:
         return f"{texts} have {size} times the odds of {self._yes} {interval}{plainly} {own} of them, against {rest}."
 
     @property
+    def _higher(self) -> str:
+        """The file's own numbers may run the other way."""
+        column = self.column
+        return f"nearer to {column.name_of(column.ends[1])}" if column.is_turned and column.ends else "higher"
+
+    @property
     def _halves(self) -> tuple[str, str]:
         column = self.column
         is_high = upper_half(column.values)
+        if column.kind == "scale":
+            halves = column.values[~is_high], column.values[is_high]
+            lower, upper = (" to ".join(dict.fromkeys(map(column.name_of, (own.min(), own.max())))) for own in halves)
+            return lower, upper
         lower, upper = column.name_of(column.values[~is_high].max()), column.name_of(column.values[is_high].min())
         return f"{lower} or below", f"{upper} or above"
 
@@ -179,15 +189,16 @@ class Wording:
             return self.mean(span.share) + ("" if self.sample.design.weight else f" ({span.count:,} of {span.base:,})")
 
         first, *_, last = effect.spans
+        spike = f" In {effect.spike.name} it reached {self.mean(effect.spike.share)}." if effect.spike else ""
         if effect.is_turn:
             turn, middle = "peaked" if effect.estimate > 0 else "dipped", effect.spans[1]
             return (
                 f"{turn} in {middle.name} at {share(middle)} of texts, against {self.mean(first.share)} before and "
-                f"{self.mean(last.share)} after. The smaller gap is {gap}."
+                f"{self.mean(last.share)} after. The smaller gap is {gap}.{spike}"
             )
         course = (
             f"{'rose' if effect.estimate > 0 else 'fell'} by {gap}: from {share(first)} of texts in {first.name} "
-            f"to {share(last)} in {last.name}."
+            f"to {share(last)} in {last.name}.{spike}"
         )
         before, now = first.count / first.periods, last.count / last.periods
         if effect.estimate < 0 and now > _MORE_NUMEROUS * before:
@@ -209,6 +220,8 @@ class Wording:
         if column.kind != "scale" or not column.ends:
             return ""
         low, high = column.ends
+        if column.is_turned:
+            return f", on its scale reversed, so that {high:g} is {column.name_of(high)}"
         if column.keys.order:
             return f", where {low:g} is {column.name_of(low)} and {high:g} is {column.name_of(high)}"
         return f", where {low:g} is best" if column.keys.best == "low" else ""
@@ -219,8 +232,9 @@ def slope_wording(question: Question, sample: Sample) -> Wording:
     span = float(np.ptp(np.quantile(values, [0.05, 0.95])) or np.ptp(values))
     step = 1 if column.unit and span <= 10 else 10.0 ** math.floor(math.log10(span / 2))
     step = max(step, 1) if (values % 1 == 0).all() else step
-    unit = {"point": "step up", "star": "star more"}.get(column.unit if step == 1 else "", f"{step:,.10g} more")
-    return Wording(question, sample, Measure.SLOPE, 100 * step, f"for each {unit}")
+    units = {"point": "for each step", "star": "for each star", "": "for each rise of 1"}
+    per = units[column.unit] if step == 1 else f"for each rise of {step:,.10g}"
+    return Wording(question, sample, Measure.SLOPE, 100 * step, per)
 
 
 def _digits(width: float) -> int:

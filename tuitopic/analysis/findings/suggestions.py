@@ -19,11 +19,13 @@ def _varying(results: Results) -> list[Column]:
 
 
 def rating_column(results: Results) -> Column | None:
-    """The first scale whose good end is known, or else the first that is named as a rating."""
+    """Of the scales whose good end is known, the one that the texts bear out best. Or else one named as a rating."""
     scales = [column for column in _varying(results) if column.kind == "scale"]
-    known = (column for column in scales if column.keys.best != "unknown")
+    known = [column for column in scales if column.keys.best != "unknown"]
+    if len(known) > 1:  # a hotel's own stars are a scale too
+        return max(known, key=lambda column: results.columns.agreement(column.name))
     named = (column for column in scales if names.is_named(names.RATING, column.name, column.keys.wording))
-    return next(known, None) or next(named, None)
+    return next(iter(known), None) or next(named, None)
 
 
 def tone_source(results: Results) -> Question | Sentiment | None:

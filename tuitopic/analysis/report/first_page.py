@@ -81,7 +81,7 @@ def _no_findings(findings: Findings) -> str:
     if columns := listed([answer.wording.column.title for answer in findings.answers]):
         has_untested = any(effect.untested for answer in findings.answers for effect in answer.effects)
         caveat = " Some themes or groups had too few texts to be tested." if has_untested else ""
-        return f"There are none: no theme goes with {columns} more than chance would explain.{caveat}"
+        return f"There are none: by {columns}, no theme differs more than chance would explain.{caveat}"
     return "There are none, as the themes were not compared with any group, date or rating."
 
 

@@ -22,7 +22,9 @@ _OPTION_COLUMN = re.compile(r"(.+?)(?: - |___| ?\[|/| \(choice=|_(?=\d+$))(.+?)[
 
 
 def split_choices(answer: str, separator: str) -> list[str]:
-    return [part for part in map(str.strip, answer.split(separator)) if part]
+    """A table that Python saved may have them as "['Bus', 'Car']"."""
+    around = " []'\"" if answer.startswith("[") else None
+    return [part for part in (part.strip(around) for part in answer.split(separator)) if part]
 
 
 def find_separator(counts: Mapping[str, int]) -> str | None:

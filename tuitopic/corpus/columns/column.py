@@ -69,6 +69,12 @@ class Column:
             return self.first_step, self.first_step + len(self.keys.order) - 1
         return (self.keys.range[0], self.keys.range[1]) if self.keys.range else None
 
+    @property
+    def is_turned(self) -> bool:
+        """Whether its order runs against the numbers that its answers have, as where 1 is "Very satisfied"."""
+        own = [int(found[0]) for step in self.keys.order or () if (found := re.search(r"\d+", str(step)))]
+        return self.kind == "scale" and len(own) == len(self.keys.order or ()) > 1 and own == sorted(own, reverse=True)
+
     def name_of(self, number: float) -> str:
         if self.kind != "scale" or not self.keys.order:
             return f"{number:,.10g}"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
     from tuitopic.corpus.columns.table import Columns
 
 _NEARLY_ALL = 0.8
-_FEWEST_SOURCES = 30  # with fewer values, a "user" or a "file" may be a kind of row and not its source
+_FEWEST_SOURCES = 30  # with fewer values, a "respondent" may be a parent or a teacher, and not one person
 
 
 @dataclass(frozen=True)
@@ -68,7 +67,7 @@ def possible_columns(columns: Columns) -> list[str]:
     """Those that the design may come from."""
     record, stated = columns.record, columns.description
     named = stated.weight, stated.cluster, record.roles.get("id"), columns.respondent
-    return [*filter(None, named), *names.possible_weights(record.columns), *names.possible_sources(record.columns)]
+    return [*filter(None, named), *names.possible_weights(record), *names.possible_sources(record.columns)]
 
 
 def _weights(columns: Columns, name: str) -> Array:
@@ -81,22 +80,25 @@ def _weights(columns: Columns, name: str) -> Array:
 
 
 def possible_weights(columns: Columns) -> list[str]:
-    """By their names and their numbers. A weight in kilograms has a mean far from 1."""
-    found = []
-    for name in names.possible_weights(columns.record.columns):
-        with contextlib.suppress(InputError):
-            weights = _weights(columns, name)
-            if np.ptp(weights) and (names.is_surely_weight(name) or 0.5 < weights[weights > 0].mean() < 2):
-                found.append(name)
-    return found
+    """Numbers that vary, under the name of a weight."""
+    named = (name for name in names.possible_weights(columns.record) if name not in columns.record.text_columns)
+    read = (columns.read_as(name, kind="number", missing=[], bands=[]) for name in named)
+    return [column.name for column in read if len(column.groups) > 1]
 
 
 def plain_weight(columns: Columns) -> str:
-    """The weight, if there can be no doubt: no other could be meant, and nearly every row has it."""
-    possible = possible_weights(columns)
-    if len(possible) != 1 or not names.is_plain_weight(possible[0]):
+    """The weight, if there can be no doubt. One in kilograms has a mean far from 1."""
+    if len(possible := possible_weights(columns)) != 1:
         return ""
-    return possible[0] if np.mean(_weights(columns, possible[0]) > 0) >= _NEARLY_ALL else ""
+    name, wording = possible[0], columns.record.questions.get(possible[0])
+    try:
+        weights = _weights(columns, name)
+    except InputError:
+        return ""
+    is_near_one = names.is_plain_weight(name, wording) and 0.5 < weights[weights > 0].mean() < 2
+    return (
+        name if np.mean(weights > 0) >= _NEARLY_ALL and (is_near_one or names.is_surely_weight(name, wording)) else ""
+    )
 
 
 def _sources(columns: Columns, name: str) -> Array:
@@ -111,7 +113,9 @@ def repeating_id(columns: Columns) -> str:
     for name in candidates:
         sources = _sources(columns, name)
         distinct = len(np.unique(sources[sources >= 0]))
-        is_sure = name == role or names.is_source_id(name) or distinct >= _FEWEST_SOURCES
+        are_ids = all(any(map(str.isdigit, answer)) for answer in columns.cells(name).answers[:_FEWEST_SOURCES])
+        is_transcript = "speaker" in record.columns and name == "file"
+        is_sure = name == role or is_transcript or (are_ids and names.is_source_id(name)) or distinct >= _FEWEST_SOURCES
         if is_sure and 1 < distinct < np.sum(sources >= 0) / max(1, len(record.stacked)):
             return name
     return ""

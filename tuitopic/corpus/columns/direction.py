@@ -37,13 +37,17 @@ def leanings(texts: Iterable[str]) -> Array:
     return np.sign([balance(text) for text in texts])
 
 
-def best_end(numbers: Array, leaning: Array) -> Literal["high", "low", "unknown"]:
+def sure_correlation(numbers: Array, leaning: Array) -> float:
+    """0 unless it is well beyond chance."""
     if not (len(numbers) and np.ptp(numbers) and np.ptp(leaning)):
-        return "unknown"
-    correlation = np.corrcoef(numbers, leaning)[0, 1]
-    if abs(correlation) < max(_WEAKEST, _SURE / np.sqrt(len(numbers))):
-        return "unknown"
-    return "high" if correlation > 0 else "low"
+        return 0.0
+    correlation = float(np.corrcoef(numbers, leaning)[0, 1])
+    return correlation if abs(correlation) >= max(_WEAKEST, _SURE / np.sqrt(len(numbers))) else 0.0
+
+
+def best_end(numbers: Array, leaning: Array) -> Literal["high", "low", "unknown"]:
+    correlation = sure_correlation(numbers, leaning)
+    return "high" if correlation > 0 else "low" if correlation < 0 else "unknown"
 
 
 def off_the_scale(numbers: Array, leaning: Array) -> list[float]:

@@ -1,6 +1,7 @@
 """Which rows meet a question's or a column's `where`. Unlike `corpus.where`, it goes by the typed columns."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,9 @@ from tuitopic.corpus.row_filters import day_bounds
 def meets(column: Column, condition: Any, key: str) -> Array:
     """For each row. `key` is the flag or setting that the condition came from."""
     kept = np.ones(len(column.places), bool)
+    if column.is_turned and (ends := column.ends):  # the user means the numbers that the file has
+        order = list(reversed(column.keys.order or ()))
+        column = replace(column, keys=column.keys.but(order=order), numbers=sum(ends) - column.values)
     for test, value in (condition if isinstance(condition, Mapping) else {"": condition}).items():
         if test in ("min", "max"):
             bound = _bound(column, test, value, key)

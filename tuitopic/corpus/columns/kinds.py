@@ -1,7 +1,7 @@
 """Tells which kind of column some cells are, where neither the user nor the file has said."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import islice
 
 from tuitopic.core.cells import folded
@@ -17,7 +17,8 @@ _MOSTLY = 0.9  # of a column's rows
 _EXAMINED_ANSWERS = 5000
 _FEWEST_IDS = 20
 _MOST_STEPS = 101
-_LISTED_CODES = re.compile(r"\d\d?(,\d\d?){2,}")
+_LISTED_CODES = re.compile(r"\d(,\d)|\d\d?(,\d\d?){2,}")
+_FEWEST_PAIRS = 5
 
 
 def kind_of(cells: Cells, keys: ColumnKeys, rows_per_answer: int = 1) -> Kind:
@@ -32,7 +33,8 @@ def kind_of(cells: Cells, keys: ColumnKeys, rows_per_answer: int = 1) -> Kind:
         return "scale" if known_scale(steps) or are_degrees(steps) else "groups"
     if not cells.answers:
         return "ignore"
-    if holds_dates(cells.name, list(counts)):
+    is_year_of_birth = names.is_named(names.BIRTH, cells.name) and all(map(str.isdigit, counts))
+    if holds_dates(cells.name, list(counts)) and not is_year_of_birth:
         return "date"
     if is_tick_box(cells):
         return "choices"
@@ -57,7 +59,14 @@ def _as_numbers(counts: Mapping[str, int], keys: ColumnKeys) -> Numbers | None:
     is_mostly = sum(counts[answer] for answer in numbers.by_answer) >= _MOSTLY * sum(counts.values()) > 0
     # "3 days" and "2 weeks" are groups, as are "1A" and "1B", and the financial year 2022/23.
     are_groups = len(numbers.units) > 1 or any(numbers.by_answer.get(a, 0) > top for top, a in numbers.tops.items())
-    return numbers if is_mostly and not (are_groups or any(map(_LISTED_CODES.fullmatch, counts))) else None
+    return numbers if is_mostly and not (are_groups or _are_ticked_codes(counts)) else None
+
+
+def _are_ticked_codes(answers: Iterable[str]) -> bool:
+    """As "1,3,4". Pairs alone, such as "1,3", are no decimals if many occur and each is in rising order."""
+    lists = [list(map(int, answer.split(","))) for answer in answers if _LISTED_CODES.fullmatch(answer)]
+    are_rising = all(0 < codes[0] < codes[1] for codes in lists) and len({codes[1] for codes in lists}) > 2
+    return any(len(codes) > 2 for codes in lists) or (are_rising and len(lists) >= _FEWEST_PAIRS)
 
 
 def _kind_of_numbers(cells: Cells, keys: ColumnKeys, numbers: Numbers, is_distinct: bool) -> Kind:

@@ -13,8 +13,10 @@ from tuitopic.core.cells import folded
 _NUMBER = re.compile(
     r"[$€£]? ?(?P<digits>[-+]?(?:\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|[.,]?\d[\d.,]*?(?:e[-+]?\d+)?))"
     r"(?: ?(?:/|out of|of|von|sur|de) ?(?P<top>\d+))?"
-    r"(?: ?(?P<unit>[^\W\d_]+|[%★⭐*$€£])| ?[-–:=.)] ?(?P<label>[^\W\d_]\D*)| \((?P<aside>\D*)\))?"
+    r"(?:\+| (?:or|and) (?:more|older|over|above)|"
+    r" ?(?P<unit>[^\W\d_]+|[%★⭐*$€£])| ?[-–:=.)] ?(?P<label>[^\W\d_]\D*)| \((?P<aside>\D*)\))?"
 )
+_NUMBER_LAST = re.compile(r"(?P<label>[^\W\d_]\D*?) ?\((?P<digits>\d+)\)")
 _STARS = re.compile(r"([★⭐*]+)☆*")
 _THOUSANDS = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+([^\d\{mark}]\d+)?") for mark in ".,"}
 _CODES = {-9999, -999, -99, -98, -97, -9, -8, -7, 77, 88, 97, 98, 99, 888, 997, 998, 999, 9998, 9999, 99999, 999999}
@@ -47,6 +49,8 @@ def read_numbers(answers: Iterable[str], decimal: str | None = None) -> Numbers:
         if stars := _STARS.fullmatch(text.replace("\N{VARIATION SELECTOR-16}", "")):
             digits[answer] = str(len(stars[1]))
             numbers.units.add("star")
+        elif text[-1:] == ")" and (found := _NUMBER_LAST.fullmatch(folded(text))):
+            digits[answer], labels[answer] = found["digits"], found["label"]
         elif found := _NUMBER.fullmatch(folded(text)):
             digits[answer] = found["digits"]
             if label := found["label"] or found["aside"]:
@@ -57,7 +61,11 @@ def read_numbers(answers: Iterable[str], decimal: str | None = None) -> Numbers:
                 numbers.units.add("star" if found["unit"] in "★⭐*" else found["unit"].rstrip("s")[:4])
     marks = {decimal} if decimal else _decimal_marks(digits.values())
     if not marks:
-        numbers.doubtful = next((answer for answer, text in digits.items() if "," in text), "")
+        # Beside 959, "3.112" is far more likely to be in thousands than to be the only kind with decimals.
+        has_hundreds = any(text.isdigit() and len(text) == 3 for text in digits.values())
+        mark = "." if has_hundreds and not any("," in text for text in digits.values()) else ","
+        numbers.doubtful = next((answer for answer, text in digits.items() if mark in text), "")
+        marks = {","} if numbers.doubtful and mark == "." else marks
     numbers.decimal = decimal or ("," if marks == {","} else "." if numbers.doubtful else None)
     for answer, text in digits.items():
         if (number := _number(text, marks or {"."})) is not None:
@@ -96,7 +104,8 @@ def missing_codes(numbers: set[float]) -> set[float]:
     if len(others) < 2 or min(others) < 0:
         return set()
     lowest, highest = min(others), max(others)
-    codes = {code for code in numbers & _CODES if code < 0 or code > 2 * highest}
+    is_whole_range = highest <= 10 or len(others) > 10  # and not prices of 9, 19, 29 and 99
+    codes = {code for code in numbers & _CODES if code < 0 or (code > 2 * highest and is_whole_range)}
     if lowest >= 1:
         codes |= numbers & {-2, -1}
     # 8 and 9 are codes only beside a whole short scale. Otherwise nobody happened to choose 7 or 10.
@@ -107,11 +116,13 @@ def missing_codes(numbers: set[float]) -> set[float]:
 
 
 def without_strays(by_answer: Mapping[str, float], counts: Mapping[str, int]) -> set[float]:
-    """A rating's numbers, but for a few that lie well off a usual scale, as 44 among 1 to 5, or -1 among 0 to 10."""
+    """A rating's numbers, but for those that lie off a usual scale, as 44 among 1 to 5, or -1 or 11 among 0 to 10."""
     values, rows = set(by_answer.values()), sum(counts[answer] for answer in by_answer)
     for top in (top for top in USUAL_TOPS if top in values and rows >= _FEWEST_TO_TELL):
         above = [answer for answer, number in by_answer.items() if number > top]
-        if top + 1 not in values and sum(map(counts.__getitem__, above)) <= max(1, _FEW * rows):
+        are_few = sum(map(counts.__getitem__, above)) <= max(1, _FEW * rows)
+        are_codes = values >= set(range(1, top + 1)) and len({by_answer[answer] for answer in above}) <= 2
+        if (top + 1 not in values or top == 10) and (are_few or are_codes):
             values = {value for value in values if value <= top}
             break
     # A scale with both signs reaches about as far each way.
@@ -134,7 +145,8 @@ def even_cuts(values: Array, bands: int) -> list[float]:
     """Where each later band starts, so that they hold about as many rows each as ties allow."""
     distinct = np.unique(values)
     after = np.searchsorted(distinct, np.quantile(values, np.arange(1, bands) / bands, method="lower"), side="right")
-    return list(map(plain, distinct[np.unique(after.clip(max=len(distinct) - 1))].tolist()))
+    cuts = distinct[np.unique(after.clip(max=len(distinct) - 1))].tolist()
+    return list(dict.fromkeys(plain(cut if float(cut).is_integer() else float(f"{cut:.3g}")) for cut in cuts))
 
 
 def banded(numbers: Array, cuts: Sequence[float] | None) -> tuple[list[str], Array]:

@@ -34,6 +34,7 @@ from tuitopic.settings.options import as_toml
 
 _REGIONS = {"emea", "apac", "latam", "europe", "asia"}
 _POSSIBLE_AGES = [0, 120]
+_MOST_SPELLINGS = 30
 _MOST_SKEW = 2  # that of an exponential distribution
 _SKEWED_BANDS = 4
 
@@ -45,7 +46,10 @@ def read_column(cells: Cells, keys: ColumnKeys, rows_per_answer: int = 1) -> Col
     )
     if keys.recode and not keys.kind and (separator := choices.find_separator(cells.counts)):
         keys = keys.but(separator=keys.separator or separator)
+    unmatched: tuple[str, ...] = ()
     if not keys.separator:  # choices are recoded one by one, once they are split
+        if strangers := [f'"{old}"' for old in keys.recode or () if not cells.matching([old])]:
+            unmatched = (f"Its recode has {listed(strangers)}, but no row does.",)
         cells = cells.recoded(keys.recode)
     cells = cells.renamed({NA: ""} if is_na_missing else {})
     missing = {answer: cells.counts[answer] for answer in cells.matching(keys.missing or ())}
@@ -53,7 +57,7 @@ def read_column(cells: Cells, keys: ColumnKeys, rows_per_answer: int = 1) -> Col
     keys = keys.but(kind=keys.kind or kind_of(present, keys, rows_per_answer))
     column = _READERS[str(keys.kind)](present, keys)
     column = column.missing_in((present.places < 0) & (cells.places >= 0))
-    return replace(column, left_out={**missing, **column.left_out})
+    return replace(column, left_out={**missing, **column.left_out}, doubts=column.doubts + unmatched)
 
 
 def _is_na_a_group(answers: Sequence[str]) -> bool:
@@ -66,9 +70,13 @@ def _is_na_a_group(answers: Sequence[str]) -> bool:
 def _groups(cells: Cells, keys: ColumnKeys) -> Column:
     """Answers that differ only in letter case or spacing are one group."""
     cells = cells.renamed({each: same_answer(each) for each in cells.answers if each[-1] == "0" and each[0].isdigit()})
-    if keys.order is None and (both := yes_and_no(list(cells.counts))) and len(cells.answers) > 1:
-        cells = cells.renamed(both.other_wordings)
-        keys = keys.but(order=both.steps, recode={**(keys.recode or {}), **both.other_wordings} or keys.recode)
+    answers, left_out = list(opinions(cells.counts)) if len(cells.answers) <= _MOST_SPELLINGS else [], dict[str, int]()
+    if keys.order is None and len(answers) > 1 and (both := yes_and_no(answers)):
+        if keys.missing is None:
+            left_out = {answer: count for answer, count in cells.counts.items() if answer not in answers}
+        cells = cells.renamed(both.other_wordings | dict.fromkeys(left_out, ""))
+        recode = {**(keys.recode or {}), **both.other_wordings} or keys.recode
+        keys = keys.but(order=both.steps, recode=recode, missing=list(left_out) or keys.missing)
     groups = spelling_groups(cells.counts)
     numbers = [re.search(r"-?\d+(\.\d+)?", spellings[0]) for spellings in groups]
     if keys.order:
@@ -81,7 +89,8 @@ def _groups(cells: Cells, keys: ColumnKeys) -> Column:
         if len(groups) == 2 and all(found and found[0] == found.string for found in numbers):
             keys = keys.but(order=[plain(float(spellings[0])) for spellings in groups])
     place_of = {answer: place for place, spellings in enumerate(groups) for answer in spellings}
-    column = Column(cells.name, keys, [each[0] for each in groups], cells.spread(map(place_of.get, cells.answers), -1))
+    in_group = cells.spread(map(place_of.get, cells.answers), -1)
+    column = Column(cells.name, keys, [spellings[0] for spellings in groups], in_group, left_out=left_out)
     if keys.kind == "groups" and keys.recode is None and (alike := look_alikes(column.counts)):
         doubt = f"Some groups look alike. To join them: recode = {as_toml(alike)}. To keep them apart: recode = {{}}."
         return replace(column, doubts=(doubt,))
@@ -130,8 +139,8 @@ def _numbers_of(cells: Cells, keys: ColumnKeys) -> tuple[Numbers, ColumnKeys, li
         numbers.labels = {number: label for number, label in numbers.labels.items() if number not in codes}
         keys = keys.but(missing=missing or None)
     if numbers.doubtful:
-        value = number_name(numbers.by_answer.get(numbers.doubtful, 0))
-        doubts.append(f'"{numbers.doubtful}" is read as {value}. If its comma is a decimal mark: decimal = ",".')
+        value, other = number_name(numbers.by_answer.get(numbers.doubtful, 0)), "," if numbers.decimal == "." else "."
+        doubts.append(f'"{numbers.doubtful}" is read as {value}. If that is wrong: decimal = "{other}".')
     return numbers, keys.but(decimal=numbers.decimal), doubts
 
 
@@ -162,7 +171,7 @@ def _number(cells: Cells, keys: ColumnKeys) -> Column:
     if keys.range is None and (far := far_out(values)):
         shown = listed([number_name(number) for number in far[:3]])
         column = replace(
-            column, doubts=(*column.doubts, f"{shown} lies far from the rest. To leave it out, set range.")
+            column, doubts=(*column.doubts, f"Far from all other numbers: {shown}. To leave such out, set range.")
         )
     # A line through a number with a long tail rests on its few largest values.
     if keys.bands is None and len(column.groups) > 2 and abs(np.mean(_standardized(values) ** 3)) > _MOST_SKEW:
@@ -182,7 +191,7 @@ def _scale(cells: Cells, keys: ColumnKeys) -> Column:
     # A file gives the answers in the order of their codes, which is as often from the best as from the worst.
     if keys.best is None and (known := known_scale(given or answers)):
         if given:
-            order = sorted(given, key=known.place)
+            order = sorted((step for step in given if step not in known.others), key=known.place)
         else:
             order, cells = known.steps, cells.renamed(known.other_wordings)
             keys = keys.but(recode={**(keys.recode or {}), **known.other_wordings} or None)
@@ -229,9 +238,12 @@ def _rating(cells: Cells, keys: ColumnKeys) -> Column:
         return _unusable(cells, keys, problem)
     is_stars = "star" in numbers.units or names.is_named(names.STARS, cells.name)
     is_net_promoter = names.is_named(names.NET_PROMOTER, cells.name, keys.wording)
-    keys = keys.but(range=keys.range or _full_range(cells, numbers, is_stars, is_net_promoter))
+    if keys.range is None:
+        keys = keys.but(range=_full_range(cells, numbers, is_stars, is_net_promoter))
+        if keys.range == [0, 5] and 0 not in numbers.labels:
+            doubts.append("0 is taken as the lowest rating. If it means unrated, set range = [1, 5].")
     labels = [numbers.labels[number] for number in sorted(numbers.labels)]
-    if keys.best is None and (known := known_scale(labels)):
+    if keys.best is None and (known := known_scale(labels)) and not known.others:
         keys = keys.but(best="high" if known.is_rating else None)
         if known.place(labels[0]) > known.place(labels[-1]) and keys.range:
             spelled = {number: answer for answer, number in numbers.by_answer.items() if not answer.isdigit()}
@@ -251,6 +263,8 @@ def _full_range(cells: Cells, numbers: Numbers, is_stars: bool, is_net_promoter:
     lowest, highest = min(values), max(values)
     if lowest < 0:
         return [plain(-max(highest, -lowest)), plain(max(highest, -lowest))]
+    if values == set(range(10, 60, 10)):  # as some sites export their five stars
+        return [10, 50]
     is_whole = values == set(range(int(lowest > 0), int(highest) + 1)) and not is_stars
     usual = next((top for top in USUAL_TOPS if highest <= top), highest)
     is_labelled = highest in numbers.labels and len(numbers.labels) < len(values)

@@ -10,7 +10,7 @@ from tuitopic.core.cells import folded
 NO_OPINION = re.compile(
     r"[-–—?.]+|dk|n/?a|(i )?(do ?n[o'’]?t|do not) know.*|not (sure|applicable|asked|stated|answered)|unsure|unknown|"
     r"no (answer|opinion|response)|(i )?prefer not to (say|answer)|can(not|['’]?t) (choose|say)|does not apply|"
-    r"refused|missing|skipped|weiß nicht|keine angabe|k\.? ?a\.?|ne sai[st] pas|nsp|no s[ée]|no sabe.*|ns/nc"
+    r"refused|missing|skipped|weiss nicht|weet niet|keine angabe|k\.? ?a\.?|ne sai[st] pas|nsp|no s[ée]|no sabe.*|ns/nc"
 )
 _YES_NO = "no|n|false|nein|non|nee, yes|y|true|ja|oui|sí|si"
 
@@ -49,6 +49,10 @@ _ONE_SIDED = [
     (f"very poor|very bad, poor|bad, {_FAIR}, good, very good", True),
     (f"terrible|very poor|very bad, poor|bad, {_FAIR}, good, excellent", True),
     (f"poor|bad, {_FAIR}, good, very good, excellent", True),
+    ("terrible, poor, average, very good, excellent", True),
+    ("pas du tout satisfait, peu satisfait, ?moyennement satisfait, assez satisfait|satisfait, très satisfait", True),
+    ("nada satisfecho, poco satisfecho, ?algo satisfecho, bastante satisfecho|satisfecho, muy satisfecho", True),
+    ("überhaupt nicht zufrieden|gar nicht zufrieden, weniger zufrieden, ?teils teils, zufrieden, sehr zufrieden", True),
     (f"terrible, very poor|very bad, poor|bad, {_FAIR}, good, very good, excellent", True),
     ("detractor, passive, promoter", True),
     ("never, rarely|seldom, sometimes|occasionally, often|usually|most of the time, ?very often, always", False),
@@ -64,6 +68,9 @@ _DEGREE = re.compile(
     r"\b(not|none|hardly|little|some|somewhat|slightly|quite|fairly|very|lot|great deal|much|strongly|extremely|"
     r"completely|totally|never|always|gar nicht|überhaupt|eher|sehr|voll|pas du tout|plutôt|très|nada|poco|muy|mucho)\b"
 )
+_MOST_ANSWERS = 40
+_FEWEST_STEPS = 4  # chosen, for a scale to be surely whole
+_MOST_OTHERS = 2
 
 
 @dataclass(frozen=True)
@@ -74,9 +81,11 @@ class Scale:
     """From an answer to its step, where the column has two wordings for one."""
     is_rating: bool
     """Whether the highest step is the best."""
+    others: list[str]
+    """Answers beside a whole scale, such as "Did not use"."""
 
     def place(self, answer: str) -> int:
-        return [folded(step) for step in self.steps].index(folded(self.other_wordings.get(answer, answer)))
+        return [_plain(step) for step in self.steps].index(_plain(self.other_wordings.get(answer, answer)))
 
 
 def yes_and_no(answers: Sequence[str]) -> Scale | None:
@@ -84,9 +93,9 @@ def yes_and_no(answers: Sequence[str]) -> Scale | None:
 
 
 def known_scale(answers: Sequence[str]) -> Scale | None:
-    """The first that has all of these answers, which come from the commonest."""
-    scales = (_matched(steps, answers, *about) for steps, *about in _scales(answers))
-    return next(filter(None, scales), None) if len(answers) > 1 else None
+    """The first that has the most of these answers, which come from the commonest."""
+    scales = filter(None, (_matched(steps, answers, *about) for steps, *about in _scales(answers)))
+    return min(scales, key=lambda scale: len(scale.others), default=None) if 1 < len(answers) < _MOST_ANSWERS else None
 
 
 def are_degrees(answers: Sequence[str]) -> bool:
@@ -109,18 +118,24 @@ def _steps(scale: str) -> list[list[str]]:
     return [step.split("|") for step in scale.split(", ")]
 
 
+def _plain(answer: str) -> str:
+    """Without an ending for the other gender, as in "satisfait(e)" or "satisfecho/a"."""
+    return re.sub(r"\(e\)|\(a\)|/a\b|·e\b", "", folded(answer))
+
+
 def _matched(steps: list[list[str]], answers: Sequence[str], is_two_sided: bool, is_rating: bool) -> Scale | None:
-    places = {wording.lstrip("?"): place for place, step in enumerate(steps) for wording in step}
-    if not all(folded(answer) in places for answer in answers):
-        return None
-    chosen: dict[int, str] = {}
-    for answer in answers:
-        chosen.setdefault(places[folded(answer)], answer)
+    places = {_plain(wording.lstrip("?")): place for place, step in enumerate(steps) for wording in step}
+    place_of = {answer: places[_plain(answer)] for answer in answers if _plain(answer) in places}
+    chosen = {place: answer for answer, place in reversed(place_of.items())}
     kept = {*chosen, *(len(steps) - 1 - place for place in chosen if is_two_sided)}
-    names = [
-        chosen.get(place) or capitalized(step[0].lstrip("?"))
-        for place, step in enumerate(steps)
-        if place in kept or not step[0].startswith("?")
-    ]
-    step_of = {answer: chosen[places[folded(answer)]] for answer in answers}
-    return Scale(names, {answer: step for answer, step in step_of.items() if folded(step) != folded(answer)}, is_rating)
+    # Where every other step was chosen, a middle that nobody chose was not on offer.
+    needed = [] if is_two_sided and len(chosen) == len(kept) >= _FEWEST_STEPS else range(len(steps))
+    kept |= {place for place in needed if not steps[place][0].startswith("?")}
+    others = [answer for answer in answers if answer not in place_of]
+    if others and not (len(others) <= _MOST_OTHERS and len(chosen) == len(kept) >= _FEWEST_STEPS):
+        return None
+    names = [chosen.get(place) or capitalized(steps[place][0].lstrip("?")) for place in sorted(kept)]
+    other_wordings = {
+        answer: chosen[place] for answer, place in place_of.items() if folded(chosen[place]) != folded(answer)
+    }
+    return Scale(names, other_wordings, is_rating, others)

@@ -16,7 +16,7 @@ from tuitopic.corpus.columns import choices, design
 from tuitopic.corpus.columns.cells import Cells, read_cells
 from tuitopic.corpus.columns.column import Column
 from tuitopic.corpus.columns.design import Design
-from tuitopic.corpus.columns.direction import best_end, leanings, off_the_scale
+from tuitopic.corpus.columns.direction import best_end, leanings, off_the_scale, sure_correlation
 from tuitopic.corpus.columns.filters import meets
 from tuitopic.corpus.columns.numbers import plain
 from tuitopic.corpus.columns.reading import dated, read_column
@@ -245,6 +245,10 @@ class Columns:
         column = read_column(self.cells(name), completed, max(1, len(self.record.stacked)))
         return replace(column, keys=column.keys.but(day_first=keys.day_first))
 
+    def agreement(self, name: str) -> float:
+        """How well the texts' words of praise and complaint go with a rating. 0 if no better than chance."""
+        return abs(sure_correlation(*self._glimpse._beside_texts(self._glimpse[name])))
+
     def _beside_texts(self, column: Column) -> tuple[Array, Array]:
         """Some of a rating's numbers, as many of each step, with how their texts lean."""
         members, most = column.members, max(1, _READ_FOR_DIRECTION // max(len(column.groups), 1))
@@ -300,6 +304,6 @@ class Columns:
 
 def _best_end_of(order: list[str], name: str, wording: str | None) -> str:
     """For the user's own order. One of school years or of sizes has no good end."""
-    if (known := known_scale(order)) and known.is_rating:
+    if (known := known_scale(order)) and known.is_rating and not known.others:
         return "high" if known.place(order[0]) < known.place(order[-1]) else "low"
     return "high" if names.is_named(names.RATING, name, wording) else "unknown"

@@ -38,6 +38,8 @@ class TrendsTab(ByColumnTab):
         self._changes: dict[int, str] = {}
         """Over time, from the topic that rises most."""
         self._topics: list[Topic] = []
+        self._heading = -1
+        """The one in view, if any. The other tabs can only be about a topic."""
 
     def compose(self) -> ComposeResult:
         yield from (self.toolbar, Horizontal(self._list, self._frame))
@@ -72,9 +74,11 @@ class TrendsTab(ByColumnTab):
         if trend.period and self.outdated("changes", live, trend.by, live.run.project_stamp):
             self._changes = {}
             self._test_changes(live, trend)
-        changes, selected = self._changes if trend.period else {}, live.next_topic(self.selection.topic, 0)
+        changes, shown = self._changes if trend.period else {}, live.run.results.topics_and_headings
+        is_heading = any(topic.id == self._heading for topic in shown)
+        selected = self._heading if is_heading else live.next_topic(self.selection.topic, 0)
         ranks = {topic: rank for rank, topic in enumerate(changes)}
-        topics = self._topics = sorted(live.topics, key=lambda topic: ranks.get(topic.id, len(ranks)))
+        topics = self._topics = sorted(shown, key=lambda topic: ranks.get(topic.id, len(ranks)))
 
         def line(index: int, width: int) -> list[Text]:
             spark = sparkline(trend, topics[index].id, width // 2)
@@ -91,10 +95,13 @@ class TrendsTab(ByColumnTab):
     @on(LineList.Moved, "#trend-list")
     def _select_topic(self) -> None:
         if self.trend:
-            self.selection.topic = self._topics[self._list.cursor].id
-            self.sync()
+            self._select(self._topics[self._list.cursor].id)
 
     def action_turn(self, step: int) -> None:
         if self.trend:
-            self.selection.topic = self._topics[(self._list.cursor + step) % len(self._topics)].id
-            self.sync()
+            self._select(self._topics[(self._list.cursor + step) % len(self._topics)].id)
+
+    def _select(self, topic: int) -> None:
+        is_heading = bool(self.stored and self.stored.run.results.topic_set.topics[topic].is_heading)
+        self._heading, self.selection.topic = (topic, self.selection.topic) if is_heading else (-1, topic)
+        self.draw()
