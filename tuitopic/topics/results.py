@@ -291,6 +291,7 @@ class Results:
 
     @property
     def columns(self) -> "Columns":
+        _ = self.fitted.topic_set  # a failed run says why it has no results
         return self.fitted.columns
 
     def rows_with(self, topic: int) -> Array:
