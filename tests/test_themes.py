@@ -13,7 +13,7 @@ import tuitopic
 from helpers import THEMES, planted_rows, read_csv, theme_of
 from tuitopic.analysis.report.methods import Methods
 from tuitopic.api import Documents
-from tuitopic.corpus.text.non_answers import NonAnswers
+from tuitopic.corpus.text.non_answers import StockPhrases
 from tuitopic.settings.project_file import project_text
 from tuitopic.store.projects import load_project
 from tuitopic.topics.describing import best_topics
@@ -270,12 +270,44 @@ def test_a_project_fits_sixty_answers_and_shows_its_levels(bench):
     [
         *[("en", text, True) for text in ("n/a", "N/A.", "-", "See above", "I don’t know", "no comment", "none", "?")],
         *[("en", text, False) for text in ("No parking", "Not for me", "never again", "👍", "Thanks", "see a doctor")],
+        *[("en", text, False) for text in ("No time", "No response to my question")],
         *[("de", "Keine Ahnung", True), ("de", "n/a", True), ("de", "keine Parkplätze", False)],
         *[("fr", "rien à signaler", True), ("zh", "没有", True), ("zh", "好", False), ("tr", "çok kötü", False)],
     ],
 )
-def test_non_answers_are_told_from_short_answers(language, text, is_one):
-    assert (text in NonAnswers(language)) is is_one
+def test_stock_non_answers_are_told_from_short_answers_with_no_encoder(language, text, is_one):
+    assert (text in StockPhrases([language])) is is_one
+
+
+BY_MEANING = {
+    "en": (
+        [
+            "I really cannot think of anything",
+            "Declined to comment",
+            "As described previously",
+            "Absolutely nothing",
+            "no clue",
+        ],
+        ["No time", "No response to my question", "No toilets", "Nobody explained it", "Not great", "Rude staff"],
+    ),
+    "ja": (
+        ["特になし", "わかりません", "ありません", "Нет комментариев", "Не знаю", "bilmiyorum", "모르겠습니다"],
+        ["時間がない", "高い", "良かった", "нет времени", "плохо", "keine Parkplätze", "no funciona"],
+    ),
+}
+
+
+@pytest.mark.parametrize("language", BY_MEANING)
+@pytest.mark.filterwarnings("ignore:The texts seem")
+@pytest.mark.slow
+def test_non_answers_are_known_by_meaning_in_a_fit_and_among_new_texts(language):
+    """None of these is among the examples that it learns from."""
+    non_answers, answers = BY_MEANING[language]
+    texts = [*non_answers, *answers, *(row["text"] for row in planted_rows(80) if row["label"])]
+    model = tuitopic.TopicModel(topics=4, corpus={"language": language}, metrics=[]).fit(texts)
+    expected = [text in non_answers for text in texts]
+    assert (model.table("documents")["skip_reason"] == "a non-answer").tolist() == expected
+    assert np.isnan(model.transform(texts)[:, 0]).tolist() == expected
 
 
 def survey(bench):
@@ -288,7 +320,7 @@ def survey(bench):
 def test_every_row_has_a_confidence_or_a_reason_in_exports_and_for_new_texts(bench):
     run = survey(bench)
     assert 'Set aside 40 non-answers, such as "see above"' in " ".join(run.remarks)
-    assert not {"see above", "No comment."} & set(bench.encoded())
+    assert "no comment." not in bench.encoded()
     bench.command("export", run.path, "-o", "own.csv")
     bench.command("apply", run.path, "corpus.jsonl", "-o", "new.csv")
     for name in ("own.csv", "new.csv"):

@@ -15,7 +15,7 @@ from tuitopic.core.hashing import hash_values
 from tuitopic.core.matrices import BLOCK_ROWS, masked_rows
 from tuitopic.core.records import NO_TERM, NON_ANSWER
 from tuitopic.corpus.rows import Corpus
-from tuitopic.corpus.text.non_answers import MOST_WORDS, VERSION, NonAnswers
+from tuitopic.corpus.text.non_answers import MOST_WORDS, VERSION, StockPhrases
 from tuitopic.fitting.vocabulary import Vocabulary
 from tuitopic.topics.passage_scores import PassageScores
 
@@ -77,6 +77,12 @@ class Inputs:
     def with_matrices(self, **matrices: Any) -> "Inputs":
         return replace(self, documents=replace(self.documents, **matrices))
 
+    def without_non_answers(self, are_such: Array, folder: Path | None) -> "Inputs":
+        """`are_such` goes by document. Embeddings that do not fit in memory lie in a file in `folder`."""
+        documents, non_answers = masked_documents(self.documents, ~are_such, folder), self.texts[are_such]
+        kept = self.texts[~are_such], self.training[~are_such]
+        return Inputs(self.corpus, self.vocabulary, *kept, documents, np.union1d(self.non_answers, non_answers))
+
     def some(self, chosen: Array) -> Documents:
         return some_documents(self.documents, chosen)
 
@@ -108,11 +114,11 @@ def _with_rows(documents: Documents, chosen: Array, pick_embeddings: Callable[[A
     return documents
 
 
-def find_non_answers(corpus: Corpus, language: str, context: StageContext) -> Array:
-    """Their indexes among the corpus's texts."""
+def find_stock_phrases(corpus: Corpus, languages: list[str], context: StageContext) -> Array:
+    """The non-answers that need not be encoded, by their indexes among the corpus's texts."""
 
     def find() -> State:
-        non_answers, short = NonAnswers(language), np.flatnonzero(corpus.words <= MOST_WORDS).tolist()
-        return {"texts": np.array([index for index in short if corpus.texts[index] in non_answers], dtype=np.int64)}
+        phrases, short = StockPhrases(languages), np.flatnonzero(corpus.words <= MOST_WORDS).tolist()
+        return {"texts": np.array([index for index in short if corpus.texts[index] in phrases], dtype=np.int64)}
 
-    return np.asarray(context.cached_under("non-answers", hash_values(VERSION, language, corpus.keys), find)["texts"])
+    return np.asarray(context.cached_under("non-answers", hash_values(VERSION, languages, corpus.keys), find)["texts"])

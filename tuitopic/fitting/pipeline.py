@@ -21,6 +21,7 @@ from tuitopic.fitting.stages.count_terms import CountTerms
 from tuitopic.fitting.stages.encode import Encode
 from tuitopic.fitting.stages.find_codes import FindCodes
 from tuitopic.fitting.stages.fit_model import FitModel
+from tuitopic.fitting.stages.non_answers import SetAsideNonAnswers
 from tuitopic.fitting.topic_count import require_variety
 from tuitopic.settings.registry import Registry
 from tuitopic.settings.schema import Settings
@@ -29,7 +30,7 @@ from tuitopic.topics.fitted import FittedModel
 from tuitopic.topics.placement import NewRows
 from tuitopic.topics.results import Results
 
-_PREPARING: list[type[Stage]] = [ReadCodes, CountTerms, Encode, EmbedCodes]
+_PREPARING: list[type[Stage]] = [ReadCodes, CountTerms, Encode, SetAsideNonAnswers, EmbedCodes]
 _STAGES: list[type[Stage]] = [*_PREPARING, FitModel, FindCodes]
 
 

@@ -66,7 +66,8 @@ class Previews:
         if self._latest is None:
             return {}
         sample, theta = self._latest
-        earlier, later = match_topics(theta, final_theta[np.searchsorted(inputs.texts, sample)])
+        is_kept = np.isin(sample, inputs.texts)  # the others have turned out to be non-answers
+        earlier, later = match_topics(theta[is_kept], final_theta[np.searchsorted(inputs.texts, sample[is_kept])])
         return dict(zip(earlier.tolist(), later.tolist(), strict=True))
 
     def _show(self, fit: Fit, terms: list[str], sample: Array, basis: str, began: float) -> None:

@@ -6,13 +6,12 @@ import numpy as np
 
 from tuitopic import api
 from tuitopic.api import Array, Documents
-from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted, rows_have
-from tuitopic.core.records import NO_TERM, NON_ANSWER, FitRecord
+from tuitopic.core.records import NO_TERM, FitRecord
 from tuitopic.corpus.row_filters import random_mask
 from tuitopic.corpus.rows import NO_TOPIC
 from tuitopic.corpus.text.preprocess import Preprocessor
-from tuitopic.fitting.inputs import Inputs, find_non_answers
+from tuitopic.fitting.inputs import Inputs, find_stock_phrases
 from tuitopic.fitting.stage import Batch, Stage
 from tuitopic.fitting.topic_count import require_answers
 from tuitopic.fitting.vocabulary import Vocabulary, count_known_terms, select_vocabulary
@@ -35,7 +34,6 @@ class CountTerms(Stage):
         record.vocabulary, record.tokens = len(vocabulary.terms), vocabulary.tokens_hash
         self.kit.workspace.cache.free_memory()
         batch.inputs = self._inputs(batch, vocabulary, training, len(vocabulary.terms))
-        record.skipped = corpus.record.rows - len(batch.inputs.passages.rows)
         if len(batch.inputs.non_answers):
             require_answers(batch.inputs.keys)
 
@@ -52,7 +50,7 @@ class CountTerms(Stage):
         usable = (np.diff(counts.indptr) > 0) | ("embeddings" in needs)
         non_answers = np.array([], dtype=np.int64)
         if settings.preprocess.skip_non_answers:
-            non_answers = find_non_answers(corpus, vocabulary.preprocessing.language, self.kit.context("preprocess"))
+            non_answers = find_stock_phrases(corpus, settings.corpus.languages, self.kit.context("preprocess"))
             non_answers = non_answers[~np.isin(corpus.text_rows[non_answers], list(batch.judged))]
             usable[non_answers] = False
         texts = np.flatnonzero(usable)
@@ -60,10 +58,6 @@ class CountTerms(Stage):
         if "counts" in needs:
             documents = replace(documents, counts=counts if usable.all() else counts[texts])
         inputs = Inputs(corpus, vocabulary, texts, training[texts], documents, non_answers)
-        skips = inputs.skips
-        if lost := int(np.sum(skips == NO_TERM)):
+        if lost := int(np.sum(inputs.skips == NO_TERM)):
             self.log.warn(f"{rows_have(lost)} no term in the vocabulary. {NO_TOPIC}")
-        if set_aside := int(np.sum(skips == NON_ANSWER)):
-            example = one_line(corpus.texts[non_answers[0]])[:40]
-            self.log.note(f'Set aside {counted(set_aside, "non-answer")}, such as "{example}". {NO_TOPIC}')
         return inputs
