@@ -57,12 +57,14 @@ def test_the_three_ways_give_the_same_settings_and_topics(bench, language):
     runs = bare, bench.fit(), tuitopic.load(bench.folder / "saved")
 
     def chosen(run):
-        return run.settings | {"corpus": [run.settings["corpus"][key] for key in ("language", "other_languages")]}
+        languages = [run.settings["corpus"][key] for key in ("language", "other_languages")]
+        return run.settings | {"corpus": languages, "columns": None}  # texts alone have no columns
 
     for run in runs:
         assert chosen(run) == chosen(bare)
         assert [(topic.name, topic.terms) for topic in run.topics] == [(t.name, t.terms) for t in bare.topics]
         assert run.assignments.tolist() == bare.assignments.tolist()
+    assert runs[1].table("columns")["kind"].tolist() == bare.table("columns")["kind"].tolist()
     settings = bare.settings
     assert (settings["corpus"]["text"], settings["corpus"]["language"]) == ("remark", language)
     assert (settings["model"]["name"], settings["naming"]["name"]) == ("themes", "phrases")

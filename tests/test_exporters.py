@@ -103,5 +103,5 @@ def test_the_report_stands_alone_and_shows_texts_as_text(bench):
     methods = page.find(id="methods").text
     assert "4 topics with Semantic Signal Separation [1]" in methods
     assert f"left {len(run.terms)} terms" in methods
-    assert 'the rows whose text was not "a" or "b".' in methods
+    assert "the rows where text is not “a” or “b”." in methods
     assert page.select_one("ol li").text.startswith("Kardos")

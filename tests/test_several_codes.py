@@ -44,7 +44,7 @@ def test_a_joined_text_gets_both_codes_each_from_its_own_words_and_a_plain_one_k
 def test_shares_count_mentions_and_say_so(bench):
     _, run = fit_with_pairs(bench)
     trend = find_trend(run.results, "id")
-    assert trend.members.sum() == 206
+    assert trend.shares.counts.sum() == 206
     assert "may add up to more than 100%" in trend.caption
     assert "may add up to more than 100%" in bench.command("show", "project.toml").stdout
     # On the first page, by the table of shares, and in the methods.

@@ -154,11 +154,24 @@ def test_a_run_from_before_its_encoder_gained_an_option_is_still_applied(bench):
     )
 
 
+def set_apart_the_changed_estimates(now, then):
+    """The changes to headings and growth that CHANGELOG.md lists."""
+    headings = {row["topic"] for row in then["tree"] if row["is_heading"]}
+    for row in then["tree"]:
+        row["size"] -= row["name"] == "All"  # one text has two of its codes, and was counted twice
+    for table in {"effects", "tone", "growth"} & set(then):
+        assert headings <= {row["topic"] for row in now[table]}
+        now[table] = [row for row in now[table] if row["topic"] not in headings]
+    for new, old in zip(now.get("growth", []), then.get("growth", []), strict=True):
+        assert (new.pop("q") < 0.05) == (old.pop("q") < 0.05)
+
+
 def test_each_kind_of_work_in_format_2_opens_as_it_was(tmp_path):
     folder = unpacked("2-work", tmp_path)
     for name, then in json.loads((folder / "expected.json").read_text()).items():
         now = observed(folder / ".tuitopic" / "runs" / name, folder, then["tables"])
         assert len(now["show"].pop("edits")) == len(then["show"].pop("edits"))  # their wording may change
+        set_apart_the_changed_estimates(now["tables"], then["tables"])
         assert_holds(now, then, 1e-3, name)
     latest = tuitopic.load(folder / "project.toml")
     latest.export(folder / "report.html")
