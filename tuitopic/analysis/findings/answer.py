@@ -215,9 +215,7 @@ def find_effects(results: Results, question: Question) -> Answer:
     ):
         notes.append(f'"{subject.name}" was taken as a number. If its values are codes for groups, add --groups.')
     if longer := [f"“{effect.name}”" for effect in effects if effect.is_from_length]:
-        notes.append(
-            f"The change in {_some(longer)} goes with the texts' length, so it is not taken for a change of subject."
-        )
+        notes.append(f"The share of {_some(longer)} changed, but not clearly among texts of the same length.")
     checks = [check for column in (subject, *sample.controls) for check in column.checks]
     checks += results.columns.doubts if not question.weight else []
     if unscored := int((~results.is_scored).sum()):

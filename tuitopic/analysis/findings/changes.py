@@ -12,7 +12,7 @@ from scipy import sparse
 
 from tuitopic.analysis.estimates.regression import Contrasts, Regression
 from tuitopic.analysis.estimates.shares import estimate_shares
-from tuitopic.analysis.findings.effect import BEYOND_CHANCE, Effect, Span
+from tuitopic.analysis.findings.effect import BEYOND_CHANCE, Effect, Span, corrected
 from tuitopic.analysis.findings.prevalence import TOO_RARE, is_rare, is_sparse
 from tuitopic.analysis.findings.sample import FEWEST_CLUSTERS, FEWEST_TEXTS, Sample, indicators
 from tuitopic.analysis.periods import period_numbers
@@ -24,6 +24,7 @@ DAYS_IN_YEAR = 365.25
 _MOST_SPANS, _TEXTS_IN_SPAN = 9, 40
 _LENGTH_KNOTS = 6
 _SPIKE = 1.2  # times the share around it, and surely so
+_FOR_TURNS = 0.2  # their part of the chance of a false alarm. Rises and falls are commoner and fainter
 _IN_A_YEAR = {"quarter": 4, "month": 12}
 _NAMES = {"year": "%Y", "quarter": "Q{} %Y", "month": "%b %Y", "day": "%-d %b %Y"}
 
@@ -89,7 +90,7 @@ def change_effects(sample: Sample, topics: Sequence[Topic], lengths: Array) -> t
     years, ids = float(times[1] - times[0]) / DAYS_IN_YEAR, [topic.id for topic in topics]
     about = [_named(subject.days[members[[stretch]].indices], line.period) for stretch in range(len(of_spans))]
 
-    def fits(regression: Regression) -> Iterator[Contrasts]:
+    def fitted(regression: Regression) -> Iterator[Contrasts]:
         return regression.linear(sample.has_topic, ids, np.pad(contrasts, [(0, 0), (0, regression.width - line.count)]))
 
     def span(stretch: int, topic: int) -> Span:
@@ -103,19 +104,12 @@ def change_effects(sample: Sample, topics: Sequence[Topic], lengths: Array) -> t
         few = bool(is_sparse(shares.counts[pair, topic.id], shares.bases[pair]).any())
         return effect.estimated(fit, index, sample.freedom(plain), (units[later], units[earlier]), few, is_share=True)
 
-    plain = sample.regression(indicators(line.spans), f'"{subject.name}"')
-    effects = []
-    for topic, fit, alike in zip(topics, fits(plain), fits(_with_length(sample, line, lengths) or plain), strict=True):
+    def account(topic: Topic, *fits: Contrasts) -> Effect:
+        """The change that holds in each of the fits, with the figures of the first."""
         if is_rare(sample.has_topic(topic.id)):
             means = shares.share[[1, 0], topic.id].tolist()
-            effects.append(
-                replace(Effect(topic.id, topic.name, subject.name, "", len(sample), *means), untested=TOO_RARE)
-            )
-            continue
-        overall, *sides = (
-            _also_holding(difference(topic, index, fit), difference(topic, index, alike))
-            for index in range(len(contrasts))
-        )
+            return replace(Effect(topic.id, topic.name, subject.name, "", len(sample), *means), untested=TOO_RARE)
+        overall, *sides = (_in_all([difference(topic, index, fit) for fit in fits]) for index in range(len(contrasts)))
         overall = replace(overall.scaled(1 / years), spans=(span(0, topic.id), span(1, topic.id)))
         turns = [
             replace(
@@ -129,8 +123,17 @@ def change_effects(sample: Sample, topics: Sequence[Topic], lengths: Array) -> t
             span(stretch, topic.id) for stretch in singles if shares.low[stretch, topic.id] > _SPIKE * _level(effect)
         ]
         spikes = [each for each in spikes if each not in effect.spans]
-        effects.append(replace(effect, spike=max(spikes, key=lambda each: each.share, default=None)))
-    return effects, years
+        return replace(effect, spike=max(spikes, key=lambda each: each.share, default=None))
+
+    plain = sample.regression(indicators(line.spans), f'"{subject.name}"')
+    of_all = list(fitted(plain))
+    of_one_length = fitted(_with_length(sample, line, lengths) or plain)
+    effects = corrected(list(map(account, topics, of_all, of_one_length)))
+    whatever_the_length = corrected(list(map(account, topics, of_all)))
+    return [
+        replace(effect, is_from_length=other.is_finding and not effect.is_finding)
+        for effect, other in zip(effects, whatever_the_length, strict=True)
+    ], years
 
 
 def _level(effect: Effect) -> float:
@@ -152,15 +155,16 @@ def _with_length(sample: Sample, line: Timeline, lengths: Array) -> Regression |
     return None
 
 
-def _also_holding(effect: Effect, among_alike: Effect) -> Effect:
-    p = max(effect.p, among_alike.p) if effect.estimate * among_alike.estimate > 0 else 1.0
-    return replace(effect, p=p, is_from_length=effect.p < BEYOND_CHANCE / 10 and p > BEYOND_CHANCE)
+def _in_all(effects: Sequence[Effect]) -> Effect:
+    """The first, with the p of all being real and going the same way."""
+    agree = all(effect.estimate * effects[0].estimate > 0 for effect in effects)
+    return replace(effects[0], p=max(effect.p for effect in effects) if agree else 1.0)
 
 
 def _turn(before: Effect, after: Effect, inner_spans: int) -> Effect:
     """A peak or a dip differs from both sides in the same way. Its estimate is the smaller of the two gaps."""
-    p = max(before.p, after.p) if before.estimate * after.estimate > 0 else 1.0
-    return replace(min(before, after, key=lambda side: abs(side.estimate)), p=min(1.0, p * inner_spans))
+    turn = _in_all(sorted([before, after], key=lambda side: abs(side.estimate)))
+    return replace(turn, p=min(1.0, turn.p * inner_spans))
 
 
 def _best_account(overall: Effect, turns: Sequence[Effect], topics: int) -> Effect:
@@ -168,10 +172,10 @@ def _best_account(overall: Effect, turns: Sequence[Effect], topics: int) -> Effe
     if not turns:
         return overall
     turn = min(turns, key=lambda effect: effect.p)
-    p = min(1.0, 2 * min(turn.p, overall.p))
-    if 2 * turn.p < BEYOND_CHANCE / topics or turn.p < min(overall.p, BEYOND_CHANCE / 2):
-        return replace(turn, p=p, term=f"{turn.term}={turn.spans[1].name}")
-    return replace(overall, p=p if overall.p <= turn.p else min(1.0, 2 * overall.p))
+    overall_p, turn_p = min(1.0, overall.p / (1 - _FOR_TURNS)), min(1.0, turn.p / _FOR_TURNS)
+    if turn_p < BEYOND_CHANCE / topics or turn_p < min(overall_p, BEYOND_CHANCE):
+        return replace(turn, p=min(turn_p, overall_p), term=f"{turn.term}={turn.spans[1].name}")
+    return replace(overall, p=overall_p)
 
 
 def _named(days: Array, period: str) -> tuple[str, int]:
