@@ -94,6 +94,16 @@ def test_a_random_column_seldom_gives_a_finding(kind):
     assert np.mean(found) <= 0.06
 
 
+def test_many_groups_can_be_compared_where_there_are_many_respondents():
+    generator, count = np.random.default_rng(0), 240_000
+    shops = generator.integers(200, size=count)
+    topics = (generator.random(count) < np.where(shops == 7, 0.8, 0.5)).astype(int)
+    results = planted_results(topics, shop=np.char.add("s", shops.astype(str)), respondent=np.arange(count) // 2)
+    answer = ask(results, by="shop")
+    assert "clustered by respondent" in answer.heading
+    assert min(answer.findings, key=lambda effect: effect.q).group == "s7"
+
+
 def test_the_turns_of_one_transcript_are_clustered():
     files = [f"{'abcdefghijkl'[turn // 10]}.vtt" for turn in range(120)]
     assert planted_results([0] * 120, file=files, speaker=["A", "B"] * 60).columns.cluster == "file"

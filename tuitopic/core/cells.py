@@ -16,7 +16,7 @@ _MISSING = frozenset({"", "nan", "na", "<na>", "n/a", "#n/a", "null"})
 
 def cell_text(value: Any) -> str:
     """The cell as text: empty if it is missing, or holds a list or a table."""
-    if value is None or isinstance(value, list | dict):
+    if value is None or isinstance(value, (list, dict)):
         return ""
     text = str(value).strip()
     if len(text) <= 4 and text.lower() in _MISSING:

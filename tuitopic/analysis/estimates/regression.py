@@ -1,7 +1,7 @@
 """Linear and logistic regression with sandwich errors, by statsmodels.
 
-Texts that agree in every predictor and in their cluster are fitted as one weighted cell. The coefficients and errors
-are those of a fit to the texts themselves, and a million texts usually come to a few thousand cells.
+Texts that agree in every predictor are fitted as one weighted cell. The coefficients and errors are those of a fit
+to the texts themselves, and a million texts usually come to a few thousand cells.
 """
 
 import warnings
@@ -13,7 +13,7 @@ from scipy import sparse
 from statsmodels.genmod.families import Binomial
 from statsmodels.genmod.generalized_linear_model import GLM
 from statsmodels.regression.linear_model import OLS
-from statsmodels.stats.sandwich_covariance import cov_cluster, cov_white_simple
+from statsmodels.stats.sandwich_covariance import cov_white_simple
 from statsmodels.tools.sm_exceptions import ConvergenceWarning, HessianInversionWarning, PerfectSeparationWarning
 
 from tuitopic.api import Array, InputError
@@ -51,17 +51,17 @@ def distinct_rows(keys: Sequence[Array]) -> tuple[Array, Array]:
 class Regression:
     def __init__(self, predictors: sparse.csr_array, design: Design) -> None:
         """`predictors` is texts × predictors, with any intercept among them."""
-        weights, clusters = design.weights, design.clusters
+        weights, self._clusters, self._of_texts = design.weights, design.clusters, predictors
         self.texts, self.width = predictors.shape
         # Two random projections tell rows apart without a dense copy of them all.
         keys = list((predictors @ np.random.default_rng(0).random((self.width, 2))).T)
-        first, self._cells = distinct_rows(keys if clusters is None else [*keys, clusters])
+        first, self._cells = distinct_rows(keys)
         if len(first) * self.width > _MOST_NUMBERS or self.width > _MOST_PREDICTORS:
             raise InputError(
                 f"This question needs {self.width:,} predictors for {len(first):,} different kinds of text, which is "
                 "too large to fit. Use fewer controls or groups, or round a control that has many different values."
             )
-        self._predictors, self._clusters = predictors[first].toarray(), None if clusters is None else clusters[first]
+        self._predictors = predictors[first].toarray()
         self._weights = weights / weights.mean()
         self._totals = self._sum(self._weights)
 
@@ -135,14 +135,20 @@ class Regression:
         apart = self._variances(self._sum(self._weights**2) * spreads**2, bread, contrasts)
         if self._clusters is None:
             return apart, apart
-        scores = (self._totals * spreads)[:, None] * self._predictors
-        return apart, _of_contrasts(cov_cluster((scores, bread), self._clusters, use_correction=False), contrasts)
+        return apart, self._clustered_variances(spreads[self._cells], bread, contrasts)
+
+    def _clustered_variances(self, residuals: Array, bread: Array, contrasts: Array) -> Array:
+        """statsmodels would need a dense row for each pair of a cell and a cluster."""
+        of_clusters = sparse.csc_array((self._weights * residuals, self._clusters, np.arange(self.texts + 1)))
+        scores = of_clusters @ self._of_texts
+        if scores.nnz > np.prod(scores.shape) / 10:  # a dense product is then far quicker
+            scores = scores.toarray()
+        return _of_contrasts(bread @ (scores.T @ scores) @ bread, contrasts)
 
     def _correlation(self, residuals: Array) -> float:
         """Between two texts of one cluster."""
-        if self._clusters is None:
+        if (clusters := self._clusters) is None:
             return 0.0
-        clusters = self._clusters[self._cells]
 
         def over_pairs(values: Array) -> float:
             return float(np.sum(np.bincount(clusters, values) ** 2) - np.sum(values**2))
@@ -159,10 +165,9 @@ class Regression:
         """With the small-sample factors of R's vcovHC(type = "HC1") and vcovCL()."""
         if self._clusters is None:
             return self._variances(self._sum((self._weights * residuals) ** 2), bread, contrasts) * self._correction
-        scores, count = self._sum(self._weights * residuals)[:, None] * self._predictors, self._clusters.max() + 1
-        covariance = cov_cluster((scores, bread), self._clusters, use_correction=False)
+        count = self._clusters.max() + 1
         factor = count / (count - 1) * ((self.texts - 1) / (self.texts - self.width) if is_linear else 1)
-        return np.asarray(_of_contrasts(covariance, contrasts) * factor)
+        return np.asarray(self._clustered_variances(residuals, bread, contrasts) * factor)
 
 
 def _of_contrasts(covariance: Array, contrasts: Array) -> Array:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -41,7 +42,7 @@ class Design:
                 return replace(self, weights=weights, clusters=clusters)
         return replace(self, weights=weights, clusters=None, cluster="")
 
-    @property
+    @cached_property
     def units(self) -> int:
         """How many independent ones there are: clusters, or rows."""
         return len(self) if self.clusters is None else int(self.clusters.max()) + 1
