@@ -81,11 +81,8 @@ def codebook_table(results: Results) -> Table:
 
 def coding_table(results: Results) -> Table:
     """The input's columns, then a 0 or a 1 under each topic's and heading's name. An unscored row has neither."""
-    names, theirs, scores = (
-        distinct_names(results.topics_and_headings),
-        results.record.corpus.columns,
-        results.row_scores,
-    )
+    names = distinct_names(results.topics_and_headings)
+    theirs, scores = results.record.corpus.columns, results.row_scores
     members = results.membership.tocsr()
 
     def lines() -> Iterator[list[Any]]:
@@ -131,10 +128,8 @@ def growth_table(results: Results) -> Table:
     """Each topic's share of the latest wave, against the wave before it. The largest rise comes first."""
     from tuitopic.analysis.findings.answer import find_effects  # which loads statsmodels
 
-    corpus, columns = (
-        results.record.corpus,
-        ["topic", "name", "new", "share_before", "share_now", "change", "low", "high", "q"],
-    )
+    corpus = results.record.corpus
+    columns = ["topic", "name", "new", "share_before", "share_now", "change", "low", "high", "q"]
     latest = len(corpus.waves) + 1
     question = Question(by=corpus.wave_column, where={corpus.wave_column: [latest - 1, latest]})
     shares = find_trend(results, question.by, where=question.where).shares

@@ -226,10 +226,8 @@ def find_effects(results: Results, question: Question) -> Answer:
 def _estimated(results: Results, question: Question, sample: Sample) -> tuple[list[Effect], Wording]:
     subject, topics = sample.subject, results.topics_and_headings
     if question.outcome:
-        measure, is_additive = (
-            Measure.ODDS if subject.is_yes_no else Measure.RATING,
-            has_several_topics(sample, results.topics),
-        )
+        measure = Measure.ODDS if subject.is_yes_no else Measure.RATING
+        is_additive = has_several_topics(sample, results.topics)
         return outcome_effects(sample, results), Wording(question, sample, measure, is_additive=is_additive)
     if subject.kind == "date":
         effects, years = change_effects(sample, topics, results.columns.text_lengths[sample.rows])

@@ -127,7 +127,8 @@ def change_effects(sample: Sample, topics: Sequence[Topic], lengths: Array) -> t
 
     plain = sample.regression(indicators(line.spans), f'"{subject.name}"')
     of_all = list(fitted(plain))
-    of_one_length = fitted(_with_length(sample, line, lengths) or plain)
+    with_length = _with_length(sample, line, lengths)
+    of_one_length = fitted(with_length) if with_length else of_all
     effects = corrected(list(map(account, topics, of_all, of_one_length)))
     whatever_the_length = corrected(list(map(account, topics, of_all)))
     return [

@@ -223,9 +223,10 @@ def tone_from_sentiment(results: Results, sentiment: Sentiment) -> Tone:
         if not all(passage in scores for passage in passages):
             raise InputError("The topics were edited after their tone was scored. Run: tuitopic tone RUN --sentiment")
         chances[topic.id] = {passage[0]: scores[passage] for passage in passages}
+    weights = design.weights.copy()
     for node in topic_tree(results.topic_set):
         # Under a heading, a text has the mean of its mentions, and stands for as many as its topic's sample makes it.
-        mentions, weights = defaultdict(list), design.weights.copy()
+        mentions = defaultdict(list)
         for leaf in node.leaves:
             for row, chance in chances[leaf.id].items():
                 mentions[row].append(chance)
@@ -248,10 +249,8 @@ def _ranked(topics: list[TopicTone], method: str, notes: list[str]) -> Tone:
 
 
 def _divided(results: Results, topic: Topic, rows: Array, sides: Array, strengths: Array, design: Design) -> TopicTone:
-    record, counts = (
-        results.topic_set.topics[topic.id],
-        np.bincount(sides.astype(np.int64), minlength=len(Side)).tolist(),
-    )
+    record = results.topic_set.topics[topic.id]
+    counts = np.bincount(sides.astype(np.int64), minlength=len(Side)).tolist()
     if not len(rows):
         return TopicTone(topic, counts, [0.0] * len(Side), [], [])
     shares = estimate_shares(membership(sides, len(Side)).T, design.only(rows)).share[0].tolist()

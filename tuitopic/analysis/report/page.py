@@ -138,10 +138,8 @@ class Report:
         """Over time, from the topic that rises most."""
         over_time = (each for each in self.findings.answers if trend.period and each.question.by == trend.by)
         changes = next((each.changes() for each in over_time if each.question.where == trend.where), {})
-        ranks, fewest = (
-            {topic: rank for rank, topic in enumerate(changes)},
-            1 if self._with_quotes else _FEWEST_ANONYMOUS,
-        )
+        ranks = {topic: rank for rank, topic in enumerate(changes)}
+        fewest = 1 if self._with_quotes else _FEWEST_ANONYMOUS
         return [
             {"topic": topic, "points": _trend_points(trend, topic.id, fewest), "change": changes.get(topic.id, "")}
             for topic in sorted(self._results.topics_and_headings, key=lambda topic: ranks.get(topic.id, len(ranks)))

@@ -243,7 +243,8 @@ def _rating(cells: Cells, keys: ColumnKeys) -> Column:
         if keys.range == [0, 5] and 0 not in numbers.labels:
             doubts.append("0 is taken as the lowest rating. If it means unrated, set range = [1, 5].")
     labels = [numbers.labels[number] for number in sorted(numbers.labels)]
-    if keys.best is None and (known := known_scale(labels)) and not known.others:
+    known = known_scale(labels)
+    if keys.best is None and known and not known.others:
         keys = keys.but(best="high" if known.is_rating else None)
         if known.place(labels[0]) > known.place(labels[-1]) and keys.range:
             spelled = {number: answer for answer, number in numbers.by_answer.items() if not answer.isdigit()}
@@ -252,7 +253,7 @@ def _rating(cells: Cells, keys: ColumnKeys) -> Column:
     elif keys.best is None and (is_stars or numbers.tops or (is_net_promoter and keys.range == [0, 10])):
         keys = keys.but(best="high")
     column = _numbered(cells, keys, numbers.by_answer, doubts, "star" if is_stars else "point")
-    return replace(column, has_unknown_labels=len(labels) > 1 and not known_scale(labels))
+    return replace(column, has_unknown_labels=len(labels) > 1 and not known)
 
 
 def _full_range(cells: Cells, numbers: Numbers, is_stars: bool, is_net_promoter: bool) -> list[float] | None:

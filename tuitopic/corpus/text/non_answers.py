@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from tuitopic.api import Array
+from tuitopic.core.wording_vectors import unit
 from tuitopic.corpus.text.tokenizer import split_words
 
 VERSION = "2"
@@ -88,7 +89,7 @@ class NonAnswerMeaning:
 
     def __init__(self, embed: Callable[[list[str]], Array]) -> None:
         non_answers, answers = _NON_ANSWERS.split("; "), _ANSWERS.split("; ")
-        self._examples = _unit(embed([*non_answers, *answers]))
+        self._examples = unit(embed([*non_answers, *answers]).astype(np.float64))
         self._width = _WIDTH * max(float(np.median(1 - self._examples @ self._examples.T)), 1e-6)
         kernel, targets = self._kernel(self._examples), np.arange(len(self._examples)) < len(non_answers)
         self._weights = np.linalg.solve(kernel + _RIDGE * np.eye(len(kernel)), targets.astype(float))
@@ -97,9 +98,4 @@ class NonAnswerMeaning:
         return np.asarray(np.exp((vectors @ self._examples.T - 1) / self._width))
 
     def are_non_answers(self, embeddings: Array) -> Array:
-        return np.asarray(self._kernel(_unit(embeddings)) @ self._weights > _SURE)
-
-
-def _unit(vectors: Array) -> Array:
-    vectors = vectors.astype(np.float64)
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12))
+        return np.asarray(self._kernel(unit(embeddings.astype(np.float64))) @ self._weights > _SURE)
