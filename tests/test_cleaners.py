@@ -188,8 +188,8 @@ def test_a_run_counts_and_lists_what_was_removed_and_its_encoder_never_saw_it(be
 
 
 def test_the_words_that_earned_a_code_are_found_in_the_text_as_written(run):
-    document, mentions = read_document(run.results, 150, ["text"]), run.results.row_scores.mentions_of(150)
-    spans = [document.text[each.start : each.stop].split()[:3] for each in map(document.as_written, mentions)]
+    passages, text = run.table("passages").query("row == 151"), run.results.fitted.rows[150]["text"]
+    spans = [text[each.start : each.end].split()[:3] for each in passages.itertuples()]
     assert {theme_of(words) for words in spans} == {"space", "cooking"}
 
 

@@ -174,7 +174,7 @@ def test_edited_topics_export_as_a_codebook_that_codes_the_texts_as_they_did(ben
 @pytest.mark.filterwarnings("ignore:1 row has no text")
 def test_python_takes_a_codebook_known_codes_and_several_codes_with_the_real_encoder(tmp_path):
     texts = [
-        "The pasta was delicious.", "Lovely fresh fish.", "My steak was tough and dry.", "Best pizza in town.",
+        "The pasta was delicious.", "Lovely fresh fish.", "My steak tasted awful.", "Best pizza in town.",
         "The soup had no taste.", "The desserts are wonderful.", "We waited forty minutes for a table.",
         "It took ages to get the bill.", "Such a long wait between courses.", "The queue was endless.",
         "Far too expensive.", "Good value for money.", "The prices have doubled.", "A cheap night out.",

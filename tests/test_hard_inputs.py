@@ -114,13 +114,6 @@ def test_accents_survive_in_terms_and_exports(bench):
     assert "crème" in listed
 
 
-def test_cut_documents_are_counted_even_from_the_cache(bench):
-    bench.corpus(planted_rows() + [f"{'orbit ' * 30}{number}" for number in range(7)])
-    bench.project(encoder='name = "toy"\nwindow = 20')
-    for run in (bench.fit(), bench.fit()):
-        assert any("7 of 247 documents" in warning and "chunk" in warning for warning in run.warnings)
-
-
 def test_a_tiny_vocabulary_gives_short_lists_with_no_blanks(bench):
     bench.corpus([" ".join(THEMES[name][: 1 + n % 2] * (n + 1)) for name in THEMES for n in range(9)])
     bench.project('name = "s3"\ntopics = 3')

@@ -174,7 +174,7 @@ def test_quotes_differ_say_something_and_can_be_pinned_and_dropped(bench):
     assert own.iloc[0][["kind", "row", "quote"]].tolist() == ["pinned", 241, "orbit"]
     assert quotes[0].row + 1 not in own["row"].tolist()
     bench.command("export", run.path, "-o", "report.html")
-    assert "Row 241 · pinned" in (bench.folder / "report.html").read_text()
+    assert "Row 241</bdi> · pinned" in (bench.folder / "report.html").read_text()
 
 
 def test_the_key_sentence_is_the_one_with_the_topics_terms(fitted):

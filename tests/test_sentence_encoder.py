@@ -34,6 +34,7 @@ TEXTS = [
     "-" * 10 + " " * 3000 + "late words count too",
     " ".join(f"sentence number {number} is here." for number in range(400)),
 ]
+FITTING = TEXTS[:7]
 
 
 @pytest.fixture(scope="module")
@@ -68,15 +69,22 @@ def tiny_model(target, folder, architecture="bert", pooling="mean_tokens"):
 
 def test_the_fast_path_is_faithful_and_is_recorded(folder):
     context = Listener()
-    ours = encode(context=context)
-    expected = SentenceTransformer(str(folder), device="cpu").encode(TEXTS)
+    ours = encode(FITTING, context)
+    expected = SentenceTransformer(str(folder), device="cpu").encode(FITTING)
     assert context.options["backend"] in ("onnx-int7-fused", "onnx-int8-fused", "cuda", "mps")
     assert backends.mean_cosine(ours.vectors, expected) > 0.99
-    assert ours.cut.tolist() == [False] * 7 + [True, False, True]
     for backend in ("reference", "onnx-float32"):
-        exact = encode(backend=backend)
-        np.testing.assert_allclose(exact.vectors, expected, atol=1e-5)
-        np.testing.assert_array_equal(exact.cut, ours.cut)
+        np.testing.assert_allclose(encode(FITTING, backend=backend).vectors, expected, atol=1e-5)
+        flags = backends.load_backend(backend, folder, "", threads=1).encode(TEXTS).cut
+        assert flags.tolist() == [False] * 7 + [True, False, True]
+
+
+@pytest.mark.parametrize("repeats", [20, 150])
+def test_the_end_of_a_long_text_counts_as_much_as_its_start(repeats):
+    halves = ["The cat stared at the window. " * repeats, "Interest rates rose once again. " * repeats]
+    start, end, whole = encode([*halves, "".join(halves)]).vectors
+    assert whole @ end == pytest.approx(whole @ start, abs=0.15)
+    assert whole @ end > start @ end + 0.4
 
 
 @pytest.mark.parametrize("name", ["onnx-int7-fused", "onnx-int7", "onnx-int8", "onnx-float32", "reference"])

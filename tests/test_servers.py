@@ -207,10 +207,10 @@ def test_a_fit_through_an_endpoint_retries_batches_caches_and_stores_no_key(benc
 
 
 def test_requests_keep_to_the_apis_limits(api):
-    embeddings = embed(api, ["short", *["é" * 4500] * 50], dimensions=48)
-    assert embeddings.cut.tolist() == [False] + [True] * 50
+    assert len(embed(api, ["short", *["é" * 4500] * 50], dimensions=48).vectors) == 51
     sizes = [sum(len(text.encode()) for text in request.body["input"]) for request in api.requests]
-    assert sizes == [8000, 296_005, 104_000]  # the first asks whether the server cuts texts
+    assert sizes == [8000, 297_005, 153_000]  # the first asks whether the server cuts texts
+    assert max(len(text.encode()) for request in api.requests for text in request.body["input"]) <= 8000
     assert api.requests[-1].body["dimensions"] == 48
     check_plugin(Registry().get(EncoderPlugin, "openai").plugin, {"url": api.url, "model": "small"})
 
@@ -255,19 +255,21 @@ def test_azure_gets_its_api_version_and_its_own_header(bench, api):
         embed(api, url=deployment)
 
 
-def test_texts_that_ollama_cuts_in_silence_are_counted(api):
+def test_texts_that_ollama_cuts_in_silence_are_sent_again_in_parts(api):
     api.window, context = 256, Watcher()
-    texts = ["short", "orbit " * 200, "comet " * 256 + "late", "lunar " * 900]
+    texts = ["short", "orbit " * 200, "comet " * 300 + "lunar " * 300, "lunar " * 900]
     found = embed(api, texts, context)
-    assert found.cut.tolist() == [False, False, True, True]
-    np.testing.assert_allclose(found.vectors, [word_vector(text[:5]) for text in texts], atol=1e-4)
+    both = np.add(word_vector("comet"), word_vector("lunar"))
+    expected = np.array([word_vector("short"), word_vector("orbit"), both, word_vector("lunar")])
+    cosines = np.sum(found.vectors * expected, axis=1) / np.linalg.norm(found.vectors, axis=1)
+    np.testing.assert_allclose(cosines / np.linalg.norm(expected, axis=1), 1, atol=1e-3)
     assert "only the first 256 tokens" in context.notes[0]
 
 
 @pytest.mark.parametrize("kind", TOO_LONG)
 def test_a_text_that_is_too_long_gets_one_message_and_no_retry(api, kind):
     api.refuse = lambda body: TOO_LONG[kind] if max(map(len, body["input"])) > 1000 else None
-    assert not embed(api, ["word " * 100]).cut.any()
+    assert len(embed(api, ["word " * 100]).vectors) == 1
     with pytest.raises(InputError, match=r"too long for this server\. Lower encoder\.max_bytes"):
         embed(api, ["short", "word " * 600])
     assert sum("word " * 600 in request.body["input"] for request in api.requests) == 1

@@ -2,15 +2,12 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import tuitopic
 from coding_helpers import CODEBOOK, MULTIPLE, NAMES, code, coding_project, joined, learned, rows_about
 from helpers import apply_to, read_csv, theme_of, topic_about
 from tuitopic.analysis.report.page import Report
 from tuitopic.analysis.trends import find_trend
-from tuitopic.coding.spans import SpanCutter
 from tuitopic.folder_run import FolderRun
 
 PAIRS = [("cooking", "space"), ("banking", "football"), ("space", "banking")]
@@ -72,27 +69,3 @@ def test_learning_keeps_further_codes_and_a_confirmed_code_keeps_its_words(bench
     assert [(each.topic, each[2:]) for each in run.results.row_scores.mentions_of(200)] == [(1, words[1]), (2, (0, 0))]
     assert [topics_of(run, row) for row in (201, 202)] == [{NAMES.index(theme) for theme in pair} for pair in PAIRS[1:]]
     assert np.all(run.results.coding.sum(axis=1)[:200] == 1)
-
-
-@pytest.mark.parametrize(
-    ("language", "text", "parts"),
-    [
-        ("en", "Great food, but we waited an hour", ["Great food,", "but we waited an hour"]),
-        ("en", "Dr. Smith was kind", []),
-        ("en", "Salt and pepper", []),
-        ("de", "Gutes Essen aber langsame Bedienung", ["Gutes Essen", "aber langsame Bedienung"]),
-        ("zh", "菜很好吃，但是等了很久。", ["菜很好吃，", "但是等了很久。"]),
-    ],
-)
-def test_a_short_text_is_cut_into_clauses(language, text, parts):
-    assert [text[start:stop] for start, stop in SpanCutter(language).spans(text)] == parts
-
-
-@settings(derandomize=True, deadline=None)
-@given(st.lists(st.sampled_from(["word", "two words", "and", ",", ".", " ", "\n\n", "好。"]), max_size=300))
-def test_spans_lie_within_the_text_and_leave_out_no_word(pieces):
-    text = " ".join(pieces).strip()
-    spans = SpanCutter("en").spans(text)
-    assert all(0 <= start < stop <= len(text) and stop - start < len(text) for start, stop in spans)
-    covered = {place for start, stop in spans for place in range(start, stop)}
-    assert not spans or all(place in covered for place, letter in enumerate(text) if letter.isalpha())

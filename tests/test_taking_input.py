@@ -243,12 +243,9 @@ def test_another_language_is_noticed_and_gets_the_multilingual_encoder(bench):
 def test_the_summary_counts_before_any_fit(bench):
     rows = planted_rows(96)
     bench.corpus([*rows, *rows[:4], *({"text": f"{row['text']} {row['text']}"} for row in rows[:25]), ""])
-    found = inspect_corpus(load_project(bench.project(encoder='name = "toy"\nwindow = 20'))).lines
+    found = inspect_corpus(load_project(bench.project())).lines
     assert found["Rows"] == "126 read, 125 used, 1 empty"
     assert found["Repeated"].startswith("4 texts")
     assert found["Words"] == "16 in the shortest text, 16 in the median, 32 in the longest"
-    assert found["Cut"].startswith("about 20%")
     assert found["Classes"] == "cooking 13, space 13, football 13, banking 13"
-    wide = inspect_corpus(load_project(bench.project(encoder='name = "toy"\nwindow = 40'))).lines
-    assert wide["Cut"].startswith("few or none")
     assert not (bench.folder / ".tuitopic").exists()

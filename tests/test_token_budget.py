@@ -38,9 +38,9 @@ def splitters():
 
 def test_splitting_word_by_word_gives_the_models_own_pieces():
     texts = ["Don't re-read\nthe  Über-long e-mail!", "", "你好，世界", "word " * 254, "unbelievably " * 400]
-    (own, own_cut), (quick, quick_cut) = (splitter.split(texts) for splitter in splitters())
-    assert quick == [pieces[1:-1] for pieces in own]
-    assert quick_cut.tolist() == own_cut.tolist() == [False] * 4 + [True]
+    (own, _), quick = (splitter.split(texts) for splitter in splitters())
+    assert [pieces[:254] for pieces in quick] == [pieces[1:-1] for pieces in own]
+    assert len(quick[-1]) == 400 * len(next(splitters()).split(["unbelievably"])[0][0][1:-1])
 
 
 @pytest.mark.parametrize("budget", [1000, 2500, 4000])

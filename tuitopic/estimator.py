@@ -146,7 +146,8 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def transform(self, texts: Any, /, *, embeddings: Any = None) -> Array:
         """Texts × topics, by id. A text that cannot be scored, such as a missing one, has a row of NaN."""
-        return self._run().score(texts, embeddings).theta
+        run = self._run()
+        return run.score(texts, embeddings).theta[:, : run.results.width]
 
     def predict(self, texts: Any, *, embeddings: Any = None) -> Array:
         """Each text's topic, or -1."""
@@ -155,7 +156,7 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """The columns of `transform`, named as in the documents table."""
-        return np.array([f"topic_{topic.id}" for topic in self._run().results.topic_set.topics], dtype=object)
+        return np.array([f"topic_{id}" for id in range(self._run().results.width)], dtype=object)
 
     rename = _of_run(Run.rename)
     note = _of_run(Run.note)
@@ -237,7 +238,7 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _refresh(self) -> None:
         if hasattr(self, "run_") and self._shown is not (results := self.run_.results):
             self._shown, self.topics_, self.terms_ = results, TopicsById(results), list(results.fitted.terms)
-            self.labels_, self.components_ = np.array(results.assignments), np.array(results.phi)
+            self.labels_, self.components_ = np.array(results.assignments), np.array(self.run_.phi)
             self.edits_ = self.run_.edits
 
     def _run(self) -> MemoryRun:

@@ -98,11 +98,11 @@ class Project:
         settings = trusted_settings(run.manifest.settings, self.plan())
         worker.submit("tuitopic.operations.fit_run:load_cached_inputs", self.path.absolute(), settings, is_job=False)
 
-    def inspect(self, text: str, with_encoder: bool) -> "Inspection":
+    def inspect(self, text: str) -> "Inspection":
         """A summary of the corpus, for a draft of its file."""
         from tuitopic.operations.inspection import inspect_corpus
 
-        return inspect_corpus(self.plan(text=text), with_encoder)
+        return inspect_corpus(self.plan(text=text))
 
     # Its runs
 

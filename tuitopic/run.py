@@ -136,12 +136,12 @@ class Run(ABC):
     @property
     def theta(self) -> Array:
         """Rows × topics, NaN for a skipped row and for a topic that was merged into another."""
-        return self.results.theta
+        return self.results.theta[:, : self.results.width]
 
     @property
     def phi(self) -> Array:
         """Topics × terms."""
-        return self.results.phi
+        return self.results.phi[: self.results.width]
 
     @property
     def assignments(self) -> Array:
@@ -349,7 +349,7 @@ class Run(ABC):
         from tuitopic.topics.edits.gather import Gather
 
         found = self.cosines(query, encode=True)
-        return Gather.plan(query, found.direction, found.text_rows, found.cosines, threshold)
+        return Gather.plan(query, found.direction, self.results.fitted, found.cosines, threshold)
 
     def plan_topic(self, rows: Rows, coder: str = USER) -> NewTopic:
         from tuitopic.topics.edits.judgement import NewTopic

@@ -47,7 +47,7 @@ def document_table(
     """Each of `flags` is a further column of booleans."""
     theirs, names = corpus.columns, {topic.id: topic.name for topic in results.topics}
     ids, are_confidences = list(names), results.scores_are_confidence
-    coding = ["confidence", "codes"] if are_confidences or results.is_coding else []
+    coding = ["confidence", "codes"] if are_confidences or results.is_coding or results.record.cutting else []
     coding += ["coded_by", "coder"] if results.is_coding else []
     ours = free_names(["topic", "topic_name", "skip_reason", *(f"topic_{id}" for id in ids), *flags, *coding], theirs)
 
@@ -56,6 +56,8 @@ def document_table(
         confidence = None
         if topic in names:
             own = confidences(scores.theta[number : number + 1], are_confidences)[0, topic]
+            if results.fitted.topic_set.passages:  # the row's own score is diluted by its other passages
+                own = scores.mention_of(number, topic).score or own
             confidence = 1.0 if scores.is_by_person(number) else round(float(own), 3)
         coder = results.coder(number) if scores.is_by_person(number) else None
         return [confidence, codes or None, scores.coded_by(number), coder][: len(coding)]

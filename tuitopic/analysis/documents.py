@@ -8,7 +8,7 @@ import numpy as np
 
 from tuitopic.api import Array, InputError, Row
 from tuitopic.core.cells import CLEANED, cleaned_text, row_text
-from tuitopic.topics.results import Mention, Results
+from tuitopic.topics.results import Results
 
 _LEAST_SHOWN_SHARE = 0.005  # of a document's highest score
 Selection = Literal["members", "negative", "unassigned"]
@@ -22,13 +22,6 @@ class Document:
     """All but the text."""
     cleaned: str = ""
     """The text as the model saw it."""
-
-    def as_written(self, mention: Mention) -> Mention:
-        """With its place in `text`. Words that cleaning has changed stand for the whole text."""
-        if self.cleaned == self.text or not mention.stop:
-            return mention
-        start = self.text.find(self.cleaned[mention.start : mention.stop])
-        return mention._replace(start=max(start, 0), stop=0 if start < 0 else start + mention.stop - mention.start)
 
 
 def read_document(results: Results, row: int, text_columns: Sequence[str] | None = None) -> Document:
@@ -49,7 +42,11 @@ def ranked_rows(results: Results, topic: int, selection: Selection) -> tuple[Arr
     scores = results.theta[:, topic]
     match selection:
         case "members":
-            rows = results.rows_with(topic)
+            rows, mentions = results.rows_with(topic), results.row_scores.mentions
+            if mentions is not None and results.has_mentions and not results.topic_set.signed:
+                # The score of the words that earned it, however much else the text says.
+                scores, own = scores.copy(), mentions[mentions["topic"] == topic]
+                scores[own["row"]] = own["score"]
             rows = rows[np.argsort(-scores[rows], kind="stable")]
         case "negative":
             rows = np.flatnonzero(scores < 0)

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
-from itertools import chain, filterfalse, product
+from itertools import chain, filterfalse, pairwise, product
 
 import numpy as np
 
 from tuitopic.analysis.documents import ranked_rows, read_document
+from tuitopic.analysis.passages import source_of
 from tuitopic.core.records import TopicRecord
-from tuitopic.corpus.text.passages import word_count
+from tuitopic.corpus.text.passages import Span, word_count
 from tuitopic.corpus.text.word_patterns import word_pattern
 from tuitopic.topics.results import Results
 
@@ -40,7 +41,16 @@ class Quote:
     row: int
     kind: QuoteKind
     text: str
-    """All of a short document, and of a long one the part that has most of the topic's terms."""
+    """All of a short document, and of a long one the part that earned the topic."""
+    source: str = ""
+    earned: tuple[Span, ...] = ()
+    """The words of `text` that speak for the topic: a mention, or else the topic's terms."""
+
+    @property
+    def pieces(self) -> list[tuple[str, bool]]:
+        """The text, with True for each piece that is to be marked."""
+        bounds = [0, *chain.from_iterable(self.earned), len(self.text)]
+        return [(self.text[start:stop], bool(place % 2)) for place, (start, stop) in enumerate(pairwise(bounds))]
 
 
 class Dropped:
@@ -83,6 +93,14 @@ class TermWeights:
     def mass(self, text: str) -> float:
         return sum(self._weights.get(found, self._least) for found in sorted(set(self._pattern.findall(text.lower()))))
 
+    def places(self, text: str) -> tuple[Span, ...]:
+        # Lower case is longer for a few letters, as for the Turkish İ.
+        return (
+            tuple(found.span() for found in self._pattern.finditer(text.lower()))
+            if len(text.lower()) == len(text)
+            else ()
+        )
+
     def key_sentence(self, text: str) -> tuple[int, int] | None:
         """Where the sentence lies that has most of them for its length. None if no sentence has any."""
         sentences = _SENTENCE.finditer(text[:_READ_CHARACTERS])
@@ -98,8 +116,8 @@ def topic_quotes(results: Results, topic: int) -> list[Quote]:
     pinned = [row for row, is_pinned in marks.items() if is_pinned and row in rows]
 
     def quotes(kind: QuoteKind, some: Iterable[int]) -> list[Quote]:
-        texts = {row: read_document(results, row).cleaned for row in some}
-        found = [Quote(row, kind, excerpt(text, terms)) for row, text in texts.items() if not dropped.repeats(text)]
+        mentions = {row: results.row_scores.mention_of(row, topic) for row in some if not dropped.bars(row)}
+        found = [quote_of(results, row, kind, terms, (each.start, each.stop)) for row, each in mentions.items()]
         return [quote for quote in found if not dropped.repeats(quote.text)]
 
     def spread(start: float, stop: float, count: int) -> list[int]:
@@ -117,6 +135,30 @@ def topic_quotes(results: Results, topic: int) -> list[Quote]:
     return chosen + _differing(typical, chosen + last, max(1, _TYPICAL - len(chosen))) + last
 
 
+def quote_of(results: Results, row: int, kind: QuoteKind, terms: TermWeights, span: Span, alone: bool = False) -> Quote:
+    """Of the words at `span`, or with (0, 0) of the whole text. A mention comes with its sentence, unless `alone`."""
+    document, (start, stop) = read_document(results, row), span
+    text, source = document.cleaned, source_of(results, document, start if stop else None)
+    earned = " ".join(text[start : stop or None].split())
+    around = _around(text, start, stop) if stop and results.has_mentions and not alone else (start, stop or len(text))
+    shown = " ".join(text[slice(*around)].split())
+    if len(shown) > _LONGEST:
+        around, shown = (start, stop or len(text)), excerpt(text[start : stop or None], terms)
+    shown = "… " * bool(text[: around[0]].strip() and shown[:1] != "…") + shown
+    shown += " …" * bool(text[around[1] :].strip() and shown[-1:] != "…")
+    place = shown.find(earned) if around != (start, stop or len(text)) else -1
+    return Quote(row, kind, shown, source, ((place, place + len(earned)),) if place >= 0 else terms.places(shown))
+
+
+def _around(text: str, start: int, stop: int) -> Span:
+    """All of a short text, or else the sentences that these words are in."""
+    if len(text) <= _LONGEST // 2:
+        return 0, len(text)
+    sentences = _SENTENCE.finditer(text, max(start - _LONGEST, 0), stop + _LONGEST)
+    own = [found.span() for found in sentences if found.end() > start and found.start() < stop]
+    return (min(own[0][0], start), max(own[-1][1], stop)) if own else (start, stop)
+
+
 class ShortQuotes:
     """From a topic's first pinned text, or else from its typical ones."""
 
@@ -128,7 +170,8 @@ class ShortQuotes:
         self._dropped = Dropped(results)
         pinned = [row for row, is_pinned in marks.items() if is_pinned and row in rows and not self._dropped.bars(row)]
         chosen = pinned[:1] or [row for row in typical if not self._dropped.bars(row)]
-        texts = (read_document(results, row).cleaned for row in chosen)
+        mentions = ((read_document(results, row).cleaned, results.row_scores.mention_of(row, topic)) for row in chosen)
+        texts = (text[mention.start : mention.stop or None] for text, mention in mentions)
         self._texts = [" ".join(text[: 10 * _LONGEST].split()) for text in texts]
 
     def best(self, most_words: int) -> str:

@@ -9,9 +9,12 @@ from tuitopic.settings.keys import MAIN_MODEL
 from tuitopic.settings.schema import Settings
 
 SHARES_OVERLAP = "A text can have several topics, so shares may add up to more than 100%."
+SHARES_OF_WORDS = "A share is of a document's words, on average."
+SHAKY = "A shaky topic would come out differently from other such texts. Merge it, or go by its heading."
 REMOVED = "Removed"
 """The one heading of a summary whose line quotes the texts."""
 _LISTED_CLASSES, _LISTED_REMOVALS = 12, 6
+_FIRM = 0.75
 _TIGHTNESS = {0.75: "Tight", 0.5: "Fairly tight", 0.0: "Loose"}
 
 
@@ -19,9 +22,11 @@ def topic_set_remarks(topics: TopicSet, sizes: Sizes, edits: int) -> list[str]:
     hidden = sum(topic.hidden for topic in topics.topics)
     subject = f" ({one_line(', '.join(topics.outlier_terms[:3]))})" if topics.outlier_terms else ""
     remarks = {
-        f"{sizes.text(NO_TOPIC)} in no topic{subject}": topics.outliers,
+        f"{sizes.text(NO_TOPIC)} in no topic{subject}": sizes.has_rest,
         one_line(sizes.remark): sizes.remark,
-        "shares may add up to more than 100%": topics.further_codes,
+        "shares may add up to more than 100%": topics.shares_overlap,
+        "shares are of the words": topics.by_words,
+        "little or no structure": not topics.has_structure,
         f"{hidden} hidden": hidden,
         counted(edits, "edit"): edits,
     }
@@ -39,8 +44,8 @@ def short_reason(reason: str) -> str:
     return "empty" if code == EMPTY_TEXT else f"set aside as {reason}" if code in NOT_ANSWERS else reason
 
 
-def summary_lines(corpus: CorpusRecord, cut: float | None = None) -> dict[str, str]:
-    """By heading. `cut` is the share of texts that are longer than the encoder's window."""
+def summary_lines(corpus: CorpusRecord) -> dict[str, str]:
+    """By heading."""
     summary = corpus.summary
     left_out = [f"{count:,} {short_reason(reason)}" for reason, count in summary.left_out.items()]
     lines = {
@@ -48,12 +53,6 @@ def summary_lines(corpus: CorpusRecord, cut: float | None = None) -> dict[str, s
         "Repeated": f"{counted(summary.repeated, 'text')} the same as an earlier one",
         "Words": "{:,} in the shortest text, {:,} in the median, {:,} in the longest".format(*summary.words),
     }
-    if summary.passages > summary.documents:
-        lines["Passages"] = f"{summary.passages:,}"
-    if cut is not None:
-        advice = "; corpus.passage_words splits them" if cut >= 0.1 else ""
-        how_many = f"about {cut:.0%}" if cut > 0.005 else "few or none"  # it is judged from a sample
-        lines["Cut"] = f"{how_many} are longer than the encoder's window{advice}"
     if summary.classes:
         largest = [f"{one_line(name)[:40]} {count:,}" for name, count in summary.classes.items()][:_LISTED_CLASSES]
         more = summary.class_count - len(largest)
@@ -93,6 +92,13 @@ def tightness_line(topic: TopicRecord, brief: bool = False) -> str:
     if brief:
         return f"{verdict}: {topic.tightness:.0%} of its texts fit it best in wording."
     return f"{verdict}: {topic.tightness:.0%} of its texts are closer in wording to it than to any other topic."
+
+
+def stability_line(topic: TopicRecord, topics: TopicSet) -> str:
+    if topic.stability is None or not topics.has_structure:
+        return ""
+    verdict = "Shaky" if topics.is_shaky(topic.id) else "Firm" if topic.stability >= _FIRM else "Fairly firm"
+    return f"{verdict}: in resamples of the texts, its best match overlaps it by {topic.stability:.0%}."
 
 
 def merge_suggestions(topics: TopicSet) -> list[tuple[int, int]]:

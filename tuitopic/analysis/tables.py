@@ -10,6 +10,7 @@ from tuitopic.analysis.column_summaries import columns_table
 from tuitopic.analysis.document_map import map_table
 from tuitopic.analysis.document_table import SizedRows, cleaned_table, document_table, short_floats
 from tuitopic.analysis.estimates.sizes import shares_table, sizes_of
+from tuitopic.analysis.passages import passages_table
 from tuitopic.analysis.quotes import topic_quotes
 from tuitopic.analysis.trends import trends_table
 from tuitopic.api import InputError, Table
@@ -41,6 +42,12 @@ def topics_table(results: Results) -> Table:
         optional["summary"] = [topic.summary for topic in results.topics]
         optional["parent"] = [topic.parent for topic in results.topics]
         optional["tightness"] = [record.tightness for record in results.topic_set.shown]
+    records = results.topic_set.shown
+    if any(record.group is not None for record in records):
+        optional["heading"] = [None if each.group is None else results.topic(each.group).name for each in records]
+    if any(record.stability is not None or results.topic_set.is_shaky(record.id) for record in records):
+        optional["stability"] = [record.stability for record in records]
+        optional["shaky"] = [results.topic_set.is_shaky(record.id) for record in records]
     if results.record.corpus.waves:
         optional["new"] = [topic.new for topic in results.topics]
     return Table([*columns, *optional], [[*row, *more] for row, *more in zip(rows, *optional.values(), strict=True)])
@@ -48,11 +55,11 @@ def topics_table(results: Results) -> Table:
 
 def quotes_table(results: Results) -> Table:
     rows = [
-        [topic.id, topic.name, quote.kind.value, quote.row + 1, quote.text]
+        [topic.id, topic.name, quote.kind.value, quote.row + 1, quote.text, quote.source]
         for topic in results.topics
         for quote in topic_quotes(results, topic.id)
     ]
-    return Table(["topic", "name", "kind", "row", "quote"], rows)
+    return Table(["topic", "name", "kind", "row", "quote", "source"], rows)
 
 
 def tree_table(results: Results) -> Table:
@@ -168,6 +175,7 @@ def _builders(results: Results) -> dict[str, Callable[[Results], Table]]:
     has_columns = len(results.record.corpus.columns) > len(results.record.corpus.text_columns)
     return {
         "documents": documents_table,
+        "passages": passages_table,
         "topics": topics_table,
         "shares": shares_table,
         "codebook": codebook_table,

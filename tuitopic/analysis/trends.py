@@ -78,13 +78,14 @@ def find_trend(
     about = [f"by {period or column.title}", f"where {conditions_text(where)}" if where else "", design.text]
     lacking = f"{'date' if period else 'value'}{' or no weight' if design.weight else ''}"
     missing = int(np.sum(asked & ~rows))
+    whole = "the words" if results.topic_set.by_words else "documents"
     sentences = [
-        f"Share of documents {', '.join(filter(None, about))}, with 95% intervals.",
+        f"Share of {whole} {', '.join(filter(None, about))}, with 95% intervals.",
         f"This leaves out {counted(missing, 'document')} with no {lacking}." if missing else "",
-        SHARES_OVERLAP if results.topic_set.further_codes else "",
+        SHARES_OVERLAP if results.topic_set.shares_overlap else "",
         f"The last {period} (○) is incomplete: its data ends on {partial_until}." if partial_until else "",
     ]
-    shares = estimate_shares(results.membership[rows], design, members)
+    shares = estimate_shares(results.prevalence[rows], design, members, results.topic_set.by_words)
     return Trend(name, where or {}, period, names, places, shares, " ".join(filter(None, sentences)), partial_until)
 
 

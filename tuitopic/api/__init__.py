@@ -23,6 +23,7 @@ from tuitopic.api.data import (
 from tuitopic.api.errors import InputError, NotApplicable
 from tuitopic.api.hooks import hookimpl
 from tuitopic.api.large import in_blocks
+from tuitopic.api.long_texts import read_whole
 from tuitopic.api.options import Options, option
 from tuitopic.api.plugins import (
     CleanerPlugin,
@@ -76,4 +77,5 @@ __all__ = [
     "hookimpl",
     "in_blocks",
     "option",
+    "read_whole",
 ]

@@ -64,7 +64,7 @@ class Embeddings:
     vectors: Array
     """Texts × dimensions."""
     cut: Array | None = None
-    """True for each text that was longer than the encoder's window."""
+    """True for each text that was longer than the encoder's window. tuitopic then asks for it again, in parts."""
 
 
 @dataclass(frozen=True)
@@ -147,6 +147,10 @@ class Fit:
     """A score says how sure it is that the document belongs to the topic. A document's scores add up to 1 at most."""
     nearest: Array | None = None
     """Where scores have no sign, each topic's nearest, or -1. Its negative weights mark what only that one has."""
+    headings: Array | None = None
+    """Each topic's heading, numbered from 0, or -1. tuitopic names the headings, and gives them the next ids."""
+    stability: Array | None = None
+    """For each topic and then each heading, from 0 to 1: how much of it comes back in a fit to other such texts."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from tuitopic.analysis.comparison.differences import run_labels
 from tuitopic.analysis.estimates.sizes import NO_TOPIC, Sizes, sizes_of
-from tuitopic.analysis.summaries import merge_suggestions, model_title, topic_set_remarks
+from tuitopic.analysis.summaries import SHAKY, merge_suggestions, model_title, topic_set_remarks
 from tuitopic.cli.output import results
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted, metric_text, number_text
@@ -36,16 +36,17 @@ def print_topics(run: StoredRun, unstored: TopicSet | None = None) -> None:
     table.add_column("Topic", justify="right")
     table.add_column("Share", justify="right")
     table.add_column("Terms (+) and negative terms (−)" if topic_set.signed else "Terms", overflow="fold")
+    shaky = {node.topic.id for node in topic_tree(topic_set) if topic_set.is_shaky(node.topic.id)}
     for node in topic_tree(topic_set):
         record, topic = node.topic, Topic.from_record(node.topic, notes)
-        name = Text.assemble(
-            (one_line(topic.name), "bold"), (" (carried)" if topic.carried else " (new)" if topic.new else "", "dim")
-        )
+        marks = {"carried": topic.carried, "new": topic.new and not topic.carried, "shaky": topic.id in shaky}
+        remark = ", ".join(mark for mark, applies in marks.items() if applies)
+        name = Text.assemble((one_line(topic.name), "bold"), (f" ({remark})" if remark else "", "dim"))
         if record.is_heading:
             table.add_row(str(topic.id), sizes.text(topic.id), Padding.indent(Text("▾ ") + name, 2 * node.depth))
             continue
         is_named = topic.has_own_name or record.code or notes.topics.get(record.id, TopicNote()).name
-        lines = [name] if is_named or topic.carried or topic.new else []
+        lines = [name] if is_named or remark else []
         lines.append(Text.assemble(("+ " if topic_set.signed else "", "green"), one_line(", ".join(topic.terms))))
         if negative := negative_line(record, topic_set, TOP_TERMS if topic_set.signed else _CONTRAST_TERMS):
             lines.append(Text.assemble(("− " if topic_set.signed else "", "red"), (one_line(negative), "dim")))
@@ -59,6 +60,8 @@ def print_topics(run: StoredRun, unstored: TopicSet | None = None) -> None:
     if topic_set.outlier_terms:
         table.add_row("none", sizes.text(NO_TOPIC), Text(one_line(", ".join(topic_set.outlier_terms))))
     results.print(table)
+    if shaky and topic_set.has_structure:
+        results.print(SHAKY, style="dim")
     if pairs := merge_suggestions(topic_set):
         listed = "; ".join(f"{first} and {second}" for first, second in pairs)
         results.print(f"These topics use nearly the same words, so consider merging them: {listed}.", style="dim")

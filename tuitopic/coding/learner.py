@@ -12,7 +12,14 @@ import numpy as np
 from scipy import sparse
 
 from tuitopic.api import Array, State
-from tuitopic.coding.mentions import TOP_SCORES, dense_scores, find_mentions, present_codes, set_top_scores
+from tuitopic.coding.mentions import (
+    TOP_SCORES,
+    dense_scores,
+    find_mentions,
+    first_topics,
+    present_codes,
+    set_top_scores,
+)
 from tuitopic.core.wording_vectors import idf_of, membership, tf_idf, unit
 
 _MOST_EXAMPLES = 4000  # time and memory grow with the square of this
@@ -33,6 +40,11 @@ class Vectors:
     """For each text, its row. They rise, and the passages of a document share one."""
     counts: sparse.csr_array | None
     embeddings: Array | None
+
+    @property
+    def by_passage(self) -> "Vectors":
+        """With each text as a row of its own."""
+        return Vectors(np.arange(len(self.rows)), self.counts, self.embeddings)
 
     def space(self) -> State:
         if self.embeddings is None:
@@ -165,7 +177,7 @@ def recode(
     spans = np.array(spans)
     for start in range(0, len(spans), _BLOCK):
         block = spans[start : start + _BLOCK]
-        members = np.where(block["scores"][:, 0] > 0, block["topics"][:, 0], -1)
+        members = first_topics(block)
         raw = corrected(
             span_texts.points(start + np.arange(len(block)), state), with_no_code(dense_scores(block, width), members)
         )

@@ -7,8 +7,19 @@ from tuitopic.api import Array
 
 KEPT_SCORES = 4
 TOP_SCORES = [("topics", "<i4", (KEPT_SCORES,)), ("scores", "<f4", (KEPT_SCORES,))]
-SPAN = np.dtype([("row", "<i8"), ("start", "<i4"), ("stop", "<i4"), ("hash", "<u8"), *TOP_SCORES])
-"""A part of a row's text, with its best topics. Spans are in the order of their rows."""
+TONE = "tone"
+PASSAGE_FIELDS = [
+    ("row", "<i8"),
+    ("start", "<i4"),
+    ("stop", "<i4"),
+    ("hash", "<u8"),
+    *TOP_SCORES,
+    ("words", "<i4"),
+    (TONE, "<f4"),
+]
+"""A span of a row's text, with its best topics. Its tone is 0 if it is unknown. They are in the order of rows."""
+AXES = "axes"
+"""Where scores have a sign, a further field has all of them, as any axis may be flipped."""
 MENTION = np.dtype([("row", "<i8"), ("topic", "<i4"), ("score", "<f4"), ("start", "<i4"), ("stop", "<i4")])
 """A code of a row, and the span that earned it. Where no span did, `stop` is 0. A row's main code may have none."""
 
@@ -42,12 +53,39 @@ def dense_scores(records: Array, width: int) -> Array:
     return scores
 
 
+def first_topics(spans: Array) -> Array:
+    return np.where(spans["scores"][:, 0] > 0, spans["topics"][:, 0], -1)
+
+
+def passage_mentions(spans: Array) -> Array:
+    """Each span earns its row its topic."""
+    topics = first_topics(spans)
+    mentions = mentions_of(spans["row"], topics, spans["scores"][:, 0], spans["start"], spans["stop"])
+    return strongest_mentions(mentions[topics >= 0])
+
+
+def passage_topics(spans: Array, members: Array, mentions: Array, is_judged: Array) -> Array:
+    """Each span's topic, if its row has that one. Where a person or a rule gave the main one, the rest goes to it."""
+    rows, topics = spans["row"], first_topics(spans)
+    main = members[rows]
+    is_kept = (topics == main) | np.isin(_pair_keys(rows, topics), _pairs(mentions))
+    is_earned = np.zeros(len(members), dtype=bool)
+    is_earned[rows[topics == main]] = True
+    is_given = ~is_earned | is_judged
+    return np.where(is_kept & (topics >= 0), topics, np.where(is_given[rows], main, -1)).astype(np.int32)
+
+
 def find_mentions(members: Array, spans: Array) -> Array:
-    """Each span earns its best topic, if it is sure of it. A text with no main code has no others."""
+    """For a codebook: a span earns its best code only if it is sure of it. A text with no main code has no others."""
     topics, scores, main = spans["topics"][:, 0], spans["scores"][:, 0], members[spans["row"]]
     is_sure = scores >= np.where(spans["stop"] - spans["start"] > _LONG_SPAN_CHARACTERS, _SURE_LONG_SPAN, _SURE_SPAN)
     is_earned = (is_sure | ((topics == main) & (scores > 0))) & (main >= 0)
     return strongest_mentions(mentions_of(spans["row"], topics, scores, spans["start"], spans["stop"])[is_earned])
+
+
+def counted_mentions(sure: Array | None, spans: Array | None, by_words: bool) -> Array | None:
+    """In a long document every passage counts, or else its shares would not add up."""
+    return passage_mentions(spans) if by_words and spans is not None else sure
 
 
 def present_codes(presence: Array, spans: Array) -> Array:
@@ -89,13 +127,23 @@ def with_codes(mentions: Array, codes: dict[int, list[int]]) -> Array:
     return strongest_mentions(np.concatenate([mentions[~is_coded], confirmed, given]))
 
 
+def with_moved(mentions: Array, left: Array, earned: Array) -> Array:
+    """Some spans have `left` their topics. Their rows keep those only where they have still `earned` them."""
+    lost = _pairs(left)
+    return np.concatenate([mentions[~np.isin(_pairs(mentions), lost)], earned[np.isin(_pairs(earned), lost)]])
+
+
 def _pairs(mentions: Array) -> Array:
-    return np.asarray((mentions["row"] << 20) + mentions["topic"])
+    return _pair_keys(mentions["row"], mentions["topic"])
+
+
+def _pair_keys(rows: Array, topics: Array) -> Array:
+    return np.asarray((rows << 20) + topics)
 
 
 def appended(old: Array, new: Array, first_row: int) -> Array:
     """The spans or mentions of some rows, and then those of later rows that were numbered from 0."""
-    new = np.array(new)
+    new = new[list(old.dtype.names or ())].astype(old.dtype)  # format 2 has fewer fields
     new["row"] += first_row
     return np.concatenate([old, new])
 

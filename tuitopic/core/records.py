@@ -17,8 +17,13 @@ SKIP_REASONS = (
 """Indexed by the codes in `FittedModel.skips`."""
 TOP_TERMS = 10
 _NAMING_TERMS = 3
+_DISSOLVED = 0.5  # Hennig's bound for the Jaccard index of a cluster with its match in a resample
 USER = "user"
 """The coder, where nobody is named."""
+NO_STRUCTURE = (
+    "These texts have little or no structure: their words go together no more than if they were shuffled. So the "
+    "topics are largely arbitrary."
+)
 HIDDEN = "its topic is hidden"
 EMPTY_TEXT, NOT_TEXT, NO_TERM, FILTERED, NOT_SAMPLED, NON_ANSWER = 1, 2, 3, 4, 5, 6
 TOTALS, FOOTER, HEADER, PREVIEW, SPAM = NOT_ANSWERS = 7, 8, 9, 10, 11
@@ -59,6 +64,8 @@ class TopicRecord(Record):
     """From the naming stage. Empty where the topic is to be named by its terms."""
     summary: str = ""
     size: int
+    word_share: float | None = None
+    """Of a document's words on average, where the topics go by words."""
     positive: Pole
     negative: Pole
     hidden: bool = False
@@ -68,11 +75,13 @@ class TopicRecord(Record):
     parent: int | None = None
     """The topic that it was split from."""
     group: int | None = None
-    """The user's own heading that it stands under."""
+    """The heading that it stands under: the model's, a codebook's or the user's."""
     is_heading: bool = False
     """It holds no documents itself: it was split, or is a group."""
     tightness: float | None = None
     """The share of its texts that are closer in wording to it than to any other topic."""
+    stability: float | None = None
+    """From 0 to 1, how much of it comes back in resamples. None if the model does not say, or it was reshaped."""
     twin: int | None = None
     """A topic whose wording is nearly the same."""
     new: bool = False
@@ -102,10 +111,23 @@ class TopicSet(Record):
     """What the documents with no topic have in common, if they are many."""
     further_codes: int = 0
     """The codes that documents have besides their main one. A topic's size counts these too."""
+    heading_sizes: dict[int, int] = {}
+    """By id, the documents that have any topic under a heading, where they may have several."""
+    has_structure: bool = True
+    """False if the texts' words go together no more than by chance."""
+    passages: int = 0
+    """How many the model scored, if it did not see whole texts."""
+    by_words: bool = False
+    """The documents are long, so a topic's share is of their words, and not of their number."""
 
     @property
     def has_assignable_outliers(self) -> bool:
-        return bool(self.outliers) and (self.clustered or self.min_score is not None)
+        has_unplaced_words = self.by_words and sum(topic.word_share or 0 for topic in self.topics) < 1 - 1e-4
+        return (bool(self.outliers) or has_unplaced_words) and (self.clustered or self.min_score is not None)
+
+    @property
+    def shares_overlap(self) -> bool:
+        return bool(self.further_codes) and not self.by_words
 
     @property
     def has_codes(self) -> bool:
@@ -114,6 +136,16 @@ class TopicSet(Record):
     @property
     def shown(self) -> list[TopicRecord]:
         return [topic for topic in self.topics if not (topic.hidden or topic.is_heading) and topic.merged_into is None]
+
+    @property
+    def model_headings(self) -> list[TopicRecord]:
+        """Of a fit with no edits, those that the model made."""
+        return [topic for topic in self.topics if topic.is_heading and topic.code is None]
+
+    def is_shaky(self, id: int) -> bool:
+        """Whether other texts of this kind would not give this topic again."""
+        stability = self.topics[id].stability
+        return not self.has_structure or (stability is not None and stability < _DISSOLVED)
 
     def most_like(self, topic: TopicRecord) -> int:
         """The id of the topic that shares most terms with this one, of another set."""
@@ -143,7 +175,6 @@ class CorpusSummary(Record):
     repeated: int = 0
     words: tuple[int, int, int] = (0, 0, 0)
     """In the shortest, the median and the longest document."""
-    passages: int = 0
     classes: dict[str, int] = {}
     """Documents in the largest classes, largest first."""
     class_count: int = 0
@@ -219,11 +250,24 @@ class LogRecord(Record):
     seconds: dict[str, float] = {}
 
 
+class Cutting(Record):
+    """How texts are cut into passages."""
+
+    words: int | None = None
+    """The most in a passage. None for mentions, which are sentences and clauses."""
+
+    @property
+    def noun(self) -> str:
+        return "mention" if self.words is None else "passage"
+
+
 class FitRecord(LogRecord):
     """How a model was fitted and how it scored: all that a methods paragraph needs."""
 
     settings: Settings
     corpus: CorpusRecord = CorpusRecord()
+    cutting: Cutting | None = None
+    """None where the model saw whole texts."""
     tokens: str = ""
     """The hash of the tokens that word metrics were counted on."""
     skipped: int = 0
@@ -327,6 +371,8 @@ class Part(GivenName):
     rows: list[int] = []
     size: int = 0
     """Its rows when it was made. Later waves add to `rows` alone."""
+    passages: list[int] = []
+    """Their hashes, where the rule places passages."""
     terms: list[int] = []
     weights: list[float] = []
     """On those terms' tf-idf."""

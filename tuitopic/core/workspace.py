@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from tuitopic.api import Array, Context, Embeddings, State
+from tuitopic.api import Array, Context, State
 from tuitopic.common.files import user_path
 from tuitopic.common.machine import granted_cores, granted_memory
 from tuitopic.core.hashing import hash_values
@@ -27,9 +27,9 @@ class EmbeddingCache(Protocol):
 
     def has(self, keys: Array) -> Array: ...
 
-    def get(self, keys: Array) -> Embeddings: ...
+    def get(self, keys: Array) -> Array: ...
 
-    def add(self, keys: Array, embeddings: Embeddings) -> None: ...
+    def add(self, keys: Array, vectors: Array) -> None: ...
 
     def writing(self) -> AbstractContextManager[None]:
         """Within this, `has` is up to date and nobody else adds, so fits that share a cache repeat no work."""
@@ -53,22 +53,19 @@ class MemoryEmbeddings:
     def __init__(self) -> None:
         self.dimensions: int | None = None
         self._vectors: dict[int, Array] = {}
-        self._cut: set[int] = set()
 
     def has(self, keys: Array) -> Array:
         return np.array([key in self._vectors for key in keys.tolist()], dtype=bool)
 
-    def get(self, keys: Array) -> Embeddings:
+    def get(self, keys: Array) -> Array:
         vectors = np.array([self._vectors[key] for key in keys.tolist()], dtype=np.float32)
         vectors.flags.writeable = False
-        return Embeddings(vectors, np.array([key in self._cut for key in keys.tolist()], dtype=bool))
+        return vectors
 
-    def add(self, keys: Array, embeddings: Embeddings) -> None:
-        self.dimensions = embeddings.vectors.shape[1]
+    def add(self, keys: Array, vectors: Array) -> None:
+        self.dimensions = vectors.shape[1]
         # A copy, as an encoder may fill the same array again for its next batch.
-        self._vectors.update(zip(keys.tolist(), np.array(embeddings.vectors), strict=True))
-        if embeddings.cut is not None:
-            self._cut.update(keys[np.asarray(embeddings.cut, dtype=bool)].tolist())
+        self._vectors.update(zip(keys.tolist(), np.array(vectors), strict=True))
 
     def writing(self) -> AbstractContextManager[None]:
         return contextlib.nullcontext()

@@ -28,7 +28,7 @@ from tuitopic.corpus.roles import find_column
 from tuitopic.corpus.row_filters import meets, random_mask
 from tuitopic.corpus.text.dates import read_dates
 from tuitopic.corpus.text.language import language_shares, shares_text
-from tuitopic.corpus.text.passages import split_passages, word_count
+from tuitopic.corpus.text.passages import word_count
 from tuitopic.settings.options import as_toml
 from tuitopic.settings.schema import CorpusSettings
 
@@ -69,6 +69,8 @@ class RowFacts:
 class Corpus(RowFacts):
     rows: Sequence[Row]
     texts: Sequence[str]
+    places: Array | None = None
+    """Once the texts are cut: where each passage starts and stops in its row's text."""
 
 
 def corpus_of_rows(
@@ -86,7 +88,7 @@ def corpus_of_rows(
         rows = list(cleaning.cleaned(rows, record.text_columns, context))
         record.cleaning = cleaning.records
     texts: list[str] = []
-    facts, used = examine_rows(rows, record, settings, texts.extend, context, may_be_empty, settled_skips, languages)
+    facts, used = examine_rows(rows, record, settings, texts.append, context, may_be_empty, settled_skips, languages)
     record.source = record.source or hash_values(record.text_columns, facts.keys)
     return Corpus(**vars(facts), rows=rows, texts=list(compress(texts, used)))
 
@@ -95,13 +97,13 @@ def examine_rows(
     rows: Sequence[Row],
     record: CorpusRecord,
     settings: CorpusSettings,
-    keep_texts: Callable[[list[str]], None],
+    keep_text: Callable[[str], None],
     context: Context,
     may_be_empty: bool = False,
     settled_skips: Array | None = None,
     languages: dict[str, float] | None = None,
 ) -> tuple[RowFacts, Array]:
-    """With a mark for each of the texts that `keep_texts` was given, if the corpus uses it.
+    """With a mark for each of the texts that `keep_text` was given, if the corpus uses it.
 
     `settled_skips` are those of the first rows, which an earlier fit has used or left out.
     `languages` are their shares, if those have been told already.
@@ -120,11 +122,11 @@ def examine_rows(
         if SET_ASIDE in row:
             skips[number] = row[SET_ASIDE]
         elif text := cleaned_text(row, record.text_columns):
-            numeric[number], passages = is_number(text), split_passages(text, settings.passage_words)
-            keep_texts(passages)
-            keys.extend(map(hash_text, passages))
-            lengths.extend(map(word_count, passages))
-            owners.extend([number] * len(passages))
+            numeric[number] = is_number(text)
+            keep_text(text)
+            keys.append(hash_text(text))
+            lengths.append(word_count(text))
+            owners.append(number)
             if number % max(1, len(rows) // _LANGUAGE_SAMPLE) == 0:
                 examples.append((number, text[:1000]))
         else:
@@ -243,8 +245,7 @@ def _dates(cells: list[str], day_first: bool | None, context: Context) -> Array:
 
 
 def _summary(facts: RowFacts, classes: Counter[str]) -> CorpusSummary:
-    rows, firsts = np.unique(facts.text_rows, return_index=True)
-    words = np.add.reduceat(facts.words, firsts)
+    rows, words = facts.text_rows, facts.words
     days = facts.dates[rows] if facts.dates is not None else np.array([], dtype="datetime64[D]")
     days = days[~np.isnat(days)]
     return CorpusSummary(
@@ -252,9 +253,8 @@ def _summary(facts: RowFacts, classes: Counter[str]) -> CorpusSummary:
         left_out={
             SKIP_REASONS[code]: count for code, count in enumerate(np.bincount(facts.skips).tolist()) if code and count
         },
-        repeated=len(rows) - len(np.unique(np.add.reduceat(facts.keys, firsts))),
+        repeated=len(rows) - len(np.unique(facts.keys)),
         words=(int(words.min()), int(np.median(words)), int(words.max())),
-        passages=len(facts.text_rows),
         classes=dict(classes.most_common(_LISTED_CLASSES)),
         class_count=len(classes),
         dates=(str(days.min()), str(days.max())) if len(days) else None,

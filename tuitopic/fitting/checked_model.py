@@ -13,7 +13,7 @@ from tuitopic.common.files import to_json
 from tuitopic.core.context import StageContext
 from tuitopic.fitting.inputs import Inputs, masked_documents
 from tuitopic.settings.registry import ConfiguredPlugin
-from tuitopic.topics.describing import best_topics
+from tuitopic.topics.describing import best_topics, heading_count
 
 _MOST_REASONS = 20
 
@@ -47,7 +47,12 @@ class CheckedModel:
             min_score = None if fit.min_score is None else float(fit.min_score)
         assignments = self._checked_topics("assignments", fit.assignments, size, found)
         nearest = self._checked_topics("nearest topics", fit.nearest, found, found)
-        return replace(fit, theta=theta, phi=phi, assignments=assignments, nearest=nearest, min_score=min_score)
+        headings = self._checked_topics("headings", fit.headings, found, found)
+        fit = replace(fit, theta=theta, phi=phi, assignments=assignments, nearest=nearest, headings=headings)
+        with self.plugin.blamed():
+            shape = (found + heading_count(fit),)
+            stability = None if fit.stability is None else self._checked("stability", fit.stability, shape)
+        return replace(fit, stability=stability, min_score=min_score)
 
     def _checked_topics(self, name: str, values: Any, size: int, topics: int) -> Array | None:
         if values is None:
@@ -93,7 +98,7 @@ class CheckedModel:
         assignments[training] = fit.assignments
         return replace(fit, theta=theta, assignments=assignments)
 
-    def _checked(self, name: str, values: Any, shape: tuple[int, int]) -> Array:
+    def _checked(self, name: str, values: Any, shape: tuple[int, ...]) -> Array:
         matrix = np.asarray(values, dtype=np.float32)
         if matrix.shape != shape:
             raise self.plugin.fault(f"returned {name} of shape {matrix.shape}, where {shape} is needed.")

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from tuitopic.api import Array, Embeddings, Encoder, EncoderPlugin, State, in_blocks
+from tuitopic.api import Array, Embeddings, Encoder, EncoderPlugin, State, in_blocks, read_whole
 from tuitopic.common.machine import return_freed_memory
-from tuitopic.common.wording import share_text
 from tuitopic.core.context import StageContext
 from tuitopic.core.hashing import hash_texts, hash_values, remember_hash
+from tuitopic.core.lazy_texts import LazyTexts
 from tuitopic.core.matrices import BLOCK_ROWS
 from tuitopic.fitting.inputs import Inputs
 from tuitopic.settings.registry import ConfiguredPlugin
@@ -21,21 +21,6 @@ _BATCH_SECONDS = 0.6
 _FIRST_BATCH, _LARGEST_BATCH = 16, 8192
 SHUFFLED_TEXTS = 30_000
 """This many are encoded first and in random order, so that those done at any moment are a fair sample."""
-
-
-class LazyTexts(Sequence[str]):
-    """Reads a text only when it is asked for."""
-
-    def __init__(self, text_at: Callable[[int], str], count: int) -> None:
-        self._text_at, self._numbers = text_at, range(count)
-
-    def __len__(self) -> int:
-        return len(self._numbers)
-
-    def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, slice):
-            return list(map(self._text_at, self._numbers[index]))
-        return self._text_at(self._numbers[index])
 
 
 def training_texts(inputs: Inputs) -> Sequence[str]:
@@ -54,11 +39,23 @@ def _load(plugin: ConfiguredPlugin[EncoderPlugin], context: StageContext, key: s
 
 def encode_batch(
     plugin: ConfiguredPlugin[EncoderPlugin], context: StageContext, key: str, texts: list[str], state: State
-) -> tuple[Embeddings | None, float]:
+) -> tuple[Array | None, float]:
     """The embeddings, unless there are no texts, and the seconds that they took."""
     encoder, began = _load(plugin, context, key), time.monotonic()
-    with plugin.blamed():
-        return encoder.encode(texts, state, context) if texts else None, time.monotonic() - began
+
+    def checked(some: list[str]) -> Embeddings:
+        with plugin.blamed():
+            embeddings = encoder.encode(some, state, context)
+            vectors, cut = np.asarray(embeddings.vectors, dtype=np.float32), embeddings.cut
+        if vectors.ndim != 2 or len(vectors) != len(some) or not vectors.size:
+            raise plugin.fault(f"must return a vector for each of {len(some)} texts, but gave {vectors.shape}.")
+        if not np.isfinite(vectors).all():
+            raise plugin.fault("returned NaN or infinity.")
+        if cut is not None and np.shape(cut) != (len(some),):
+            raise plugin.fault(f"must return {len(some)} flags as cut, but gave {np.shape(cut)}.")
+        return Embeddings(vectors, cut)
+
+    return read_whole(checked, texts).vectors if texts else None, time.monotonic() - began
 
 
 class CachedEncoder:
@@ -101,30 +98,24 @@ class CachedEncoder:
         while done < len(missing):
             yield int(missing[done])
             with self.cache.writing():
-                embeddings, seconds = next(results)
+                vectors, seconds = next(results)
                 done, batch = under_way.popleft()
                 if len(batch):
-                    self.cache.add(keys[batch], self._checked(embeddings, len(batch)))
+                    self.cache.add(keys[batch], self._as_wide_as_before(vectors))
             if len(batch) and not self._fixed_batch:
                 in_time = len(batch) * _BATCH_SECONDS / max(seconds, 1e-6)
                 size = max(smallest, min(round(in_time), 4 * size, _LARGEST_BATCH))
 
-    def encode(self, texts: list[str]) -> Embeddings:
+    def encode(self, texts: list[str]) -> Array:
         """Embed without the cache."""
-        embeddings, _ = self._host.call(encode_batch, self.plugin, self.context, self._plugin_key, texts, self.state)
-        return self._checked(embeddings, len(texts))
+        vectors, _ = self._host.call(encode_batch, self.plugin, self.context, self._plugin_key, texts, self.state)
+        return self._as_wide_as_before(vectors)
 
-    def _checked(self, embeddings: Any, count: int) -> Embeddings:
-        with self.plugin.blamed():
-            vectors = np.asarray(embeddings.vectors, dtype=np.float32)
-        width = self.cache.dimensions or (vectors.shape[-1] if vectors.ndim else 0)
-        if vectors.shape != (count, width) or not width:
-            raise self.plugin.fault(f"must return {count} × {width} numbers, but gave {vectors.shape}.")
-        if not np.isfinite(vectors).all():
-            raise self.plugin.fault("returned NaN or infinity.")
-        if embeddings.cut is not None and np.shape(embeddings.cut) != (count,):
-            raise self.plugin.fault(f"must return {count} flags as cut, but gave {np.shape(embeddings.cut)}.")
-        return Embeddings(vectors, embeddings.cut)
+    def _as_wide_as_before(self, vectors: Array | None) -> Array:
+        assert vectors is not None
+        if (width := self.cache.dimensions) not in (None, vectors.shape[1]):
+            raise self.plugin.fault(f"must return {len(vectors)} × {width} numbers, but gave {vectors.shape}.")
+        return vectors
 
     def embed(self, texts: Sequence[str], unit: str = "") -> Array:
         """The vectors of these texts. With a unit, progress is reported."""
@@ -135,18 +126,18 @@ class CachedEncoder:
         for done in self.fill(texts, keys, np.arange(len(keys))):
             if unit:
                 self.context.progress(done, len(keys), unit)
-        return self.gather(keys, slot=unit).vectors
+        return self.gather(keys, slot=unit)
 
-    def gather(self, keys: Array, slot: str = "") -> Embeddings:
+    def gather(self, keys: Array, slot: str = "") -> Array:
         """Cached embeddings. Those asked for with a slot stay in memory for the next run."""
         if not slot:
             return self.cache.get(keys)
         key = hash_values(self.key, keys)
 
-        def load() -> Embeddings:
-            embeddings = self.cache.get(keys)
-            remember_hash(embeddings.vectors, key)
-            return embeddings
+        def load() -> Array:
+            vectors = self.cache.get(keys)
+            remember_hash(vectors, key)
+            return vectors
 
         return self.context.workspace.kept(f"embeddings of {slot}", key, load)
 
@@ -165,17 +156,6 @@ def embed_documents(inputs: Inputs, encoder: CachedEncoder, on_batch: Callable[[
             on_batch(order[: min(ready, trained)])
         return_freed_memory()
     embeddings = encoder.gather(inputs.keys, slot="documents")
-    if embeddings.cut is not None and (cut := int(embeddings.cut.sum())):
-        context.warn(
-            f"{cut:,} of {len(cached):,} documents ({share_text(cut, len(cached))}) are longer than the "
-            "encoder's window, so only their beginning is embedded. To use the rest, chunk them into passages: "
-            f"set corpus.passage_words = {passage_words(corpus.words[inputs.texts], embeddings.cut)}."
-        )
-    if blank := sum(int(np.sum(~block.any(axis=1))) for block in in_blocks(embeddings.vectors, BLOCK_ROWS)):
+    if blank := sum(int(np.sum(~block.any(axis=1))) for block in in_blocks(embeddings, BLOCK_ROWS)):
         context.warn(f"The encoder knows no word of {blank:,} of the documents, so their scores mean nothing.")
-    return embeddings.vectors, f"{(~cached).sum():,} documents encoded, {cached.sum():,} from the cache"
-
-
-def passage_words(words: Array, cut: Array) -> int:
-    """A length that nearly all of the texts that were cut exceed."""
-    return max(10, int(np.quantile(words[cut], 0.02)) // 10 * 10)
+    return embeddings, f"{(~cached).sum():,} documents encoded, {cached.sum():,} from the cache"

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -12,14 +13,16 @@ from tuitopic.common.printable import one_line
 from tuitopic.core.cells import cleaned_text
 from tuitopic.core.hashing import hash_text
 from tuitopic.core.records import GivenName, TopicRecord
-from tuitopic.corpus.text.passages import split_passages
+from tuitopic.corpus.text.passages import cutter, even_parts
 from tuitopic.corpus.text.stop_words import has_stop_list
 from tuitopic.fitting.stage import Batch, Toolkit
 from tuitopic.fitting.vocabulary import preprocessor_of
 from tuitopic.settings.registry import ConfiguredPlugin
 from tuitopic.settings.schema import PluginSettings
+from tuitopic.topics.describing import heading_terms
 from tuitopic.topics.fitted import FittedModel
 from tuitopic.topics.results import Results
+from tuitopic.topics.tree import topic_tree
 
 _SAMPLE = 100
 _LONGEST_NAME, _LONGEST_SUMMARY = 200, 1000
@@ -27,17 +30,26 @@ _LONGEST_NAME, _LONGEST_SUMMARY = 200, 1000
 
 def name_fitted(kit: Toolkit, batch: Batch, fitted: FittedModel) -> None:
     """The topics that have no name from a codebook."""
-    inputs, records = batch.inputs, [record for record in fitted.topic_set.topics if record.code is None]
-    if not (kit.settings.naming and records):
+    inputs, embed = batch.inputs, batch.encoder.embed if batch.encoder else None
+    if not kit.settings.naming:
         return
     try:
-        ids, embed = [record.id for record in records], batch.encoder.embed if batch.encoder else None
-        task = naming_task(Results(fitted), ids, embed, lambda text: inputs.corpus.texts[inputs.texts[text]])
-        for names in run_namers(kit, task, kit.settings.naming):
-            for record, given in zip(records, names, strict=True):
-                record.name, record.summary = given.name, given.summary
+        for ids in levels_to_name(Results(fitted)):
+            task = naming_task(Results(fitted), ids, embed, lambda text: inputs.corpus.texts[inputs.texts[text]])
+            for names in run_namers(kit, task, kit.settings.naming):
+                for record, given in zip((fitted.topic_set.topics[id] for id in ids), names, strict=True):
+                    record.name = given.name or (record.name if record.is_heading else "")
+                    record.summary = given.summary
     except (Failure, InputError) as error:  # a broken namer must not cost the topics
         kit.log.warn(f"{error} To name the topics with no refit, run: tuitopic name")
+
+
+def levels_to_name(results: Results) -> list[list[int]]:
+    """The topics, and then the model's headings. Each is to be told from the others of its own level."""
+    present = {node.topic.id for node in topic_tree(results.topic_set)}
+    topics = [topic.id for topic in results.topic_set.shown if topic.code is None]
+    headings = [topic.id for topic in results.fitted.topic_set.model_headings if topic.id in present]
+    return [ids for ids in (topics, headings) if ids]
 
 
 def run_namers(kit: Toolkit, task: NamingTask, naming: PluginSettings) -> Iterator[list[GivenName]]:
@@ -57,28 +69,28 @@ def naming_task(
 ) -> NamingTask:
     """For these topics. `text_at` is a quicker way to one of the fit's texts than its rows."""
     fitted, records = results.fitted, results.topic_set.topics
-    text_at, members = text_at or partial(stored_text, fitted), results.members[fitted.text_rows]
-    samples = [
-        TopicSample(
-            records[topic].positive.terms,
-            [text_at(text) for text in _sample(fitted, records[topic], np.flatnonzero(members == topic))],
-            records[topic].size,
-        )
-        for topic in ids
-    ]
+    text_at, members = text_at or partial(stored_text, fitted), results.text_topics
+    leaves = {node.topic.id: node.leaves for node in topic_tree(results.topic_set)}
+
+    def sample(topic: TopicRecord) -> TopicSample:
+        own = leaves.get(topic.id, [topic])
+        texts = _sample(fitted, topic, np.flatnonzero(np.isin(members, [leaf.id for leaf in own])))
+        terms = heading_terms(results.topic_set, topic.id) if topic.is_heading else topic.positive.terms
+        return TopicSample(terms, list(map(text_at, texts)), sum(leaf.size for leaf in own))
+
     steps, banned = fitted.preprocessing, results.outline.banned
     # Whatever the model counted, a name does not start or end with "the".
     with_stop_list = {"stop_list": "function_words"} if has_stop_list(steps.language) else {}
     settings = steps.settings.model_copy(update=with_stop_list)
     stop_words = preprocessor_of(replace(steps, settings=settings)).stopped
     taken = [topic.name for topic in results.topics if topic.id not in ids]
-    return NamingTask(samples, taken, steps.language, frozenset(stop_words | banned), embed)
+    return NamingTask([sample(records[id]) for id in ids], taken, steps.language, frozenset(stop_words | banned), embed)
 
 
 def _sample(fitted: FittedModel, topic: TopicRecord, texts: Array) -> list[int]:
     """In the order of their hashes, which is random, and the same wherever the topic has the same documents."""
-    if len(np.unique(fitted.text_rows[texts])) < len(texts):
-        # Of a document's passages, the one with most of the topic's terms.
+    if not fitted.topic_set.passages and len(np.unique(fitted.text_rows[texts])) < len(texts):
+        # Format 2 kept no topic for a passage. So take the one of each document with most of the topic's terms.
         columns = np.flatnonzero(np.isin(fitted.terms, topic.positive.terms))
         texts = texts[np.argsort(-fitted.counts[texts][:, columns].sum(axis=1), kind="stable")]
         texts = texts[np.unique(fitted.text_rows[texts], return_index=True)[1]]
@@ -88,7 +100,16 @@ def _sample(fitted: FittedModel, topic: TopicRecord, texts: Array) -> list[int]:
 def stored_text(fitted: FittedModel, text: int) -> str:
     record = fitted.record
     document = cleaned_text(fitted.rows[int(fitted.text_rows[text])], record.corpus.text_columns)
-    passages = split_passages(document, record.settings.corpus.passage_words)
+    if fitted.spans is not None and fitted.topic_set.passages:
+        return document[fitted.spans["start"][text] : fitted.spans["stop"][text]]
+    if record.cutting is None:
+        return document
+    # Format 2 did not keep a passage's place, and a wave that is added to such a run is cut in today's way.
+    spans = even_parts(document, (0, len(document)), record.cutting.words or len(document))
+    passages = (
+        document[start:stop]
+        for start, stop in chain(spans, cutter(record.cutting.words, fitted.preprocessing.language)(document))
+    )
     return next((passage for passage in passages if hash_text(passage) == int(fitted.text_hashes[text])), document)
 
 

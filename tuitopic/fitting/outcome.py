@@ -9,24 +9,33 @@ from tuitopic import api
 from tuitopic.api import Array
 from tuitopic.core.records import FitRecord, PluginRecord, TopicSet
 from tuitopic.fitting.stage import Batch, Toolkit
-from tuitopic.fitting.stages.codes import describe_codes, with_heading_columns
+from tuitopic.fitting.stages.codes import describe_codes, warn_of_unused_codes, with_heading_columns
+from tuitopic.fitting.structure import judge_structure
 from tuitopic.fitting.versions import package_versions
 from tuitopic.settings.registry import Registered
-from tuitopic.topics.describing import assignments_of, count_mentions, describe_topics
+from tuitopic.topics.describing import assignments_of, count_mentions, describe_headings, describe_topics, heading_count
 from tuitopic.topics.fitted import FittedModel
 from tuitopic.topics.outliers import outlier_note, outlier_terms
 from tuitopic.topics.passage_scores import PassageScores
 from tuitopic.topics.placement import NewRows, NewTexts
+from tuitopic.topics.results import Results
+from tuitopic.topics.word_shares import note_shares
 
 
 def fitted_model(kit: Toolkit, batch: Batch, record: FitRecord) -> FittedModel:
-    corpus, inputs, coded = batch.corpus, batch.inputs, batch.coded
-    fit = with_heading_columns(batch.fit, len(batch.book.headings))
+    corpus, inputs = batch.corpus, batch.inputs
+    fit = with_heading_columns(batch.fit, heading_count(batch.fit) + len(batch.book.headings))
     topic_set = describe_topics(fit, inputs.documents.terms, inputs.passages.rows, inputs.passages.total(inputs.keys))
-    if coded and coded.mentions is not None:
-        count_mentions(topic_set, coded.mentions, coded.members)
-    describe_codes(topic_set, batch.book, kit.context("coding"))
-    return FittedModel(
+    topic_set.clustered, topic_set.by_words = batch.is_clustered, batch.by_words
+    topic_set.passages = 0 if batch.spans is None else len(batch.spans)
+    describe_headings(topic_set, batch.fit)
+    describe_codes(topic_set, batch.book)
+    members = inputs.by_row(assignments_of(fit), -1)
+    if batch.mentions is not None:
+        count_mentions(topic_set, batch.mentions, members)
+    warn_of_unused_codes(topic_set, kit.context("coding"))
+    judge_structure(topic_set, inputs, kit.context("model"))
+    fitted = FittedModel(
         record=record,
         rows=corpus.rows,
         skips=inputs.skips,
@@ -41,7 +50,7 @@ def fitted_model(kit: Toolkit, batch: Batch, record: FitRecord) -> FittedModel:
         topic_set=topic_set,
         theta=inputs.by_row(fit.theta, np.nan),
         phi=fit.phi,
-        assignments=inputs.by_row(assignments_of(fit), -1),
+        assignments=members,
         outlier_reasons=_explain_outliers(kit, batch, topic_set),
         tables=fit.tables,
         preprocessing=inputs.vocabulary.preprocessing,
@@ -49,10 +58,14 @@ def fitted_model(kit: Toolkit, batch: Batch, record: FitRecord) -> FittedModel:
         model_state=fit.state,
         term_positions=None,
         known=np.isin(np.arange(len(corpus.skips)), list(batch.judged)) if batch.judgements else None,
-        spans=coded.spans if coded else None,
-        mentions=coded.mentions if coded else None,
+        spans=batch.spans,
+        mentions=batch.mentions,
+        tone_direction=batch.tone_direction,
         learned=batch.learned,
     )
+    if topic_set.by_words:
+        note_shares(topic_set, Results(fitted).word_shares)
+    return fitted
 
 
 def _explain_outliers(kit: Toolkit, batch: Batch, topic_set: TopicSet) -> Array | None:
@@ -66,21 +79,23 @@ def _explain_outliers(kit: Toolkit, batch: Batch, topic_set: TopicSet) -> Array 
 
 
 def new_rows(kit: Toolkit, batch: Batch, fitted: FittedModel) -> NewRows:
-    inputs, coded = batch.inputs, batch.coded
+    inputs = batch.inputs
     fit = replace(batch.fit, assignments=assignments_of(batch.fit))
     fit = with_heading_columns(fit, len(fitted.topic_set.topics) - len(fit.phi))
     theta, members = inputs.by_row(fit.theta, np.nan), inputs.by_row(assignments_of(fit), -1)
+    # A run of format 2 that was fitted on passages has one topic for each row, and so have its new rows.
+    spans, mentions = (None, None) if fitted.spans is None else (batch.spans, batch.mentions)
     if fitted.topic_set.clustered:
         rows, twins = _twins(fitted, theta, batch.vectors.rows, inputs.keys)
         members[rows] = fitted.assignments[twins]
     return NewRows(
-        NewTexts(fitted, batch.vectors, batch.span_vectors),
+        NewTexts(fitted, batch.vectors, None if spans is None else batch.vectors.by_passage),
         inputs.keys,
         inputs.skips,
         theta,
         members,
-        coded.spans if coded else None,
-        coded.mentions if coded else None,
+        spans,
+        mentions,
         *kit.model.why_no_topic(inputs, members[inputs.passages.rows], fitted.model_state),
     )
 
@@ -104,8 +119,9 @@ def record_plugins(kit: Toolkit, record: FitRecord) -> None:
     used += [registry.get(api.CleanerPlugin, name) for name in settings.clean]
     if reader := settings.corpus.format:
         used.append(registry.get(api.ReaderPlugin, reader))
+    plugins = {(entry.plugin.kind, entry.plugin.name): entry.plugin for entry in used}.values()
     record.plugins = [
-        PluginRecord(**{name: getattr(entry.plugin, name) for name in PluginRecord.model_fields}) for entry in used
+        PluginRecord(**{name: getattr(each, name) for name in PluginRecord.model_fields}) for each in plugins
     ]
     record.method = kit.model.describe(settings.model.topics == "auto")
     record.packages = package_versions(*sorted({"tuitopic", *(entry.provider.name for entry in used)}))

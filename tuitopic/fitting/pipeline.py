@@ -22,7 +22,7 @@ from tuitopic.fitting.stages.encode import Encode
 from tuitopic.fitting.stages.find_codes import FindCodes
 from tuitopic.fitting.stages.fit_model import FitModel
 from tuitopic.fitting.stages.non_answers import SetAsideNonAnswers
-from tuitopic.fitting.topic_count import require_variety
+from tuitopic.fitting.stages.passages import CutPassages, FindTones, ReadInContext
 from tuitopic.settings.registry import Registry
 from tuitopic.settings.schema import Settings
 from tuitopic.topics.edit import Log
@@ -30,8 +30,8 @@ from tuitopic.topics.fitted import FittedModel
 from tuitopic.topics.placement import NewRows
 from tuitopic.topics.results import Results
 
-_PREPARING: list[type[Stage]] = [ReadCodes, CountTerms, Encode, SetAsideNonAnswers, EmbedCodes]
-_STAGES: list[type[Stage]] = [*_PREPARING, FitModel, FindCodes]
+_PREPARING: list[type[Stage]] = [CutPassages, ReadCodes, CountTerms, Encode, SetAsideNonAnswers, EmbedCodes]
+_STAGES: list[type[Stage]] = [*_PREPARING, ReadInContext, FitModel, FindTones, FindCodes]
 
 
 class Pipeline:
@@ -50,7 +50,7 @@ class Pipeline:
         """`record` is filled in as the stages end. The model still lacks what `complete` adds."""
         kit = self.kit
         quiet = QuietContext(kit.workspace.folder, kit.settings.seed, kit.workspace.threads)
-        self._batch = Batch(corpus, embeddings, codebook, Previews(kit.model, corpus, quiet, kit.log.emit))
+        self._batch = Batch(corpus, embeddings, codebook, Previews(kit.model, quiet, kit.log.emit))
         self._fit(_STAGES, self._batch, record)
         return fitted_model(kit, self._batch, record)
 
@@ -68,7 +68,7 @@ class Pipeline:
         unnamed = Results(fitted, carried).topic_set
         kit.log.emit(TopicsEvent(topics=unnamed, provisional=False, successors=batch.successors))
         with kit.log.stage("name"):
-            judge_topics(fitted.topic_set, fitted.counts, fitted.assignments[fitted.text_rows])
+            judge_topics(fitted.topic_set, fitted.counts, Results(fitted).text_topics)
             name_fitted(kit, batch, fitted)
         kit.log.emit(NamesEvent(topics=Results(fitted, carried).topic_set))
         fitted.term_positions = place_terms(kit.model, batch.inputs.documents, batch.fit)
@@ -90,6 +90,5 @@ class Pipeline:
         corpus, workspace = batch.corpus, self.kit.workspace
         record.corpus, record.skipped = corpus.record, corpus.record.rows - corpus.record.summary.documents
         record.threads = workspace.host.cores or workspace.threads
-        require_variety(corpus.keys)
         for stage in stages:
             stage(self.kit).fit(batch, record)

@@ -13,7 +13,6 @@ from tuitopic.corpus.rows import Corpus
 from tuitopic.fitting.checked_model import CheckedModel
 from tuitopic.fitting.encoder import SHUFFLED_TEXTS, CachedEncoder
 from tuitopic.fitting.inputs import Inputs
-from tuitopic.fitting.vocabulary import Vocabulary
 from tuitopic.topics.describing import assignments_of, describe_topics, strongest
 from tuitopic.topics.similarity import score_correlation
 
@@ -26,20 +25,20 @@ _REST = 20
 
 
 class Previews:
-    def __init__(self, model: CheckedModel, corpus: Corpus, context: Context, emit: Listener) -> None:
+    def __init__(self, model: CheckedModel, context: Context, emit: Listener) -> None:
         """`context` is a quiet one: a preview's warnings are not the run's."""
-        self._model, self._corpus, self._context, self._emit = model, corpus, context, emit
+        self._model, self._context, self._emit = model, context, emit
         self._next_size = self._next_time = 0.0
         self._latest: tuple[Array, Array] | None = None
 
-    def while_encoding(self, sample: Array, topics: int | None, vocabulary: Vocabulary, encoder: CachedEncoder) -> None:
+    def while_encoding(self, sample: Array, topics: int | None, inputs: Inputs, encoder: CachedEncoder) -> None:
         """Fit the encoded texts if it is time. Each sample starts with the one before. With None, the model counts."""
         sample = sample[:SHUFFLED_TEXTS]
         large_enough = len(sample) >= max(self._next_size, 100, 6 * (topics or 1))
         if not (self._model.plugin.plugin.previews and large_enough and time.monotonic() >= self._next_time):
             return
         self._next_size = len(sample) * _GROWTH
-        documents = self._with_frequent_terms(sample, vocabulary, encoder)
+        documents = self._with_frequent_terms(sample, inputs, encoder)
         if len(documents.terms) < (topics or 1):
             return
         began = time.monotonic()
@@ -51,7 +50,8 @@ class Previews:
         if self._latest is not None and self._latest[1].shape[1] == len(fit.phi):
             earlier = self._latest[1]
             fit = _reordered(fit, match_topics(earlier, fit.theta[: len(earlier)])[1])
-        self._show(fit, documents.terms, sample, f"from {counted(len(sample), 'document')}", began)
+        noun = "document" if inputs.corpus.places is None else "passage"
+        self._show(fit, documents.terms, inputs.corpus, sample, f"from {counted(len(sample), noun)}", began)
 
     def while_training(self, inputs: Inputs, snapshot: Callable[[], tuple[Array, State]]) -> None:
         began = time.monotonic()
@@ -60,7 +60,9 @@ class Previews:
         phi, state = snapshot()
         sample = np.sort(np.random.default_rng(0).permutation(len(inputs.texts))[:_SCORED_WHILE_TRAINING])
         theta = self._model.transform(inputs.some(sample), state, (len(sample), len(phi)))
-        self._show(Fit(theta, phi, state), inputs.documents.terms, inputs.texts[sample], "still training", began)
+        self._show(
+            Fit(theta, phi, state), inputs.documents.terms, inputs.corpus, inputs.texts[sample], "still training", began
+        )
 
     def successors(self, inputs: Inputs, final_theta: Array) -> dict[int, int]:
         if self._latest is None:
@@ -70,20 +72,21 @@ class Previews:
         earlier, later = match_topics(theta[is_kept], final_theta[np.searchsorted(inputs.texts, sample[is_kept])])
         return dict(zip(earlier.tolist(), later.tolist(), strict=True))
 
-    def _show(self, fit: Fit, terms: list[str], sample: Array, basis: str, began: float) -> None:
+    def _show(self, fit: Fit, terms: list[str], corpus: Corpus, sample: Array, basis: str, began: float) -> None:
         self._latest = sample, fit.theta
-        topics = describe_topics(fit, terms, self._corpus.text_rows[sample], self._corpus.keys[sample])
+        topics = describe_topics(fit, terms, corpus.text_rows[sample], corpus.keys[sample])
         self._emit(TopicsEvent(topics=topics, provisional=True, basis=basis))
         self._next_time = time.monotonic() + max(_SHORTEST_GAP, _REST * (time.monotonic() - began))
 
-    def _with_frequent_terms(self, sample: Array, vocabulary: Vocabulary, encoder: CachedEncoder) -> Documents:
+    def _with_frequent_terms(self, sample: Array, inputs: Inputs, encoder: CachedEncoder) -> Documents:
         """So that the first preview waits for few terms to be encoded."""
+        vocabulary = inputs.vocabulary
         counts = vocabulary.counts[sample]
         frequency = np.bincount(counts.indices, minlength=counts.shape[1])
         chosen = np.sort(strongest(frequency - 1, 1000 + 4 * len(sample)))
         terms = [vocabulary.terms[index] for index in chosen]
         needs = self._model.plugin.plugin.needs
-        matrices = {"embeddings": encoder.gather(self._corpus.keys[sample]).vectors}
+        matrices = {"embeddings": encoder.gather(inputs.corpus.keys[sample])}
         if "counts" in needs:
             matrices["counts"] = counts[:, chosen]
         if "term_embeddings" in needs:

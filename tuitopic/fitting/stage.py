@@ -7,10 +7,10 @@ from typing import Any
 from tuitopic import api
 from tuitopic.api import Array, Fit, Row, State
 from tuitopic.coding.codebook import Codebook
-from tuitopic.coding.learner import Recoded, Vectors
+from tuitopic.coding.learner import Vectors
 from tuitopic.core.context import StageContext
 from tuitopic.core.fit_log import FitLog
-from tuitopic.core.records import FitRecord
+from tuitopic.core.records import Cutting, FitRecord
 from tuitopic.core.workspace import Workspace
 from tuitopic.corpus.rows import Corpus
 from tuitopic.fitting.checked_model import CheckedModel
@@ -54,6 +54,8 @@ class Batch:
     codebook: Sequence[Row] | None = None
     """Its rows, where a Python program gives them in place of a file."""
     previews: Previews | None = None
+    # CutPassages
+    cutting: Cutting | None = None
     # ReadCodes
     book: Codebook = field(default_factory=Codebook)
     judgements: list[Judgement] = field(default_factory=list)
@@ -66,14 +68,22 @@ class Batch:
     exact_encoder: CachedEncoder | None = None
     topics: int = 0
     """How many the model is asked for. Where it is to choose, the most."""
+    # ReadInContext
+    embeddings: Array | None = None
+    """Of each text by itself, as the cache has them."""
     # FitModel
     fit: Fit = field(init=False)
-    """By scored row. Its assignments are None if each row goes to its highest score."""
+    """By scored row."""
+    is_clustered: bool = False
+    by_words: bool = False
+    spans: Array | None = None
+    """Where the texts are cut, each scored passage."""
+    mentions: Array | None = None
     successors: dict[int, int] = field(default_factory=dict)
     """From each provisional topic to the final one most like it."""
+    # FindTones
+    tone_direction: Array | None = None
     # FindCodes
-    coded: Recoded | None = None
-    span_vectors: Vectors | None = None
     learned: State | None = None
 
     @property
@@ -84,7 +94,7 @@ class Batch:
     @property
     def vectors(self) -> Vectors:
         inputs = self.inputs
-        return Vectors(inputs.corpus.text_rows[inputs.texts], inputs.counts, inputs.documents.embeddings)
+        return Vectors(inputs.corpus.text_rows[inputs.texts], inputs.counts, self.embeddings)
 
 
 class Stage:

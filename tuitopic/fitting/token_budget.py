@@ -6,11 +6,13 @@ import numpy as np
 
 from tuitopic.api import Array, NotApplicable, State
 from tuitopic.core.hashing import hash_values
+from tuitopic.core.lazy_texts import LazyTexts
 from tuitopic.fitting.checked_model import check_state
-from tuitopic.fitting.encoder import CachedEncoder, LazyTexts
+from tuitopic.fitting.encoder import CachedEncoder
 from tuitopic.fitting.inputs import Inputs
 from tuitopic.settings.schema import EncoderSettings
 
+_VERSION = "2"
 _SAMPLE_SIZE = "_sample_size"
 
 
@@ -24,7 +26,7 @@ def within_budget(
     budget, context = settings.token_budget, encoder.context
     if budget == "none":
         return encoder, 0
-    key = hash_values(encoder.key, budget, inputs.keys, *([] if inputs.training.all() else [inputs.training]))
+    key = hash_values(_VERSION, encoder.key, budget, inputs.keys, *([] if inputs.training.all() else [inputs.training]))
     try:
         state = context.cached_under("estimator", key, lambda: _learn(budget, inputs, encoder, on_batch))
     except NotApplicable as reason:
@@ -65,7 +67,7 @@ def _learn(budget: int, inputs: Inputs, encoder: CachedEncoder, on_batch: Callab
     for ready in encoder.fill(corpus.texts, corpus.keys, order):
         context.progress(ready, len(order), "sample documents")
         on_batch(order[:ready])
-    vectors = encoder.gather(corpus.keys[order]).vectors
+    vectors = encoder.gather(corpus.keys[order])
     with encoder.plugin.blamed():
         state = encoder.encoder.learn_from_sample(texts, sample, vectors, encoder.state, context)
         check_state(state)

@@ -19,6 +19,8 @@ from tuitopic.topics.edited import Fold
 from tuitopic.topics.fitted import FittedModel
 from tuitopic.topics.passage_scores import PassageScores
 from tuitopic.topics.placement import NewRows
+from tuitopic.topics.results import Results
+from tuitopic.topics.word_shares import note_shares
 
 _MOST_NEW_TERMS = 5000
 
@@ -117,7 +119,11 @@ def _count_again(fitted: FittedModel, reasons: list[str]) -> None:
         for pole, other in ((topic.positive, now.positive), (topic.negative, now.negative)):
             pole.rows, pole.scores, pole.documents = other.rows, other.scores, other.documents
     count_mentions(topics, np.zeros(0, MENTION) if fitted.mentions is None else fitted.mentions, fitted.assignments)
-    judge_topics(topics, fitted.counts, fitted.assignments[fitted.text_rows])
+    topics.passages = topics.passages and len(fitted.text_rows)
+    results = Results(fitted)
+    judge_topics(topics, fitted.counts, results.text_topics)
+    if topics.by_words:
+        note_shares(topics, results.word_shares)
 
 
 def extended_edits(edits: Sequence[Edit], new: NewRows) -> list[Edit]:

@@ -17,7 +17,7 @@ from tuitopic.settings.project import settings_for_texts
 from tuitopic.settings.registry import Registry
 from tuitopic.settings.schema import CorpusSettings, Settings, as_table
 
-_CORPUS_KEYS = ["language", "other_languages", "passage_words", "sample", "train", "set_aside"]
+_CORPUS_KEYS = ["language", "other_languages", "unit", "passage_words", "sample", "train", "set_aside"]
 _COLUMN_KEYS = ["label", "id", "date", "day_first", "where", "weight", "cluster"]
 """They are about `data`, so a model that is loaded does not keep them."""
 _MODEL_KEYS = {"model": "name", "topics": "topics"}
@@ -91,7 +91,7 @@ def parameters_of(settings: Settings, topics: TopicSet) -> dict[str, Any]:
         "options": options,
         "encoder": tables["encoder"]
         and {key: value for key, value in tables["encoder"].items() if key != "embeddings"},
-        "coding": tables["coding"] and {"multiple": settings.multiple_codes},
+        "coding": tables["coding"] and {"multiple": tables["coding"]["multiple"]},
         "corpus": {key: tables["corpus"][key] for key in _CORPUS_KEYS},
         **{name: tables[name] for name in ("clean", "preprocess", "vocabulary", "naming", "metrics", "plugins")},
     }

@@ -31,7 +31,7 @@ from tuitopic.store.rows import Rows, write_rows
 from tuitopic.store.texts import Texts, TextWriter
 from tuitopic.store.waves import StoredWave
 
-_VERSION = "12"
+_VERSION = "13"
 
 
 def read_for_fit(

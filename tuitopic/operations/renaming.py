@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from tuitopic.api import InputError, NamerPlugin
 from tuitopic.common.errors import Failure, explain
 from tuitopic.core.records import GivenName
-from tuitopic.fitting.naming import naming_task, run_namers
+from tuitopic.fitting.naming import levels_to_name, naming_task, run_namers
 from tuitopic.operations.scorer import Scorer
 from tuitopic.settings.options import as_toml
 from tuitopic.settings.schema import PluginSettings, as_table
@@ -24,12 +24,18 @@ def names_again(scorer: Scorer, keys: Mapping[str, Any]) -> tuple[dict[int, Give
     """By the namer of these keys or of the run's project, and never one that only the run names. With its settings."""
     assignments = [f"naming.{key}={as_toml(value)}" for key, value in keys.items()]
     naming = naming_settings(scorer.trust.project_file, assignments)
-    if not (ids := [topic.id for topic in scorer.results.topic_set.shown if topic.code is None]):
+    if not (levels := levels_to_name(scorer.results)):
         raise InputError(
             "These topics have their names from a codebook. To change one, rename it or edit the codebook."
         )
+    names: dict[int, GivenName] = {}
     with scorer.log.stage("name"):
-        return dict(zip(ids, _names(scorer, scorer.results, ids, naming), strict=True)), as_table(naming)
+        for ids in levels:
+            results = scorer.results.having(scorer.results.extras.model_copy(update={"given": names}))
+            names = names | dict(zip(ids, _names(scorer, results, ids, naming), strict=True))
+    # A heading has no terms of its own to go by, so it keeps its name unless it gets another.
+    headings = scorer.results.outline.headings
+    return {id: given for id, given in names.items() if given.name or id not in headings}, as_table(naming)
 
 
 def with_quick_names(scorer: Scorer, edit: MakerT) -> MakerT:

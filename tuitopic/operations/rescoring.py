@@ -1,5 +1,6 @@
 """Scores a run's metrics again after an edit."""
 
+from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
@@ -10,7 +11,7 @@ from tuitopic.core.context import StageContext
 from tuitopic.core.fit_log import FitLog
 from tuitopic.core.hashing import hash_texts
 from tuitopic.core.records import NO_TERM, NON_ANSWER, EditedMetrics, MetricRecord
-from tuitopic.corpus.text.passages import split_passages
+from tuitopic.corpus.cutting import cut_texts, passage_texts
 from tuitopic.fitting.scoring import edited_result, score_metric
 from tuitopic.fitting.vocabulary import cached_tokens, preprocessor_of
 from tuitopic.operations.scorer import Scorer
@@ -34,8 +35,12 @@ def metrics_of(scorer: Scorer) -> dict[str, MetricRecord]:
 
     # The texts of the fit, so that their words and what a metric learned from them are found in the cache.
     rows = compress(fitted.rows, np.isin(fitted.skips, (0, NO_TERM, NON_ANSWER)))
-    documents = (cleaned_text(row, results.record.corpus.text_columns) for row in rows)
-    texts = [passage for text in documents for passage in split_passages(text, settings.corpus.passage_words)]
+    texts: Sequence[str] = [cleaned_text(row, results.record.corpus.text_columns) for row in rows]
+    # A run of format 2 with several codes a text was fitted on whole texts.
+    if (cutting := results.record.cutting) and (fitted.topic_set.passages or cutting.words):
+        texts = passage_texts(
+            texts, cut_texts(texts, hash_texts(texts), cutting, settings.corpus.language, context([]))
+        )
     preprocessor = preprocessor_of(fitted.preprocessing)
     result = edited_result(results, cached_tokens(texts, hash_texts(texts), preprocessor, context([]))[0])
     metrics, ids = {}, results.outline.shown

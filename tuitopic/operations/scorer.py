@@ -10,9 +10,10 @@ from tuitopic.api import Array, InputError
 from tuitopic.coding.learner import Vectors
 from tuitopic.core.cells import cleaned_text
 from tuitopic.core.fit_log import FitLog
+from tuitopic.core.lazy_texts import LazyTexts
 from tuitopic.core.workspace import Workspace
 from tuitopic.corpus.rows import Corpus
-from tuitopic.fitting.encoder import CachedEncoder, LazyTexts
+from tuitopic.fitting.encoder import CachedEncoder
 from tuitopic.fitting.naming import stored_text
 from tuitopic.fitting.pipeline import Pipeline
 from tuitopic.fitting.stage import GivenEmbeddings, Toolkit
@@ -59,15 +60,15 @@ class Scorer:
 
     def new_rows(self, corpus: Corpus, embeddings: GivenEmbeddings | None, how_to_give: str = "") -> NewRows:
         """`how_to_give` says how this front end takes embeddings, for a fit that has no encoder."""
-        if needs_encoder(self.kit, embeddings is not None):
+        if needs_encoder(self.kit, embeddings is not None and not self.results.record.cutting):
             self._require_encoder(how_to_give)
         return self._pipeline.transform(corpus, self.results.fitted, embeddings)
 
     def edited(self, new: NewRows) -> RowScores:
-        rows = Fold(self.results.fitted, new.placement(), self.results.edits).placement
-        reasons = new.outlier_reasons, new.reason_numbers
+        fold = Fold(self.results.fitted, new.placement(), self.results.edits)
+        rows, reasons = fold.placement, (new.outlier_reasons, new.reason_numbers)
         return RowScores(
-            rows.theta, rows.members, new.skips, *reasons, rows.final_mentions, has_learned=self.results.has_learned
+            fold.theta, rows.members, new.skips, *reasons, rows.final_mentions, has_learned=self.results.has_learned
         )
 
     def encoder(self, otherwise: str = "") -> CachedEncoder:
@@ -85,13 +86,14 @@ class Scorer:
 
     def cached_embeddings(self, hashes: Array) -> Array | None:
         """Those of the fit's own texts, if its model used any and the cache still has them."""
-        if not (self._settings.encoder and self._has_encoder) or self._settings.encoder.embeddings:
+        encoder_keys = self._settings.encoder
+        if not (encoder_keys and self._has_encoder) or (encoder_keys.embeddings and not self.results.record.cutting):
             return None
         try:
             encoder = self.encoder()
         except InputError:  # nobody vouches for it, so nothing of it is cached
             return None
-        return encoder.gather(hashes).vectors if encoder.cache.has(hashes).all() else None
+        return encoder.gather(hashes) if encoder.cache.has(hashes).all() else None
 
     def embeddings_of(self, hashes: Array, text_at: Callable[[int], str], slot: str = "") -> Array | None:
         """Of texts that the fit embedded, encoded again if the cache has lost them. None if it has no encoder."""
@@ -104,10 +106,15 @@ class Scorer:
 
     def own_texts(self) -> NewTexts:
         """The fit's own, for an edit that works something out from them."""
-        fitted = self.results.fitted
-        return NewTexts(fitted, self.own_vectors(), None if fitted.spans is None else self._span_vectors(fitted.spans))
+        fitted, vectors = self.results.fitted, self.own_vectors()
+        if fitted.spans is None:
+            return NewTexts(fitted, vectors)
+        return NewTexts(
+            fitted, vectors, vectors.by_passage if fitted.topic_set.passages else self._span_vectors(fitted.spans)
+        )
 
     def _span_vectors(self, spans: Array) -> Vectors:
+        """In format 2, a text's spans were scored beside the text, and not in its place."""
         fitted = self.results.fitted
 
         def text_at(number: int) -> str:

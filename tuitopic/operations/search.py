@@ -9,11 +9,11 @@ import numpy as np
 from tuitopic.api import Array, InputError, Table, in_blocks
 from tuitopic.core.cells import row_text
 from tuitopic.core.context import QuietContext
+from tuitopic.core.lazy_texts import LazyTexts
 from tuitopic.core.records import CorpusRecord
 from tuitopic.core.wording_vectors import unit
 from tuitopic.corpus.rows import corpus_of_rows
 from tuitopic.corpus.text.word_patterns import word_pattern
-from tuitopic.fitting.encoder import LazyTexts
 from tuitopic.fitting.given_embeddings import read_embeddings
 from tuitopic.fitting.naming import stored_text
 from tuitopic.fitting.vocabulary import count_known_terms
@@ -68,11 +68,11 @@ def query_cosines(scorer: Scorer, query: str, may_encode: bool) -> QueryCosines:
     rows, keys = fitted.text_rows, fitted.text_hashes
     spans = [slice(start, start + _BLOCK) for start in range(0, len(rows), _BLOCK)]
     blocks: Iterable[Array]
-    if settings.encoder and settings.encoder.embeddings and settings.corpus.format:
+    if settings.encoder and settings.encoder.embeddings and settings.corpus.format and not fitted.record.cutting:
         given = read_embeddings(settings.encoder.embeddings, scorer.workspace.folder, fitted.record.corpus.rows)
         blocks = (given[rows[span]] for span in spans)
     elif encoder.cache.has(keys).all():
-        blocks = (encoder.gather(keys[span]).vectors for span in spans)
+        blocks = (encoder.gather(keys[span]) for span in spans)
     elif may_encode:
         blocks = in_blocks(
             encoder.embed_hashed(LazyTexts(partial(stored_text, fitted), len(keys)), keys, "documents"), _BLOCK
@@ -81,7 +81,7 @@ def query_cosines(scorer: Scorer, query: str, may_encode: bool) -> QueryCosines:
         raise InputError(
             "This run's embeddings are not in a project's cache. To search by meaning, fit it from a project file."
         )
-    direction = unit(encoder.encode([query]).vectors)[0]
+    direction = unit(encoder.encode([query]))[0]
     return QueryCosines(query, direction, rows, np.concatenate([unit(block) @ direction for block in blocks]))
 
 

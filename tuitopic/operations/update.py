@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,13 +12,16 @@ from tuitopic.common.wording import counted, rows_have
 from tuitopic.core.cells import cell_text, folded, row_text
 from tuitopic.core.context import StageContext
 from tuitopic.core.hashing import hash_values
+from tuitopic.core.lazy_texts import LazyTexts
 from tuitopic.core.records import NO_TERM, NON_ANSWER, GivenName, Wave
+from tuitopic.corpus.cutting import cut_corpus
 from tuitopic.corpus.row_matching import unseen_rows
 from tuitopic.corpus.rows import Corpus, corpus_of_rows
 from tuitopic.corpus.text.dates import AmbiguousDates
 from tuitopic.corpus.wave_rows import WaveRows, note_wave, numbered
+from tuitopic.fitting.naming import stored_text
 from tuitopic.fitting.stages.codes import judgements_in
-from tuitopic.fitting.waves import extended_edits, later_rows, with_new_rows, with_new_terms
+from tuitopic.fitting.waves import extended_edits, in_memory, later_rows, with_new_rows, with_new_terms
 from tuitopic.operations.new_subjects import OldAndNew
 from tuitopic.operations.renaming import with_quick_names
 from tuitopic.operations.rescoring import edited_metrics, metrics_of
@@ -132,8 +136,11 @@ def updated_results(scorer: Scorer, corpus: Corpus, day_first: bool | None) -> R
 
 def _with_wave(scorer: Scorer, corpus: Corpus) -> Results:
     earlier, first = scorer.results, scorer.results.record.corpus.rows
-    wave, by_hash = later_rows(corpus, first), dict(zip(corpus.keys.tolist(), corpus.texts, strict=True))
-    old = with_new_terms(earlier.fitted, [by_hash[key] for key in earlier.fitted.text_hashes.tolist()], wave.texts)
+    record, old = earlier.record, in_memory(earlier.fitted, rows=corpus.rows)
+    wave = cut_corpus(
+        later_rows(corpus, first), record.cutting, record.settings.corpus.language, scorer.kit.context("corpus")
+    )
+    old = with_new_terms(earlier.fitted, LazyTexts(partial(stored_text, old), len(old.text_rows)), wave.texts)
     scorer = scorer.for_results(Results(old, earlier.log))
     new = scorer.new_rows(wave, None)
     if new.skips.all():

@@ -100,7 +100,10 @@ class CorpusKeys(Options):
     train: int | float | None = option(
         None, "Train on a share (0.8) or a number of documents, and hold out the rest. Default: all."
     )
-    passage_words: int | None = option(None, "Split documents into passages of up to this many words.", minimum=10)
+    unit: Literal["auto", "text", "passage"] = option(
+        "auto", "What the model sees. auto: passages if the texts are long or mix subjects, and else whole texts."
+    )
+    passage_words: int | None = option(None, "Cut the texts into passages of up to this many words.", minimum=10)
 
     @field_validator("train", "sample")
     @classmethod
@@ -205,7 +208,9 @@ CLASS_MULTIPLE = re.compile(r"(\d+\.?\d*|\.\d+)? ?C", re.IGNORECASE)
 
 
 class CodingKeys(Options):
-    multiple: bool = option(False, "Let a text have several topics, if different parts of it are about different ones.")
+    multiple: bool | None = option(
+        None, "True cuts each text, so that it can have several topics. False keeps it whole. Default: corpus.unit."
+    )
     known: str | None = option(None, "A column that already has codes for some rows. It needs a codebook model.")
 
 

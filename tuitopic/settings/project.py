@@ -178,11 +178,8 @@ class ProjectChecker:
             return Merged.for_plugin(*in_order(key), home=self.file.table(key), default=self._default(kind))
 
         encoder = self._encoder(merged(EncoderPlugin, "encoder"), corpus)
-        if encoder["embeddings"] and corpus.passage_words:
-            raise InputError(
-                f"{self.file.place}encoder.embeddings cannot be combined with corpus.passage_words, because it has a "
-                "vector for each row and not for each passage. Remove one of the two."
-            )
+        coding = self._coding(plugin)
+        _check_unit(corpus, bool(coding and coding["multiple"]), bool(encoder["embeddings"]), self.file.place)
         preprocess = Merged(*in_order("preprocess"), home=self.file.table("preprocess"))
         with preprocess.located():
             steps = self._checked(preprocess.values, PreprocessKeys)
@@ -195,7 +192,7 @@ class ProjectChecker:
         return {
             "model": model,
             "naming": self.naming(defaults),
-            "coding": self._coding(plugin),
+            "coding": coding,
             "preprocess": steps,
             "vocabulary": self._plugin_table(SelectorPlugin, merged(SelectorPlugin, "vocabulary")),
             "encoder": encoder if {"embeddings", "term_embeddings"} & set(plugin.needs) else None,
@@ -261,6 +258,20 @@ class ProjectChecker:
 
     def _default(self, kind: type[Plugin]) -> str:
         return next(iter(self.registry.defaults(kind)), "")
+
+
+def _check_unit(corpus: CorpusSettings, multiple: bool, has_embeddings: bool, place: str) -> None:
+    cutting = "corpus.passage_words" if corpus.passage_words else 'corpus.unit = "passage"' * (corpus.unit == "passage")
+    if has_embeddings and cutting:
+        raise InputError(
+            f"{place}encoder.embeddings cannot be combined with {cutting}, because it has a vector for each row and "
+            "not for each passage. Remove one of the two."
+        )
+    if corpus.unit == "text" and (cutting or multiple):
+        raise InputError(
+            f'{place}corpus.unit = "text" keeps each text whole, but {cutting or "coding.multiple"} cuts it. Remove '
+            "one of the two."
+        )
 
 
 def _check_topics(topics: int | str | None, plugin: ModelPlugin, corpus: CorpusSettings) -> None:

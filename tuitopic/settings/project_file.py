@@ -35,7 +35,7 @@ _ABOUT_COLUMNS = (
 )
 _OFFERS = {
     "where": 'where = { country = "Kenya" }  # use only the rows that match',
-    "passage_words": "passage_words = 150  # split long documents into passages",
+    "unit": 'unit = "text"  # one topic for each text; "passage" gives it several, and by default the texts decide',
 }
 
 

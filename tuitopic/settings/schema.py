@@ -50,12 +50,12 @@ class CorpusSettings(CorpusKeys):
     @property
     def kept_for_new_texts(self) -> dict[str, Any]:
         """The keys that new texts share with those of the fit."""
-        return {key: getattr(self, key) for key in ("language", "other_languages", "passage_words", "set_aside")}
+        return {key: getattr(self, key) for key in ("language", "other_languages", "set_aside")}
 
     @property
     def rows_key(self) -> str:
         """The same for settings that read the same rows, whichever of them a model learns from."""
-        return self.model_dump_json(exclude={"train", *DesignKeys.model_fields})
+        return self.model_dump_json(exclude={"train", "unit", "passage_words", *DesignKeys.model_fields})
 
 
 class PreprocessSettings(PreprocessKeys):
@@ -115,14 +115,11 @@ class Settings(BaseModel):
         return self.corpus.rows_key + (json.dumps(self.clean, sort_keys=True) if self.clean else "")
 
     @property
-    def multiple_codes(self) -> bool:
-        return bool(self.coding and self.coding.multiple)
-
-    @property
     def identity(self) -> str:
         """The same for settings that give the same fit."""
-        # Stored runs are known by this, and those of format 2 had no key set_aside.
+        # Stored runs are known by this, and those of format 2 had no keys set_aside and unit.
         unused = {*DesignKeys.model_fields, *([] if self.corpus.set_aside else ["set_aside"])}
+        unused |= {"unit"} if self.corpus.unit == AUTO else set()
         description: Any = {"columns": True, "overruled": True, "corpus": unused}
         return json.dumps(self.model_dump(mode="json", exclude=description), sort_keys=True)
 

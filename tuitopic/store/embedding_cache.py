@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tuitopic.api import Array, Embeddings
+from tuitopic.api import Array
 from tuitopic.core.matrices import BLOCK_ROWS, stacked
 from tuitopic.store.locks import locked
 
@@ -38,7 +38,7 @@ class EmbeddingFile:
         return np.memmap(self._path, dtype=self._record, mode="r", shape=(self._count,))
 
     def refresh(self) -> None:
-        """Take in what any process has added. A torn or damaged record counts as missing."""
+        """Take in what any process has added. A record counts as missing if it is damaged, or of a cut text."""
         self.folder.mkdir(parents=True, exist_ok=True)
         self.dimensions = next((int(path.stem) for path in self.folder.glob("*.vectors")), None)
         count = self._path.stat().st_size // self._record.itemsize if self.dimensions else 0
@@ -48,7 +48,7 @@ class EmbeddingFile:
         known, self._count = self._count, count
         for start in range(known, count, BLOCK_ROWS):
             block = self._records()[start : start + BLOCK_ROWS]
-            sound = np.flatnonzero(block["check"] == _checksums(block))
+            sound = np.flatnonzero((block["check"] == _checksums(block)) & (block["cut"] == 0))
             self._positions.update(zip(block["key"][sound].tolist(), (sound + start).tolist(), strict=True))
         self._spot_keys = self._some_keys()
 
@@ -64,22 +64,18 @@ class EmbeddingFile:
     def has(self, keys: Array) -> Array:
         return np.fromiter(map(self._positions.__contains__, keys.tolist()), dtype=bool, count=len(keys))
 
-    def add(self, keys: Array, embeddings: Embeddings) -> None:
-        self.dimensions = embeddings.vectors.shape[1]
+    def add(self, keys: Array, vectors: Array) -> None:
+        self.dimensions = vectors.shape[1]
         records = np.zeros(len(keys), dtype=self._record)
-        records["key"], records["vector"] = keys, embeddings.vectors
-        if embeddings.cut is not None:
-            records["cut"] = embeddings.cut
+        records["key"], records["vector"] = keys, vectors
         records["check"] = _checksums(records)
         with self._path.open("ab") as file:
             file.truncate(self._count * self._record.itemsize)
             file.write(records.tobytes())
         self.refresh()
 
-    def get(self, keys: Array) -> Embeddings:
+    def get(self, keys: Array) -> Array:
         positions = np.fromiter(map(self._positions.__getitem__, keys.tolist()), dtype=np.int64)
-
-        cut = np.zeros(len(keys), dtype=bool)
         # Reading one record can map megabytes around it, so a few from all over a large file are read in small blocks.
         is_scattered = self._count > max(_LARGE_FILE_RECORDS, 2 * len(keys))
         step = _SCATTERED_ROWS if is_scattered else BLOCK_ROWS
@@ -87,12 +83,9 @@ class EmbeddingFile:
         def blocks() -> Iterator[Array]:
             for start in range(0, len(keys), step):
                 # Mapped anew for each block, so that the pages read do not add up.
-                records, some = np.asarray(self._records()), positions[start : start + step]
-                cut[start : start + step] = records["cut"][some]
-                yield records["vector"][some]
+                yield np.asarray(self._records())["vector"][positions[start : start + step]]
 
-        vectors = stacked(blocks(), (len(keys), self.dimensions or 0), self.folder)  # which fills in `cut`
-        return Embeddings(vectors, cut)
+        return stacked(blocks(), (len(keys), self.dimensions or 0), self.folder)
 
 
 def _checksums(records: Array) -> Array:

@@ -54,6 +54,8 @@ def current_manifest(manifest: Tables) -> Tables:
         manifest = _run_without_distilled(manifest | {"settings": _with_released_defaults(manifest["settings"])})
         waves = {key: manifest.pop(key) for key in ("waves", "wave_column") if key in manifest}
         manifest["corpus"] = manifest["corpus"] | waves
+        words, coding = manifest["settings"]["corpus"]["passage_words"], manifest["settings"]["coding"]
+        manifest["cutting"] = {"words": words} if words or (coding and coding["multiple"]) else None
     return manifest
 
 
@@ -160,12 +162,16 @@ def _budget_for(sample: Any) -> Any:
 def counts_of_format_1(model: FittedModel) -> csr_array:
     """It stored no counts where the model used embeddings."""
     from tuitopic.core.cells import row_text
-    from tuitopic.corpus.text.passages import split_passages
+    from tuitopic.corpus.text.passages import even_parts
     from tuitopic.fitting.vocabulary import count_known_terms
 
     columns, passage_words = model.record.corpus.text_columns, model.record.settings.corpus.passage_words
     documents = (row_text(row, columns) for row in compress(model.rows, model.skips == 0))
-    texts = [passage for document in documents for passage in split_passages(document, passage_words)]
+    texts = [
+        text[start:stop]
+        for text in documents
+        for start, stop in even_parts(text, (0, len(text)), passage_words or len(text))
+    ]
     return count_known_terms(texts, model.terms, model.preprocessing).counts
 
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 _ARRAYS = (
     "skips", "dates", "labels", "held_out", "text_hashes", "theta", "phi", "assignments", "term_positions",
-    "outlier_reasons", "known", "spans", "mentions",
+    "outlier_reasons", "known", "spans", "mentions", "tone_direction",
 )  # fmt: skip
 
 
@@ -141,6 +141,7 @@ class StoredModel(FittedModel):
     known = _stored_array("known", optional=True)
     spans = _stored_array("spans", optional=True)
     mentions = _stored_array("mentions", optional=True)
+    tone_direction = _stored_array("tone_direction", optional=True)
     _passage_rows = _stored_array("passage_rows", optional=True)
 
     @on_first_use

@@ -3,7 +3,7 @@
 import os
 import weakref
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import overload
 
@@ -21,9 +21,8 @@ class TextWriter:
     def close(self) -> None:
         self._file.close()
 
-    def add(self, texts: Iterable[str]) -> None:
-        for text in texts:
-            self._bounds.append(self._bounds[-1] + self._file.write(text.encode()))
+    def add(self, text: str) -> None:
+        self._bounds.append(self._bounds[-1] + self._file.write(text.encode()))
 
     @property
     def spans(self) -> Array:

@@ -1,11 +1,14 @@
 """From θ and φ to what is shown of each topic: its size, and the terms and documents at each pole."""
 
+from itertools import zip_longest
+
 import numpy as np
 
 from tuitopic.api import Array, Fit, in_blocks
 from tuitopic.coding.mentions import further_mentions
 from tuitopic.core.matrices import BLOCK_ROWS
 from tuitopic.core.records import Pole, TopicRecord, TopicSet
+from tuitopic.topics.tree import topic_tree
 
 _POLE_TERMS = 20
 _POLE_DOCUMENTS = 10
@@ -66,6 +69,35 @@ def count_mentions(topics: TopicSet, mentions: Array, members: Array) -> None:
     for topic in topics.topics:
         topic.size += int(further[topic.id])
     topics.further_codes = int(further.sum())
+    for node in topic_tree(topics) if topics.further_codes else ():
+        if node.topic.is_heading:
+            ids = [leaf.id for leaf in node.leaves]
+            has_any = np.isin(members, ids)
+            has_any[mentions["row"][np.isin(mentions["topic"], ids)]] = True
+            topics.heading_sizes = topics.heading_sizes | {node.topic.id: int(has_any.sum())}
+
+
+def heading_count(fit: Fit) -> int:
+    return 0 if fit.headings is None else int(fit.headings.max()) + 1
+
+
+def describe_headings(topics: TopicSet, fit: Fit) -> None:
+    """The model's headings come right after its topics. Until they are named, each goes by its topics' first terms."""
+    first, headings = len(fit.phi), [] if fit.headings is None else fit.headings.tolist()
+    for topic, heading in zip(topics.topics, headings, strict=False):
+        topic.group = None if heading < 0 else first + heading
+    for heading in topics.topics[first : first + heading_count(fit)]:
+        heading.is_heading = True
+        heading.name = ", ".join(heading_terms(topics, heading.id)[:3])
+    for topic, stability in zip(topics.topics, [] if fit.stability is None else fit.stability.tolist(), strict=False):
+        topic.stability = round(stability, 3)
+
+
+def heading_terms(topics: TopicSet, heading: int) -> list[str]:
+    """The first term of each topic under it, from the largest, then the second, and so on."""
+    under = sorted((topic for topic in topics.topics if topic.group == heading), key=lambda topic: -topic.size)
+    ranks = zip_longest(*(topic.positive.terms for topic in under))
+    return list(dict.fromkeys(term for rank in ranks for term in rank if term))[:_POLE_TERMS]
 
 
 def _documents_at_poles(theta: Array) -> dict[int, list[int]]:

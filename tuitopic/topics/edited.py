@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from tuitopic.api import Array, Fit
+from tuitopic.coding.mentions import passage_topics
 from tuitopic.core.records import TOP_TERMS, Pole, TopicRecord, TopicSet
 from tuitopic.core.wording_vectors import distinctive_terms, judge_topics
 from tuitopic.topics.describing import count_mentions, describe_topics, strongest
@@ -17,6 +18,7 @@ from tuitopic.topics.outliers import outlier_terms
 from tuitopic.topics.outline import Outline
 from tuitopic.topics.passage_scores import PassageScores
 from tuitopic.topics.placement import Placement, TermWeights
+from tuitopic.topics.word_shares import note_shares, word_shares
 
 # A topic that has gained or lost more than this share of its documents, and more than one, gets its terms from the
 # ones that it has now.
@@ -37,6 +39,18 @@ class Fold:
         edit.change_rows(self.placement, self.outline)
         edit.change_terms(self.weights, self.outline)
 
+    @property
+    def theta(self) -> Array:
+        """Where the scores are shares of a long document's words, they follow the passages that edits have moved."""
+        rows, fitted = self.placement, self.outline.fitted
+        if rows.spans is None or not (fitted.by_words and fitted.clustered) or fitted.has_codes or rows.are_confidences:
+            return rows.theta
+        theta, scored = np.array(rows.theta), PassageScores(rows.spans["row"])
+        topics = passage_topics(rows.spans, rows.members, rows.mentions, rows.is_judged)
+        shares = scored.shares(rows.spans["words"], topics, theta.shape[1])
+        theta[scored.rows] = np.where(np.isnan(theta[scored.rows]), np.nan, shares)
+        return theta
+
 
 class Edited:
     """The scores, terms and topics that the fold leaves, for the fit's own rows."""
@@ -45,8 +59,21 @@ class Edited:
         self._model, self._fitted = model, model.topic_set
         fold = Fold(model, Placement.of_fit(model), edits)
         self._outline, self.placement, self._weights = fold.outline, fold.placement, fold.weights
-        self.theta, self.members = self.placement.theta, self.placement.members
-        self.mentions = self.placement.final_mentions
+        self.theta, self.members = fold.theta, self.placement.members
+
+    @cached_property
+    def mentions(self) -> Array:
+        return self.placement.final_mentions
+
+    @cached_property
+    def text_topics(self) -> Array:
+        if (spans := self.placement.spans) is None or not self._fitted.passages:
+            return np.asarray(self.members[self._model.text_rows])
+        return passage_topics(spans, self.members, self.mentions, self.placement.is_judged)
+
+    @cached_property
+    def word_shares(self) -> Array:
+        return word_shares(self._model, self._outline, self.theta, self.text_topics, self.placement.is_judged)
 
     def without_hidden(self, members: Array) -> Array:
         return np.where(np.isin(members, list(self._outline.hidden)), np.int32(-1), members)
@@ -87,7 +114,7 @@ class Edited:
 
     def _weights_from_documents(self, topic: int) -> Array:
         """On the scale of the model's own."""
-        members, parents = self.members[self._model.text_rows], self._outline.parents
+        members, parents = self.text_topics, self._outline.parents
         siblings = [other for other in parents if other != topic and parents[other] == parents.get(topic)]
         rivals = [mask for other in siblings if (mask := members == other).any()]
         scale = max(float(np.median(self._model.phi.max(axis=1))), 3 * self._fitted.min_weight, 1e-6)
@@ -121,15 +148,16 @@ class Edited:
         records = describe_topics(fit, self._model.terms, passages.rows, passages.total(self._model.text_hashes)).topics
         for record in records:
             self._complete(record)
-        topics = fitted.model_copy(update={"topics": records, "outlier_terms": []})
+        topics = fitted.model_copy(update={"topics": records, "outlier_terms": [], "heading_sizes": {}})
         topics.scores_are_confidence |= outline.has_learned
         count_mentions(topics, self.mentions, self.members)
-        text_members = self.members[self._model.text_rows]
+        if topics.by_words:
+            note_shares(topics, self.word_shares)
         if fitted.outlier_terms:
-            common = outlier_terms(self._model.counts, text_members < 0, self._model.terms)
+            common = outlier_terms(self._model.counts, self.members[self._model.text_rows] < 0, self._model.terms)
             topics.outlier_terms = [term for term in common if not self.is_banned(term)]
         if any(record.tightness is not None for record in fitted.topics):
-            judge_topics(topics, self._model.counts, text_members)
+            judge_topics(topics, self._model.counts, self.text_topics)
         return topics
 
     def _complete(self, record: TopicRecord) -> None:
@@ -139,6 +167,8 @@ class Edited:
         record.parent, record.group = outline.parents.get(topic), outline.groups.get(topic)
         record.new = topic in outline.found
         record.code = self._fitted.topics[topic].code if topic < outline.fitted_count else None
+        if topic < outline.fitted_count and topic not in outline.reshaped:
+            record.stability = self._fitted.topics[topic].stability
         named = outline.names.get(topic) or self._fitted.topics[topic]
         is_by_terms = isinstance(named, TopicRecord) and named.name == named.name_from_terms and not named.code
         if not (topic in outline.flipped or is_by_terms):

@@ -74,8 +74,10 @@ class FittedModel:
     known: Array | None = None
     """True for a row whose codes came with the corpus."""
     spans: Array | None = None
-    """Where a text may have several codes: its parts, with their scores. See `coding/mentions.py`."""
+    """Where the texts are passages: each one's place and scores. See `coding/mentions.py`."""
     mentions: Array | None = None
+    tone_direction: Array | None = None
+    """Among the embeddings, from complaint to praise."""
     learned: State | None = None
     """What was learned from known rows and examples. It is part of `theta` and `assignments` already."""
 

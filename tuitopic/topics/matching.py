@@ -71,13 +71,30 @@ class TopicMatches:
         codes = {(name_key(t.code.name), t.is_heading): t.id for t in self._new.topic_set.topics if t.code}
         keys = {topic.id: (name_key(names[topic.id]), topic.is_heading) for topic in topics if topic.id in names}
         matches = {topic: codes[key] for topic, key in keys.items() if key in codes}
+        headings = [topic.id for topic in topics if topic.is_heading and topic.id not in matches]
         topics = [topic for topic in topics if not topic.is_heading]
         candidates = [topic for topic in self._new.topic_set.shown if topic.code is None]
         for similarity in self._similarities(topics, members, candidates) if topics and candidates else ():
             for row, column in clear_matches(similarity):
                 if candidates[column].id not in matches.values():
                     matches.setdefault(topics[row].id, candidates[column].id)
-        return matches
+        return matches | self._match_headings(headings, topics, matches)
+
+    def _match_headings(
+        self, headings: list[int], topics: Sequence[TopicRecord], matches: dict[int, int]
+    ) -> dict[int, int]:
+        """Those of the models themselves, by where the matches of their topics stand."""
+        old = [topic.id for topic in self._earlier.fitted.topic_set.model_headings if topic.id in headings]
+        new = [topic.id for topic in self._new.topic_set.model_headings]
+        shared = np.zeros((len(old), len(new)))
+        for topic in (topic for topic in topics if topic.id in matches):
+            if topic.group in old and (group := self._new.topic_set.topics[matches[topic.id]].group) in new:
+                shared[old.index(topic.group), new.index(group)] += 1
+        if not shared.any():
+            return {}
+        sizes = [sum(topic.group == id for topic in topics) for id in old]
+        new_sizes = [sum(topic.group == id for topic in self._new.topic_set.topics) for id in new]
+        return {old[row]: new[column] for row, column in clear_matches(2 * shared / np.add.outer(sizes, new_sizes))}
 
     def _similarities(
         self, topics: Sequence[TopicRecord], members: Array, candidates: Sequence[TopicRecord]

@@ -67,7 +67,8 @@ class Outline:
     @property
     def scores_add_up(self) -> bool:
         """Shares of a document add up. Positions on axes and cosines to centres do not."""
-        return self.scores_are_confidence or not (self.fitted.signed or self.fitted.clustered)
+        are_cosines = self.fitted.clustered and not self.fitted.by_words
+        return self.scores_are_confidence or not (self.fitted.signed or are_cosines)
 
     def parts(self, topic: int) -> list[int]:
         """The topics that make up this one. It has none if it was merged into another."""

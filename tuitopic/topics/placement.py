@@ -7,7 +7,7 @@ import numpy as np
 
 from tuitopic.api import Array
 from tuitopic.coding.learner import Vectors
-from tuitopic.coding.mentions import MENTION, strongest_mentions, with_codes
+from tuitopic.coding.mentions import MENTION, passage_mentions, strongest_mentions, with_codes, with_moved
 from tuitopic.topics.describing import best_topics
 from tuitopic.topics.fitted import FittedModel
 
@@ -19,6 +19,10 @@ class NewTexts:
     model: FittedModel
     vectors: Vectors
     span_vectors: Vectors | None = None
+
+    @property
+    def by_passage(self) -> "NewTexts":
+        return NewTexts(self.model, self.vectors.by_passage)
 
 
 class Placement:
@@ -42,7 +46,7 @@ class Placement:
         """The same, as far as the model's own scores decide it."""
         self.is_scored, self.is_judged = is_scored, np.zeros(len(members), dtype=bool)
         self.spans = None if spans is None else np.array(spans)
-        """None unless a text may have several codes."""
+        """None unless the texts are cut."""
         self._mentions = np.zeros(0, MENTION) if mentions is None else np.array(mentions)
         self._judged: dict[int, list[int]] = {}
         self.new_texts = new_texts
@@ -103,6 +107,28 @@ class Placement:
         self.mentions = self.mentions[~np.isin(self.mentions["row"], rows)]
         if self.spans is not None:
             self.spans["scores"][np.isin(self.spans["row"], rows)] = 0
+
+    def give_passages(self, passages: Array, topics: Array) -> None:
+        """Each passage gets its topic, and its row a mention of that."""
+        assert self.spans is not None
+        self.spans["topics"][passages, 0] = topics
+        self.spans["scores"][passages, 0] = np.where(
+            self.spans["scores"][passages, 0] > 0, self.spans["scores"][passages, 0], 1
+        )
+        self.mentions = np.concatenate([self.mentions, passage_mentions(self.spans[passages])])
+
+    def move_passages(self, passages: Array, topics: Array) -> None:
+        """The same in rows that a machine may place. A row loses a topic with the last passage that had it."""
+        assert self.spans is not None
+        is_free = self.is_free[self.spans["row"][passages]]
+        passages, topics = passages[is_free], topics[is_free]
+        rows = self.spans["row"][passages]
+        left = passage_mentions(self.spans[passages])
+        self.give_passages(passages, topics)
+        self.mentions = with_moved(self.mentions, left, passage_mentions(self.spans[np.isin(self.spans["row"], rows)]))
+        keeps_main = self.mentions["row"][self.mentions["topic"] == self.members[self.mentions["row"]]]
+        has_lost = ~np.isin(rows, keeps_main)
+        self.members[rows[has_lost]] = topics[has_lost]
 
     def mark_members(self, topic: int, rows: Array | Sequence[int]) -> None:
         """The scores of a topic that the model knows nothing of: 1 for its rows, and 0 for the others."""

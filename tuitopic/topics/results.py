@@ -108,15 +108,15 @@ class RowScores:
             return []
         found = []
         if self.mentions is not None and len(self.mentions):
-            own = self.mentions[bisect_left(self._mention_rows, row) : bisect_left(self._mention_rows, row + 1)]
+            rows = self.mentions["row"]
+            own = self.mentions[bisect_left(rows, row) : bisect_left(rows, row + 1)]
             found = [Mention(*fields) for _, *fields in own.tolist()]
         if all(mention.topic != main for mention in found):
             found.append(Mention(main, 0.0, 0, 0))
         return sorted(found, key=lambda mention: (mention.topic != main, -mention.score))
 
-    @cached_property
-    def _mention_rows(self) -> list[int]:
-        return [] if self.mentions is None else list(self.mentions["row"].tolist())
+    def mention_of(self, row: int, topic: int) -> Mention:
+        return next((each for each in self.mentions_of(row) if each.topic == topic), Mention(topic, 0.0, 0, 0))
 
     def why_no_topic(self, row: int) -> str:
         """For a row that has none. Empty where the model gives no reason."""
@@ -213,9 +213,35 @@ class Results:
         return self.edited.phi if self.edits else self.fitted.phi
 
     @property
+    def width(self) -> int:
+        """How many ids a user's arrays need. The model's headings have no scores, and come last until an edit."""
+        count, headings = len(self.outline.successor), len(self.fitted.topic_set.model_headings)
+        return count - headings if count == self.outline.fitted_count else count
+
+    @property
     def members(self) -> Array:
         """Each row's topic, which may be a hidden one, or -1."""
         return self.edited.members if self.edits else self.fitted.assignments
+
+    @cached_property
+    def text_topics(self) -> Array:
+        """For each text that the model saw, a passage or a whole one: its topic, which may be a hidden one, or -1."""
+        return self.edited.text_topics
+
+    @cached_property
+    def word_shares(self) -> Array:
+        """Rows × topics: each one's share of the row's words."""
+        return self.edited.word_shares
+
+    @property
+    def passages(self) -> Array | None:
+        """Where the model saw passages: each one's row, place and scores."""
+        return self.edited.placement.spans if self.fitted.topic_set.passages else None
+
+    @property
+    def has_mentions(self) -> bool:
+        """Whether its texts were cut, and each counts once for every topic that it has."""
+        return bool(self.fitted.topic_set.passages) and not self.fitted.topic_set.by_words
 
     @cached_property
     def row_scores(self) -> RowScores:
@@ -277,12 +303,20 @@ class Results:
     @cached_property
     def membership(self) -> "csc_array":
         """As `coding`, and with 1 for each heading that any of a row's topics stands under."""
+        return (self._with_headings(self.coding) > 0).astype(float)
+
+    @cached_property
+    def prevalence(self) -> "csc_array":
+        """What shares are the means of: `membership` or, in long documents, each topic's and heading's words."""
+        return self._with_headings(self.word_shares) if self.topic_set.by_words else self.membership
+
+    def _with_headings(self, values: "Array | csc_array") -> "csc_array":
         from scipy.sparse import csc_array, eye_array
 
-        counts_for = eye_array(self.coding.shape[1], format="lil")
+        counts_for = eye_array(values.shape[1], format="lil")
         for node in topic_tree(self.topic_set):
             counts_for[[leaf.id for leaf in node.leaves], node.topic.id] = 1
-        return csc_array(self.coding @ counts_for.tocsc() > 0, dtype=float)
+        return csc_array(csc_array(values) @ counts_for.tocsc())
 
     @property
     def is_scored(self) -> Array:

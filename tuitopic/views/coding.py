@@ -68,6 +68,6 @@ def growth_view(results: Results) -> Group:
     remarks = ["No topic is new."] if not any(row[2] and not row[3] for row in rows) else []
     if steady := len(rows) - len(changed):
         remarks.append(f"The change is within chance for {counted(steady, 'other topic' if changed else 'topic')}.")
-    remarks += [SHARES_OVERLAP] if results.topic_set.further_codes else []
+    remarks += [SHARES_OVERLAP] if results.topic_set.shares_overlap else []
     title = Text(f"Wave {len(results.record.corpus.waves) + 1} against wave {len(results.record.corpus.waves)}", "bold")
     return Group(title, *([table] if changed else []), Text(" ".join(remarks)))

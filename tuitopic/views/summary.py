@@ -25,6 +25,11 @@ def run_summary(run: StoredRun) -> dict[str, Any]:
         "vocabulary": manifest.vocabulary,
         "outliers": results.topic_set.outliers if run.has_results else 0,
         "topics": [_topic_summary(topic, results) | {"share": round(shares[topic.id], 6)} for topic in topics],
+        "headings": [
+            {"id": topic.id, "name": topic.name, "share": round(shares[topic.id], 6)}
+            for topic in (results.topics_and_headings[len(topics) :] if run.has_results else ())
+        ],
+        "passages": results.topic_set.passages if run.has_results else 0,
         "edits": list(map(str, results.edits)),
         "metrics": results.metric_values,
         "metrics_for": "edited" if results.is_rescored else "fit",
@@ -41,5 +46,8 @@ def _topic_summary(topic: Topic, results: Results) -> dict[str, Any]:
     return asdict(topic) | {
         "negative_label": label,
         "tightness": record.tightness,
+        "stability": record.stability,
+        "shaky": results.topic_set.is_shaky(topic.id),
+        "heading": record.group,
         "metrics": results.topic_metrics(topic.id),
     }

@@ -36,7 +36,9 @@ class EndpointOptions(ServerOptions):
     key_variable: str = option("", KEY_HELP)
     dimensions: int | None = option(None, "Ask for shorter vectors, from a model that can give them.", minimum=1)
     batch_size: int = option(128, "The most texts in a request.", minimum=1, maximum=2048)
-    max_bytes: int = option(8000, "Longer texts are cut. A token is at least a byte.", minimum=16, maximum=300_000)
+    max_bytes: int = option(
+        8000, "Longer texts are sent in parts. A token is at least a byte.", minimum=16, maximum=300_000
+    )
 
 
 @hookimpl

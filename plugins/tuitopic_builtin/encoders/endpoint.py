@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from tuitopic.api import Array, Context, Embeddings, Encoder, InputError, State
+from tuitopic.api import Array, Context, Embeddings, Encoder, InputError, State, read_whole
 from tuitopic_builtin.encoders import EndpointOptions
 from tuitopic_builtin.server import Server, ServerError, endpoint_url
 
@@ -34,6 +35,9 @@ class EndpointEncoder(Encoder[EndpointOptions]):
         return {"url": self._server.url, "key_variable": None, "batch_size": None}
 
     def encode(self, texts: Sequence[str], state: State, context: Context) -> Embeddings:
+        return read_whole(partial(self._encode, context=context), texts, self.options.max_bytes)
+
+    def _encode(self, texts: list[str], context: Context) -> Embeddings:
         heads = [text.encode()[: self.options.max_bytes].decode(errors="ignore") for text in texts]
         try:
             vectors, cut = self._embed(heads, context)

@@ -133,6 +133,7 @@ def tuitopic_models() -> list[ModelPlugin]:
             name="themes",
             summary="Themes: groups of similar documents, in a tree from coarse to fine.",
             implementation="tuitopic_builtin.models.themes:Themes",
+            version="2",
             options=ThemesOptions,
             needs=("counts", "embeddings"),
             previews=True,

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from tuitopic.api import State, Table
+from tuitopic.api import Array, State, Table
 from tuitopic_builtin.models.neighbours import group_sums
+from tuitopic_builtin.models.theme_stability import stability_at
 from tuitopic_builtin.models.theme_tree import groups_at
 from tuitopic_builtin.vectors import unit
 
@@ -13,6 +14,9 @@ _BROAD, _NARROW = 0.5, 2.0  # resolutions of modularity
 _RESOLUTIONS = (_BROAD, 1.0, _NARROW, 4.0)
 _SMALLEST_MEAN_SIZE = 5  # distinct texts in a theme, at a level that is called good
 _HANDFUL = 8
+_MOST_THEMES = 45  # that a reader can take in. A theme can be split
+_BEYOND_DOUBT = 0.95  # a stability, at which there may be more
+_MOST_HEADINGS, _THEMES_FOR_A_HEADING = 10, 3
 _CLEAR_CUT = 0.1  # the links between themes, as a share of those that chance would give
 
 
@@ -55,9 +59,29 @@ def auto_level(tree: State) -> int:
     if broad <= _HANDFUL and _is_clear_cut(tree, broad):
         return broad
     if _is_clear_cut(tree, narrow):
-        return narrow
+        return (
+            narrow if stability_at(tree, narrow).mean() >= _BEYOND_DOUBT else _best_level(tree, _NARROW, _MOST_THEMES)
+        )
     # In a small corpus, three or four texts resemble each other by chance.
-    return _best_level(tree, _NARROW, most=max(2, round(math.sqrt(tree["distinct_texts"] / 2))))
+    return _best_level(tree, _NARROW, most=min(max(2, round(math.sqrt(tree["distinct_texts"] / 2))), _MOST_THEMES))
+
+
+def headings_and_stability(tree: State, theme_of_leaf: Array) -> tuple[Array, Array]:
+    """Each theme's heading, from a coarser level of the tree, and the stability of each theme and then each heading.
+
+    A handful of themes need no headings, and nor does a theme that would be alone under one.
+    """
+    topics = int(theme_of_leaf.max()) + 1
+    a_leaf = np.array([np.argmax(theme_of_leaf == theme) for theme in range(topics)])
+    stability = stability_at(tree, topics)[groups_at(tree, topics)[a_leaf]]
+    if topics <= _HANDFUL:
+        return np.full(topics, -1), stability
+    level = _best_level(tree, 1.0, most=min(_MOST_HEADINGS, math.ceil(topics / _THEMES_FOR_A_HEADING)))
+    groups = groups_at(tree, level)[a_leaf]
+    sizes = group_sums(groups, group_sums(theme_of_leaf, tree["leaf_documents"]))
+    kept = [group for group in np.argsort(-sizes, kind="stable").tolist() if np.sum(groups == group) > 1]
+    headings = np.array([kept.index(group) if group in kept else -1 for group in groups.tolist()])
+    return headings, np.append(stability, stability_at(tree, level)[kept])
 
 
 def _good_levels(tree: State) -> list[int]:
@@ -69,13 +93,9 @@ def _good_levels(tree: State) -> list[int]:
 def why_chosen(tree: State, topics: int) -> str:
     if topics == 1:
         return "The texts are so alike that they form one theme."
-    inside, by_chance = tree["links_inside"][topics - 1], tree["links_by_chance"][topics - 1]
-    if not inside:
+    if not tree["links_inside"][topics - 1]:
         return f"Chose {topics} themes, as the texts have too little in common to be grouped further."
-    why = (
-        f"Chose {topics} themes, a level at which they stand well apart: {inside:.0%} of the links between "
-        f"similar documents stay inside a theme, where chance would give {by_chance:.0%}."
-    )
+    why = f"Chose {topics} themes, the level that best keeps similar texts together."
     if others := [str(level) for level in _good_levels(tree) if level != topics]:
         why += f" Other good values of model.topics: {', '.join(others)}."
     return why
@@ -88,5 +108,5 @@ def levels_table(tree: State, fitted: int) -> Table:
         inside, by_chance = float(tree["links_inside"][level - 1]), float(tree["links_by_chance"][level - 1])
         notes = {"good": level in good, "auto": level == auto, "this run": level == fitted}
         note = ", ".join(name for name, applies in notes.items() if applies)
-        rows.append([level, inside, by_chance, inside - by_chance, note])
-    return Table(["topics", "links_inside", "by_chance", "modularity", "note"], rows)
+        rows.append([level, inside, by_chance, inside - by_chance, float(stability_at(tree, level).mean()), note])
+    return Table(["topics", "links_inside", "by_chance", "modularity", "stability", "note"], rows)

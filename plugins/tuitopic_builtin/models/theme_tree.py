@@ -6,6 +6,7 @@
 4. Cut the points into a few hundred small clusters, the leaves.
 5. Merge the leaves, two groups at a time, into a tree. Each level of it is a set of themes.
 6. Give every document, sampled or new, to its nearest leaf, unless it is far from all of them.
+7. Repeat steps 3 to 5 on some random parts of the points, which shows how firm the themes are.
 """
 
 import math
@@ -38,6 +39,10 @@ _TEXTS_FOR_A_ROUND, _TERMS_FOR_A_ROUND = 150, 5
 _LINK_POWER = 0.2  # how much the links between two groups count, beside Ward's cost
 _COARSEST_PULL = 4  # themes
 
+_RESAMPLED_SHARE = 0.8
+_FEWEST_RESAMPLES, _MOST_RESAMPLES = 2, 8
+_RESAMPLED_POINTS = 24_000  # in all. A small corpus needs more resamples, and they cost it little
+
 SCORED_LEAVES = 12
 
 
@@ -68,7 +73,7 @@ def theme_tree(
     seed: int,
     context: Context,
 ) -> State:
-    """Steps 1 to 6: the tree, what scoring needs, each document's place among the leaves, and each leaf's terms."""
+    """All steps: the tree, what scoring needs, each document's place among the leaves, and each leaf's terms."""
     context.progress(0, None, "looking for copies")
     terms, sampled = term_lines.split("\n"), np.random.default_rng(seed).permutation(len(embeddings)) < SAMPLE
     vectors = unit(chosen_rows(embeddings, sampled).astype(np.float32))
@@ -88,9 +93,8 @@ def theme_tree(
     graph = neighbour_graph(points, min(_NEIGHBOURS, max(2, round(math.sqrt(len(points)) / 2))))
 
     context.progress(0, None, "growing the tree of themes")
-    smoothed = points
-    for _ in range(_smoothing_rounds(words)):
-        smoothed = unit(smoothed + graph @ smoothed)
+    rounds = _smoothing_rounds(words)
+    smoothed = _smoothed(points, graph, rounds)
     leaf_of = small_clusters(smoothed, graph, leaf_count)
 
     # A text that is like no other is in no leaf. If it has many copies, it is a leaf by itself: an island.
@@ -120,7 +124,22 @@ def theme_tree(
         leaf_of = renumbered(np.where((leaf_of < 0) | np.isin(leaf_of, kept), leaf_of, nearest))
     state["leaf_embeddings"] = unit(group_sums(leaf_of, vectors))
 
-    del vectors, points, smoothed, mapped
+    del vectors, smoothed, mapped
+    state["resamples"] = min(max(_RESAMPLED_POINTS // len(points), _FEWEST_RESAMPLES), _MOST_RESAMPLES)
+    for number in range(state["resamples"]):
+        context.progress(number, state["resamples"], "resamples")
+        part = np.sort(
+            np.random.default_rng(number).permutation(len(points))[: math.ceil(_RESAMPLED_SHARE * len(points))]
+        )
+        links = graph[part][:, part]
+        smoothed = _smoothed(points[part], links, rounds)
+        leaves = small_clusters(smoothed, links, leaf_count + int(np.sum(np.diff(links.indptr) == 0)))
+        state[f"merges_{number}"] = _merge_leaves(leaves, smoothed, links, islands[part], copies[part])["merges"]
+        state[f"shared_{number}"] = (
+            membership(leaf_of[part], len(kept)) * copies[part] @ membership(leaves).T
+        ).toarray()
+
+    del points, smoothed
     context.progress(0, None, "placing the documents")
     state |= place_documents(embeddings, counts, state)
     placed = np.where(state["closeness"] >= state["min_closeness"], state["nearest_leaves"][:, 0], -1)
@@ -135,6 +154,12 @@ def _smoothing_rounds(counts: sparse.csr_array) -> int:
     """Many rounds bring out the broad subjects of long texts, but would blur short texts and a small corpus."""
     by_length = np.median(np.diff(counts.indptr)) / _TERMS_FOR_A_ROUND
     return math.ceil(min(max(by_length, _FEWEST_ROUNDS), _MOST_ROUNDS, counts.shape[0] / _TEXTS_FOR_A_ROUND))
+
+
+def _smoothed(points: Array, graph: sparse.csr_array, rounds: int) -> Array:
+    for _ in range(rounds):
+        points = unit(points + graph @ points)
+    return points
 
 
 def _ridge_regression(inputs: Array, targets: Array) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from tuitopic.api import Array, Context, Cost, Documents, Fit, Model, Size, State
 from tuitopic_builtin.models import ThemesOptions
-from tuitopic_builtin.models.theme_levels import auto_level, cut_tree, levels_table, why_chosen
+from tuitopic_builtin.models.theme_levels import auto_level, cut_tree, headings_and_stability, levels_table, why_chosen
 from tuitopic_builtin.models.theme_terms import term_weights
 from tuitopic_builtin.models.theme_tree import SAMPLE, SCORED_LEAVES, cached_tree, place_documents
 
@@ -31,7 +31,8 @@ class Themes(Model[ThemesOptions]):
         method = (
             "It joins each text's embedding to a latent semantic analysis of its words, smooths them over a graph of "
             "nearest neighbours, and merges them along that graph into a tree by Ward's method. Each text goes to its "
-            "nearest leaf of the tree."
+            "nearest leaf of the tree, and any headings are a coarser level of it. A theme's stability is its mean "
+            "Jaccard index with its best match in trees grown on random 80% of the texts."
         )
         return method + (" The tree was cut at a level of high modularity on that graph." if chose_topics else "")
 
@@ -48,6 +49,7 @@ class Themes(Model[ThemesOptions]):
             topics = leaves
         state = {name: tree[name] for name in _NEEDED_FOR_SCORING.split()} | cut_tree(tree, topics)
         theta, nearest = self._scores(tree, state), state.pop("nearest_themes")
+        headings, stability = headings_and_stability(tree, state["theme_of_leaf"])
         return Fit(
             theta,
             term_weights(documents.terms, tree, state["theme_of_leaf"], nearest),
@@ -57,6 +59,8 @@ class Themes(Model[ThemesOptions]):
             min_score=_MIN_SCORE,
             scores_are_confidence=True,
             nearest=nearest,
+            headings=headings,
+            stability=stability,
         )
 
     def transform(self, documents: Documents, state: State) -> Array:

@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from tuitopic.analysis.coding.tables import codebook_of
 from tuitopic.analysis.documents import Document
+from tuitopic.analysis.passages import Passage, written_passages
 from tuitopic.api import Row
 from tuitopic.common.printable import one_line
 from tuitopic.core.cells import CLEANED, cell_text, row_text
@@ -101,15 +102,17 @@ class RefiWriter:
         source = Element("TextSource", guid=guid, name=name, plainTextPath=f"internal://{guid}.txt")
         user = self._guid("user", scores.coded_by(number))
         document = Document(number, text, {}, row.get(CLEANED, text))
-        mentions = [document.as_written(each) for each in scores.mentions_of(number) if each.topic in self._codes]
-        for topic, _, start, stop in mentions:
-            # A text with one code has it as a whole.
-            start, stop = (start, stop) if stop and len(mentions) > 1 else (0, len(text))
+        codes = [each.topic for each in scores.mentions_of(number) if each.topic in self._codes]
+        # A text with one code has it as a whole, and so does one whose code no words earned.
+        earned = written_passages(self._results, document) if len(codes) > 1 else []
+        earned = [passage for passage in earned if passage.topic in codes and passage.stop > passage.start]
+        whole = [Passage(0, len(text), code) for code in codes if all(each.topic != code for each in earned)]
+        for start, stop, topic in sorted([*earned, *whole], key=lambda passage: codes.index(passage.topic)):
             place = {"startPosition": str(start), "endPosition": str(stop)}
             selection = SubElement(
-                source, "PlainTextSelection", place, guid=self._guid("span", number, topic), creatingUser=user
+                source, "PlainTextSelection", place, guid=self._guid("span", number, topic, start), creatingUser=user
             )
-            coding = SubElement(selection, "Coding", guid=self._guid("coding", number, topic), creatingUser=user)
+            coding = SubElement(selection, "Coding", guid=self._guid("coding", number, topic, start), creatingUser=user)
             SubElement(coding, "CodeRef", targetGUID=self._code_guid(topic))
         for column in self._variables:
             if cell := cell_text(row.get(column)):

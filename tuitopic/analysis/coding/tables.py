@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tuitopic.analysis.document_table import SizedRows, free_names
-from tuitopic.analysis.documents import read_document
+from tuitopic.analysis.documents import ranked_rows, read_document
 from tuitopic.analysis.quotes import Dropped, TermWeights, excerpt
 from tuitopic.analysis.trends import find_trend
 from tuitopic.api import InputError, Table
@@ -46,8 +46,8 @@ def _description(topic: Topic, record: TopicRecord) -> str:
 
 
 def _examples(results: Results, record: TopicRecord) -> list[str]:
-    """The book's own and the pinned quotes. If there are few, some of the topic's texts that have no other code."""
-    marks, rows = results.outline.quotes, np.flatnonzero(results.members == record.id)
+    """The book's own and the pinned quotes. If there are few, some of the topic's texts or mentions."""
+    marks, rows = results.outline.quotes, ranked_rows(results, record.id, "members")[0]
     parts = [
         results.fitted.topic_set.topics[part]
         for part in results.outline.parts(record.id)
@@ -55,15 +55,18 @@ def _examples(results: Results, record: TopicRecord) -> list[str]:
     ]
     examples = [text for part in parts if part.code for text in part.code.examples]
     chosen = [row for row, is_pinned in marks.items() if is_pinned and results.members[row] == record.id]
-    if results.topic_set.further_codes:
+    if results.passages is None and results.topic_set.further_codes:
         rows = rows[results.coding.sum(axis=1)[rows] == 1]
     if len(rows) and (wanted := _EXAMPLES - len(examples) - len(chosen)) > 0:
-        rows = rows[np.argsort(-results.theta[rows, record.id], kind="stable")]
         places = np.unique(np.linspace(0, _EXAMPLE_RANGE * len(rows), wanted, endpoint=False).astype(int))
         dropped = Dropped(results)
         chosen += [row for row in rows[places].tolist() if row not in marks and not dropped.bars(row)]
     terms = TermWeights(results, record)
-    examples += [excerpt(read_document(results, row).text, terms) for row in chosen]
+    for row in chosen:
+        document, mention = read_document(results, row), results.row_scores.mention_of(row, record.id)
+        # Of a text with other topics too, only the words that earned this one are an example of it.
+        has_others = mention.stop and len(results.row_scores.mentions_of(row)) > 1
+        examples.append(excerpt(document.cleaned[mention.start : mention.stop] if has_others else document.text, terms))
     return list(dict.fromkeys(examples))
 
 

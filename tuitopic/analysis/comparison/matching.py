@@ -44,7 +44,9 @@ def pair_topics(first: Results, second: Results) -> list[Pair]:
     if documents is not None and not _weigh_terms_alike(first, second):
         # Such models can find the same documents and still describe them by other terms.
         is_correlation = sets[0].signed and sets[1].signed
-        similarity = np.maximum(similarity, np.abs(documents) if is_correlation else _beyond_chance(documents, sets))
+        similarity = np.maximum(
+            similarity, np.abs(documents) if is_correlation else _beyond_chance(documents, [first, second])
+        )
     left, right = first.topics, second.topics
     found = [
         (a, b)
@@ -72,9 +74,11 @@ def _weigh_terms_alike(first: Results, second: Results) -> bool:
     return same_model and (one.preprocess, one.vocabulary) == (other.preprocess, other.vocabulary)
 
 
-def _beyond_chance(overlap: Array, sets: Sequence[TopicSet]) -> Array:
-    """Two topics that each hold most documents overlap whatever they are about."""
-    one, other = ([topic.size / max(topics.documents, 1) for topic in topics.shown] for topics in sets)
+def _beyond_chance(overlap: Array, runs: Sequence[Results]) -> Array:
+    """Two topics that each hold most documents overlap whatever they are about. Overlaps are of main topics."""
+    one, other = (
+        [np.sum(run.members == topic) / max(run.topic_set.documents, 1) for topic in run.outline.shown] for run in runs
+    )
     chance = np.sqrt(np.outer(one, other))
     return np.asarray(np.where(chance < 1, (overlap - chance) / np.maximum(1 - chance, 1e-9), 0))
 

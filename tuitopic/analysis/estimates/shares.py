@@ -34,10 +34,12 @@ class Shares:
         return change, change - np.hypot(below[later], above[earlier]), change + np.hypot(above[later], below[earlier])
 
 
-def estimate_shares(outcomes: sparse.sparray, design: Design, groups: sparse.csr_array | None = None) -> Shares:
+def estimate_shares(
+    outcomes: sparse.sparray, design: Design, groups: sparse.csr_array | None = None, are_fractions: bool = False
+) -> Shares:
     """`outcomes` is texts × outcomes, and `groups` is groups × texts. With none, all texts are one group.
 
-    The estimate and its error take any number for an outcome, and not only 0 and 1.
+    Outcomes are 0 or 1, or else `are_fractions` of each text.
     """
     groups = sparse.csr_array(np.ones((1, len(design)))) if groups is None else groups
     group, text = groups.nonzero()
@@ -56,18 +58,27 @@ def estimate_shares(outcomes: sparse.sparray, design: Design, groups: sparse.csr
             + share**2 * (in_group @ weights**2)[:, None]
         )
         variance = np.maximum(squares, 0) / totals[:, None] ** 2 * design.units / max(design.units - 1, 1)
-        low, high = _wilson(share, variance, totals**2 / (groups @ design.weights**2), design)
-    counts = (groups @ outcomes).toarray().astype(np.int64)
+        low, high = _wilson(share, variance, totals**2 / (groups @ design.weights**2), design, are_fractions)
+    counts = (groups @ (outcomes > 0)).toarray().astype(np.int64)
     return Shares(share, np.sqrt(variance), low, high, counts, np.diff(groups.indptr), totals)
 
 
-def _wilson(share: Array, variance: Array, kish_sizes: Array, design: Design) -> tuple[Array, Array]:
+def _wilson(
+    share: Array, variance: Array, kish_sizes: Array, design: Design, are_fractions: bool
+) -> tuple[Array, Array]:
     """For the number of independent texts that would give this variance.
 
-    A group in one cluster, or with a share of 0, shows no variance. So that number is never above Kish's.
+    A group in one cluster, or with a share of 0, shows no variance. So that number is never above Kish's,
+    except for fractions, of which one text can tell as much as many texts with a 0 or a 1.
     """
     size, quantile = kish_sizes[:, None], special.ndtri(_UPPER)
-    if design.weight or design.clusters is not None:
+    if are_fractions:
+        freedom = np.maximum(np.minimum(size, design.units) - 1, 1e-9)
+        is_told = (variance > 1e-18) & (freedom >= 1)
+        unbiased = variance * (freedom + 1) / freedom * max(design.units - 1, 1) / design.units
+        size = np.where(is_told, share * (1 - share) / unbiased, size)
+        quantile = np.where(is_told, special.stdtrit(np.maximum(freedom, 1), _UPPER), quantile)
+    elif design.weight or design.clusters is not None:
         size = np.fmin(size, np.where(variance > 1e-18, share * (1 - share) / variance, np.inf))
         quantile = special.stdtrit(max(design.units - 1, 1), _UPPER)
     spread = quantile**2 / size

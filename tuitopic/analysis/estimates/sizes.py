@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from tuitopic.analysis.estimates.shares import Shares
 
 NO_TOPIC = -1
+_LEAST_SHOWN = 0.005
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,18 @@ class Sizes:
         """From the topics alone, as while a fit is still running."""
         counts = {topic.id: topic.size for topic in topics.topics} | {NO_TOPIC: topics.outliers}
         counts |= {node.topic.id: sum(leaf.size for leaf in node.leaves) for node in topic_tree(topics)}
-        return cls(counts, {id: count / max(topics.documents, 1) for id, count in counts.items()})
+        counts |= topics.heading_sizes
+        shares = {id: count / max(topics.documents, 1) for id, count in counts.items()}
+        if topics.by_words:
+            shares |= {topic.id: topic.word_share or 0 for topic in topics.topics}
+            shares[NO_TOPIC] = max(1 - sum(topic.word_share or 0 for topic in topics.topics), 0)
+            shares |= {node.topic.id: sum(leaf.word_share or 0 for leaf in node.leaves) for node in topic_tree(topics)}
+        return cls(counts, shares)
+
+    @property
+    def has_rest(self) -> bool:
+        """Whether any text is in no topic or, in long documents, enough words to speak of."""
+        return bool(self.counts[NO_TOPIC]) or self.shares[NO_TOPIC] >= _LEAST_SHOWN
 
     def text(self, id: int) -> str:
         return percent_text(self.shares[id])
@@ -45,7 +57,8 @@ def needs_rows(results: Results, topics: TopicSet) -> bool:
     except InputError:  # `sizes_of` will say what is wrong with the project file
         return True
     may_be_weighted = possible_weights(results.record.corpus) if weight is None else weight
-    return bool(may_be_weighted or (topics.further_codes and any(topic.is_heading for topic in topics.topics)))
+    has_uncounted = topics.further_codes and not topics.heading_sizes and any(each.is_heading for each in topics.topics)
+    return bool(may_be_weighted or has_uncounted)
 
 
 def sizes_of(results: Results) -> Sizes:
@@ -79,8 +92,9 @@ def overall_shares(results: Results) -> Shares:
         raise InputError(
             f'No scored text has a weight in "{design.weight}". Set corpus.weight to another column, or "".'
         )
-    outcomes = sparse.hstack([results.membership, sparse.csc_array((results.members < 0)[:, None])], format="csr")
-    return estimate_shares(outcomes[rows], design.only(rows))
+    rest = (1 - results.word_shares.sum(axis=1)).clip(0) if results.topic_set.by_words else results.members < 0
+    outcomes = sparse.hstack([results.prevalence, sparse.csc_array(rest[:, None])], format="csr")
+    return estimate_shares(outcomes[rows], design.only(rows), are_fractions=results.topic_set.by_words)
 
 
 def shares_table(results: Results) -> Table:

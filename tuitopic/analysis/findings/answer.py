@@ -80,8 +80,8 @@ class Answer:
         A topic that is common in one group is for that reason rarer in the others, so only one of the two is said.
         """
         found = sorted((effect for effect in self.tested if effect.is_finding), key=self._strength, reverse=True)
-        are_up = {effect.topic: effect.estimate > 0 for effect in reversed(found)}
-        found = [effect for effect in found if (effect.estimate > 0) == are_up[effect.topic]]
+        are_up = {(effect.topic, effect.side): effect.estimate > 0 for effect in reversed(found)}
+        found = [effect for effect in found if (effect.estimate > 0) == are_up[effect.topic, effect.side]]
         found = without_repeats([(self, effect) for effect in found])
         if self._has_one_side:
             return found
@@ -121,7 +121,7 @@ class Answer:
         return changes
 
     def label(self, effect: Effect) -> str:
-        return f"{effect.name} · {effect.group}" if not self._has_one_side else effect.name
+        return f"{effect.name} · {effect.group}" if not self._has_one_side else effect.title
 
     @property
     def heading(self) -> str:
@@ -173,7 +173,7 @@ class Answers:
         more = ("documents", "mean", "other_mean")
         rows = [
             [
-                *(effect.topic, effect.name, effect.term),
+                *(effect.topic, effect.title, effect.term),
                 *(None if effect.untested else getattr(effect, figure) for figure in _FIGURES),
                 *(getattr(effect, name) for name in more),
                 effect.untested or None,

@@ -11,9 +11,8 @@ import numpy as np
 from scipy import sparse
 
 from tuitopic.analysis.estimates.regression import Contrasts, Regression
-from tuitopic.analysis.estimates.shares import estimate_shares
 from tuitopic.analysis.findings.effect import BEYOND_CHANCE, Effect, Span, corrected
-from tuitopic.analysis.findings.prevalence import TOO_RARE, is_rare, is_sparse
+from tuitopic.analysis.findings.prevalence import TOO_RARE
 from tuitopic.analysis.findings.sample import FEWEST_CLUSTERS, FEWEST_TEXTS, Sample, indicators
 from tuitopic.analysis.periods import period_numbers
 from tuitopic.api import Array, InputError
@@ -79,11 +78,12 @@ def change_effects(sample: Sample, topics: Sequence[Topic], lengths: Array) -> t
     """With the years from the earliest texts to the latest. A rise or fall is estimated for each of those years.
 
     A longer text has more topics. So a change counts only if it also holds among texts of the same length.
+    A share of the words needs no such check.
     """
     line, subject = timeline(sample), sample.subject
     of_spans = np.array([np.isin(np.arange(line.count), stretch) for stretch in line.stretches], float)
     members = sparse.csr_array(sparse.csr_array(of_spans) @ membership(line.spans, line.count))
-    shares, units = estimate_shares(sample.membership, sample.design, members), sample.units(members)[0]
+    shares, units = sample.shares(members), sample.units(members)[0]
     mixes = of_spans * np.bincount(line.spans, sample.weights) / shares.totals[:, None]
     contrasts = np.array([mixes[later] - mixes[earlier] for later, earlier in line.pairs])
     times = members @ (subject.values * sample.weights) / shares.totals
@@ -101,12 +101,12 @@ def change_effects(sample: Sample, topics: Sequence[Topic], lengths: Array) -> t
         pair = later, earlier = list(line.pairs[index])
         means = shares.share[pair, topic.id].tolist()
         effect = Effect(topic.id, topic.name, subject.name, "", len(sample), *means)
-        few = bool(is_sparse(shares.counts[pair, topic.id], shares.bases[pair]).any())
+        few = bool(sample.is_sparse(shares.counts[pair, topic.id], shares.bases[pair]).any())
         return effect.estimated(fit, index, sample.freedom(plain), (units[later], units[earlier]), few, is_share=True)
 
     def account(topic: Topic, *fits: Contrasts) -> Effect:
         """The change that holds in each of the fits, with the figures of the first."""
-        if is_rare(sample.has_topic(topic.id)):
+        if sample.is_rare(topic.id):
             means = shares.share[[1, 0], topic.id].tolist()
             return replace(Effect(topic.id, topic.name, subject.name, "", len(sample), *means), untested=TOO_RARE)
         overall, *sides = (_in_all([difference(topic, index, fit) for fit in fits]) for index in range(len(contrasts)))
@@ -127,7 +127,7 @@ def change_effects(sample: Sample, topics: Sequence[Topic], lengths: Array) -> t
 
     plain = sample.regression(indicators(line.spans), f'"{subject.name}"')
     of_all = list(fitted(plain))
-    with_length = _with_length(sample, line, lengths)
+    with_length = None if sample.by_words else _with_length(sample, line, lengths)
     of_one_length = fitted(with_length) if with_length else of_all
     effects = corrected(list(map(account, topics, of_all, of_one_length)))
     whatever_the_length = corrected(list(map(account, topics, of_all)))

@@ -48,8 +48,14 @@ class Effect:
     """Over time: the earliest texts and the latest, or those before, at and after a peak or dip."""
     spike: Span | None = None
     """One span in which the topic was far more common than those shares would suggest."""
+    side: str = ""
+    """For an outcome: "praised" or "blamed", where it is only about the texts that speak so of the topic."""
     is_from_length: bool = False
     """The share did change over time, but not among texts of the same length."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}, {self.side}" if self.side else self.name
 
     @property
     def is_turn(self) -> bool:

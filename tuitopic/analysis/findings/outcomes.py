@@ -8,6 +8,7 @@ from scipy import sparse
 
 from tuitopic.analysis.estimates.regression import Separation
 from tuitopic.analysis.findings.effect import Effect
+from tuitopic.analysis.findings.mention_tones import MentionTones
 from tuitopic.analysis.findings.prevalence import against_the_others
 from tuitopic.analysis.findings.sample import FEWEST_TEXTS, Sample, indicators
 from tuitopic.api import Array, InputError
@@ -39,7 +40,27 @@ def outcome_effects(sample: Sample, results: Results) -> list[Effect]:
             effects.append(
                 replace(_plain_effect(sample, own), untested="it cannot be told apart from the other topics")
             )
-    return effects
+    return effects + (_by_tone(sample, results) if results.has_mentions else [])
+
+
+def _by_tone(sample: Sample, results: Results) -> list[Effect]:
+    """What praise of each topic adds, and what blame does. Tones come from the words, never from the outcome."""
+    outcome, topics = sample.subject.as_outcome, results.topics
+    either_way = (MentionTones.going_with(results, sample.rows, sign * outcome) for sign in (1, -1))
+    if (tones := next(filter(None, either_way), None)) is None:
+        return []
+    kinds = [(topic, side) for topic in topics for side in ("praised", "blamed", "")]
+    columns = sparse.hstack([tones.by_side(topic.id, sample.rows) for topic in topics], format="csc")
+    sided = replace(sample, membership=columns, notes=[])
+    try:
+        effects = _side_by_side(sided, [replace(topic, id=place) for place, (topic, _) in enumerate(kinds)], True)
+    except InputError:  # there are too few texts for so many predictors, and the topics themselves have their answer
+        return []
+    return [
+        replace(effect, topic=topic.id, term=f"{effect.term}:{side}", side=side)
+        for effect, (topic, side) in zip(effects, kinds, strict=True)
+        if side and not effect.untested
+    ]
 
 
 def _plain_effect(sample: Sample, topic: Topic) -> Effect:
@@ -65,6 +86,9 @@ def _side_by_side(sample: Sample, topics: Sequence[Topic], is_additive: bool) ->
     sizes, rest = members @ sample.weights, (members.sum(axis=0) == 0).astype(float)
     # With one topic a text, the topics and the texts that have none add up to an intercept already.
     last = np.ones(len(sample)) if is_additive or members.sum(axis=0).max() > 1 else rest
+    # So do the topics alone if each text has as many. One can then only take the place of another.
+    if not np.ptp(members.sum(axis=0)):
+        last, is_additive = rest, False
     predictors = sparse.hstack([members.T, *([sparse.csr_array(last[:, None])] if last.any() else [])], format="csr")
     regression = sample.regression(predictors, "the topics")
     contrasts = np.eye(len(tested), regression.width)

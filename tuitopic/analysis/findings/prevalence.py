@@ -6,14 +6,19 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from tuitopic.analysis.estimates.shares import estimate_shares
 from tuitopic.analysis.findings.effect import Effect
-from tuitopic.analysis.findings.sample import FEWEST_CLUSTERS, FEWEST_TEXTS, Sample, indicators, standardized
+from tuitopic.analysis.findings.sample import (
+    FEWEST_CLUSTERS,
+    FEWEST_TEXTS,
+    FEWEST_WITH_TOPIC,
+    Sample,
+    indicators,
+    standardized,
+)
 from tuitopic.api import Array, InputError
 from tuitopic.topics.results import Topic
 
-_FEWEST_WITH_TOPIC = 5
-TOO_RARE = f"fewer than {_FEWEST_WITH_TOPIC} texts with the topic, or without it"
+TOO_RARE = f"fewer than {FEWEST_WITH_TOPIC} texts with the topic, or without it"
 
 
 def against_the_others(sizes: Array, width: int) -> Array:
@@ -21,14 +26,6 @@ def against_the_others(sizes: Array, width: int) -> Array:
     contrasts = -sizes[None, :] / np.maximum(sizes.sum() - sizes[:, None], 1e-300)
     np.fill_diagonal(contrasts, 1)
     return np.pad(contrasts, [(0, 0), (0, width - len(sizes))])
-
-
-def is_sparse(with_topic: Array, texts: Array) -> Array:
-    return np.asarray(np.minimum(with_topic, texts - with_topic) < _FEWEST_WITH_TOPIC)
-
-
-def is_rare(has_topic: Array) -> bool:
-    return bool(is_sparse(has_topic.sum(), np.array(len(has_topic))))
 
 
 def group_effects(sample: Sample, topics: Sequence[Topic]) -> list[Effect]:
@@ -51,7 +48,7 @@ def group_effects(sample: Sample, topics: Sequence[Topic]) -> list[Effect]:
 
 def _against_the_rest(sample: Sample, topics: Sequence[Topic]) -> list[Effect]:
     subject, members = sample.subject, sample.subject.members
-    shares, too_small = estimate_shares(sample.membership, sample.design, members), sample.why_too_small(members)
+    shares, too_small = sample.shares(members), sample.why_too_small(members)
     tested, (inside, outside) = [group for group, reason in enumerate(too_small) if not reason], sample.units(members)
     # The groups that are too small share one coefficient, after the others'.
     levels = np.where(np.isin(subject.places, tested), np.searchsorted(tested, subject.places), len(tested))
@@ -62,9 +59,9 @@ def _against_the_rest(sample: Sample, topics: Sequence[Topic]) -> list[Effect]:
     effects = []
     for topic, fit in zip(topics, fits, strict=True):
         counts, weighted = shares.counts[:, topic.id], np.nan_to_num(shares.share[:, topic.id]) * totals
-        are_sparse = is_sparse(counts, sizes) | is_sparse(counts.sum() - counts, len(sample) - sizes)
+        are_sparse = sample.is_sparse(counts, sizes) | sample.is_sparse(counts.sum() - counts, len(sample) - sizes)
         other_shares = (weighted.sum() - weighted) / np.maximum(totals.sum() - totals, 1e-300)
-        rarity = TOO_RARE if is_sparse(counts.sum(), sizes.sum()) else ""
+        rarity = TOO_RARE if sample.is_sparse(counts.sum(), sizes.sum()) else ""
         for group in (group for group in np.flatnonzero(sizes).tolist() if group or not subject.is_yes_no):
             label, means = subject.groups[group], (float(shares.share[group, topic.id]), float(other_shares[group]))
             effect = Effect(topic.id, topic.name, f"{subject.name}={label}", label, int(sizes[group]), *means)
@@ -94,11 +91,11 @@ def slope_effects(sample: Sample, topics: Sequence[Topic]) -> list[Effect]:
         has_topic = sample.has_topic(topic.id)
         shares = sample.mean(has_topic, is_high), sample.mean(has_topic, ~is_high)
         effect = Effect(topic.id, topic.name, name, "", len(sample), *shares)
-        if is_rare(has_topic):
+        if sample.is_rare(topic.id):
             effects.append(replace(effect, untested=TOO_RARE))
         else:
-            # The slope rests on the texts that have the topic.
-            inside, outside = sample.units(sparse.csr_array(has_topic[None, :]))
+            # The slope rests on the texts that have the topic, and on those that have less of it.
+            inside, outside = sample.units(sparse.csr_array((has_topic > has_topic.mean())[None, :].astype(float)))
             effects.append(effect.estimated(fit, 0, sample.freedom(regression), (inside[0], outside[0]), False))
     return effects
 

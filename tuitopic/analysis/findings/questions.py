@@ -27,6 +27,8 @@ class Findings:
     """The questions that could not be answered, and why."""
     unreported: int = 0
     """Further questions that the user has put to the run, such as the same with other controls."""
+    shaky: frozenset[int] = frozenset()
+    """The topics that no headline may rest on."""
 
     def strongest(self, most: int) -> list[tuple[Answer, Effect]]:
         """From each answer in turn, and so that one topic does not take all the places.
@@ -35,7 +37,12 @@ class Findings:
         """
         tested = [effect for answer in self.answers for effect in answer.tested]
         kept = {id(effect) for effect, jointly in zip(tested, corrected(tested), strict=True) if jointly.is_finding}
-        stated = [(answer, effect) for answer in self.answers for effect in answer.findings if id(effect) in kept]
+        stated = [
+            (answer, effect)
+            for answer in self.answers
+            for effect in answer.findings
+            if id(effect) in kept and effect.topic not in self.shaky
+        ]
         kept = set(map(id, without_repeats(stated)))
         queues = [(answer, [effect for effect in answer.findings if id(effect) in kept]) for answer in self.answers]
         chosen: list[tuple[Answer, Effect]] = []
@@ -56,7 +63,8 @@ def answer_all(results: Results) -> Findings:
     Outcomes come first, and answers with no finding last.
     """
     asked = results.notes.asked
-    findings, answered = Findings([], [], asked.replaced), []
+    shaky = frozenset(topic.id for topic in results.topic_set.topics if results.topic_set.is_shaky(topic.id))
+    findings, answered = Findings([], [], asked.replaced, shaky), []
     for question in (*asked.questions, *usual_questions(results)):
         try:
             question = checked(results.columns, question)

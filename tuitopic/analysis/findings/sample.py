@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from tuitopic.analysis.estimates.regression import Regression
+from tuitopic.analysis.estimates.shares import Shares, estimate_shares
 from tuitopic.api import Array, InputError
 from tuitopic.common.wording import counted, listed
 from tuitopic.core.records import Question
@@ -18,7 +19,9 @@ from tuitopic.topics.results import Results
 
 FEWEST_TEXTS, FEWEST_CLUSTERS = 10, 5
 """For a group, or a topic's texts, to be compared with the others."""
+FEWEST_WITH_TOPIC = 5
 _ENOUGH_CLUSTERS = 30
+_DWELT_ON = 0.1
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,8 @@ class Sample:
     """Each text's row of the corpus."""
     left_out: int
     notes: list[str]
+    by_words: bool = False
+    """`membership` then has each topic's share of a text's words, in place of 0 or 1."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -46,10 +51,22 @@ class Sample:
     def only(self, kept: Array) -> "Sample":
         subject, *controls = (column.only(kept) for column in (self.subject, *self.controls))
         parts = self.design.only(kept), self.membership[kept], self.rows[kept]
-        return Sample(subject, controls, *parts, self.left_out, self.notes)
+        return Sample(subject, controls, *parts, self.left_out, self.notes, self.by_words)
 
     def has_topic(self, topic: int) -> Array:
         return np.asarray(self.membership[:, [topic]].toarray()[:, 0], dtype=float)
+
+    def shares(self, groups: sparse.csr_array) -> Shares:
+        return estimate_shares(self.membership, self.design, groups, self.by_words)
+
+    def is_sparse(self, with_topic: Array, texts: Array) -> Array:
+        """Whether too few texts have a topic, or lack it. Long documents may all have it, to different degrees."""
+        return np.asarray(
+            (with_topic if self.by_words else np.minimum(with_topic, texts - with_topic)) < FEWEST_WITH_TOPIC
+        )
+
+    def is_rare(self, topic: int) -> bool:
+        return bool(self.is_sparse(np.array(np.count_nonzero(self.has_topic(topic))), np.array(len(self))))
 
     def mean(self, values: Array, among: Array) -> float | None:
         return float(np.average(values[among], weights=self.weights[among])) if among.any() else None
@@ -139,7 +156,11 @@ def gather(results: Results, question: Question) -> Sample:
             f"Only {counted(int(kept.sum()), 'text')} can be used, and a comparison needs {2 * FEWEST_TEXTS}. "
             + " ".join(notes)
         )
-    sample = Sample(subject, controls, design, results.membership, np.arange(len(kept)), left_out, notes).only(kept)
+    topics, by_words = results.prevalence, results.topic_set.by_words
+    if by_words and question.outcome:
+        topics, by_words = (topics >= _DWELT_ON).astype(float), False
+        notes.append(f"A document counts as being about a topic that has {_DWELT_ON:.0%} of its words or more.")
+    sample = Sample(subject, controls, design, topics, np.arange(len(kept)), left_out, notes, by_words).only(kept)
     _require_variation([sample.subject, *sample.controls])
     return replace(sample, notes=notes + _about_clusters(sample.design, is_named=bool(question.cluster)))
 

@@ -46,6 +46,11 @@ class Wording:
         return self.sample.subject
 
     @property
+    def _whole(self) -> str:
+        """What a share is of."""
+        return "the words" if self.sample.by_words else "texts"
+
+    @property
     def title(self) -> str:
         where = f", where {conditions_text(self.question.where)}" if self.question.where else ""
         if self.question.outcome:
@@ -63,9 +68,9 @@ class Wording:
         match self.measure:
             case Measure.DIFFERENCE:
                 among = self.among(group) if group else "in the group"
-                return f"Share of texts {among} minus that among the others, in percentage points"
+                return f"Share of {self._whole} {among} minus that among the others, in percentage points"
             case Measure.SLOPE:
-                return f"Change in the share of texts {self.step}, in percentage points"
+                return f"Change in the share of {self._whole} {self.step}, in percentage points"
             case Measure.TREND:
                 return (
                     "Change in share from the earliest texts to the latest, or at a peak or dip, in percentage points"
@@ -138,11 +143,15 @@ class Wording:
 
     def sentence(self, effect: Effect) -> str:
         size, low, high = self.figures(effect, signed=False)
-        given = [*(["their other topics"] if self.is_additive else []), *(each.title for each in self.sample.controls)]
+        given = [
+            *(["their other topics"] if self.is_additive or effect.side else []),
+            *(each.title for each in self.sample.controls),
+        ]
         allowing = f", allowing for {listed(given)}" if given else ""
         where = f"Where {conditions_text(self.question.where)}, " if self.question.where else ""
         topic, interval, is_up = f"“{effect.name}”", f"({low} to {high}){allowing}", effect.estimate > 0
-        texts = f"{where}{'t' if where else 'T'}exts about {topic}"
+        about = {"praised": "that praise", "blamed": "that complain of", "": "about"}[effect.side]
+        texts = f"{where}{'t' if where else 'T'}exts {about} {topic}"
         own, rest = self.mean(effect.mean), self.mean(effect.other_mean)
         # Controls can turn a difference round, and the plain figures then seem to contradict the sentence.
         is_turned = ((effect.mean or 0) > (effect.other_mean or 0)) != is_up
@@ -151,14 +160,16 @@ class Wording:
         match self.measure:
             case Measure.DIFFERENCE:
                 return (
-                    f"{where}{topic} is {more} common {self.among(effect.group)}{plainly} {own} of texts, against "
-                    f"{rest} of the rest. The gap is {size} points {interval}."
+                    f"{where}{topic} is {more} common {self.among(effect.group)}{plainly} {own} of {self._whole}, "
+                    f"against {rest} {'in' if self.sample.by_words else 'of'} the rest. The gap is {size} points "
+                    f"{interval}."
                 )
             case Measure.SLOPE:
                 lower, upper = self._halves
                 return (
                     f"{where}{topic} is {more} common where {self.column.title} is {self._higher}{plainly} {own} of "
-                    f"texts at {upper}, against {rest} at {lower}. That is {size} points {self.step} {interval}."
+                    f"{self._whole} at {upper}, against {rest} at {lower}. That is {size} points {self.step} "
+                    f"{interval}."
                 )
             case Measure.TREND:
                 return f"{where}{topic} {self._course(effect, f'{size} points {interval}')}"
@@ -186,18 +197,21 @@ class Wording:
 
     def _course(self, effect: Effect, gap: str) -> str:
         def share(span: Span) -> str:
-            return self.mean(span.share) + ("" if self.sample.design.weight else f" ({span.count:,} of {span.base:,})")
+            is_counted = not (self.sample.design.weight or self.sample.by_words)
+            return self.mean(span.share) + (f" ({span.count:,} of {span.base:,})" if is_counted else "")
 
         first, *_, last = effect.spans
         spike = f" In {effect.spike.name} it reached {self.mean(effect.spike.share)}." if effect.spike else ""
         if effect.is_turn:
             turn, middle = "peaked" if effect.estimate > 0 else "dipped", effect.spans[1]
             return (
-                f"{turn} in {middle.name} at {share(middle)} of texts, against {self.mean(first.share)} before and "
+                f"{turn} in {middle.name} at {share(middle)} of {self._whole}, against "
+                f"{self.mean(first.share)} before and "
                 f"{self.mean(last.share)} after. The smaller gap is {gap}.{spike}"
             )
         course = (
-            f"{'rose' if effect.estimate > 0 else 'fell'} by {gap}: from {share(first)} of texts in {first.name} "
+            f"{'rose' if effect.estimate > 0 else 'fell'} by {gap}: from {share(first)} of {self._whole} "
+            f"in {first.name} "
             f"to {share(last)} in {last.name}.{spike}"
         )
         before, now = first.count / first.periods, last.count / last.periods

@@ -11,9 +11,10 @@ import numpy as np
 from tuitopic.analysis.documents import read_document
 from tuitopic.analysis.estimates.shares import estimate_shares
 from tuitopic.analysis.findings.asking import checked
+from tuitopic.analysis.findings.mention_tones import CLEAR, MentionTones
 from tuitopic.analysis.findings.sample import require_rating
 from tuitopic.analysis.findings.suggestions import rating_column, tone_source
-from tuitopic.analysis.quotes import Dropped, Quote, QuoteKind, TermWeights, excerpt
+from tuitopic.analysis.quotes import Dropped, Quote, QuoteKind, TermWeights, quote_of
 from tuitopic.analysis.table_rows import rows_as_dicts
 from tuitopic.api import Array, InputError, Table
 from tuitopic.common.wording import counted
@@ -121,15 +122,21 @@ def tone_from_rating(results: Results, question: Question) -> Tone:
     if rating.keys.best == "unknown" and not _runs_from_less_to_more(rating):
         raise InputError(_unknown_direction(rating))
     places, sides = _places_and_sides(rating, rating.values)
-    topics = []
+    tones, topics = MentionTones.going_with(results, np.flatnonzero(is_rated), places[is_rated]), []
+    leaves = {node.topic.id: [leaf.id for leaf in node.leaves] for node in topic_tree(results.topic_set)}
     for topic in results.topics_and_headings:
         rows = _rows_of(results, topic)
         rows = rows[is_rated[rows]]
-        topics.append(_divided(results, topic, rows, sides[rows], np.abs(places[rows] - 0.5), design))
+        own = sides[rows] if tones is None else _mention_sides(tones, leaves[topic.id], rows, places, sides)
+        topics.append(_divided(results, topic, rows, own, np.abs(places[rows] - 0.5), design, tones))
     complaint, praise = (_stretch(rating, side) for side in (Side.COMPLAINT, Side.PRAISE))
     unrated = int(np.sum(asked & ~is_rated))
     method = [
         f"A text counts as a complaint where {rating.title} is {complaint}, and as praise where it is {praise}.",
+        "In a text of several passages, a topic takes the tone of its own words, and the rating counts where those "
+        "are unclear."
+        if tones
+        else "",
         f"This is only where {conditions_text(question.where)}." if question.where else "",
         f"The shares are weighted by {design.weight}." if design.weight else "",
     ]
@@ -141,10 +148,17 @@ def tone_from_rating(results: Results, question: Question) -> Tone:
         if rating.keys.best == "unknown"
         else "",
         "A rating applies to the whole text, so it counts equally for each of that text's topics."
-        if results.topic_set.further_codes
+        if results.topic_set.further_codes and not tones
         else "",
     ]
     return replace(_ranked(topics, " ".join(filter(None, method)), list(filter(None, notes))), checks=rating.checks)
+
+
+def _mention_sides(tones: MentionTones, topics: list[int], rows: Array, places: Array, sides: Array) -> Array:
+    """The best rating makes praise of words with no tone, and leaves a clear complaint a complaint."""
+    leaning = tones.of(topics)[rows] + CLEAR * (2 * places[rows] - 1)
+    own = np.select([leaning <= -CLEAR, leaning >= CLEAR], [Side.COMPLAINT, Side.PRAISE], Side.MIXED)
+    return np.where(tones.has_several[rows] & ~np.isnan(leaning), own, sides[rows])
 
 
 def _runs_from_less_to_more(rating: Column) -> bool:
@@ -196,9 +210,8 @@ def _sampled_rows(results: Results) -> Iterator[tuple[Topic, Array]]:
 
 
 def _passage(results: Results, row: int, topic: int) -> Passage:
-    mentions = results.row_scores.mentions_of(row)
-    own = next(mention for mention in mentions if mention.topic == topic)
-    return (row, own.start, own.stop) if len(mentions) > 1 else (row, 0, 0)
+    own = results.row_scores.mention_of(row, topic)
+    return (row, own.start, own.stop) if len(results.row_scores.mentions_of(row)) > 1 else (row, 0, 0)
 
 
 def passages_to_score(results: Results) -> list[Passage]:
@@ -248,7 +261,15 @@ def _ranked(topics: list[TopicTone], method: str, notes: list[str]) -> Tone:
     return Tone(sorted(topics, key=lambda each: each.shares[Side.PRAISE] - each.shares[Side.COMPLAINT]), method, notes)
 
 
-def _divided(results: Results, topic: Topic, rows: Array, sides: Array, strengths: Array, design: Design) -> TopicTone:
+def _divided(
+    results: Results,
+    topic: Topic,
+    rows: Array,
+    sides: Array,
+    strengths: Array,
+    design: Design,
+    tones: MentionTones | None = None,
+) -> TopicTone:
     record = results.topic_set.topics[topic.id]
     counts = np.bincount(sides.astype(np.int64), minlength=len(Side)).tolist()
     if not len(rows):
@@ -259,16 +280,35 @@ def _divided(results: Results, topic: Topic, rows: Array, sides: Array, strength
     terms, dropped = TermWeights(results, record), Dropped(results)
 
     def quotes(side: Side) -> list[Quote]:
-        """The clearest in tone among those that are typical of the topic."""
-        own, strength = rows[sides == side], strengths[sides == side]
-        typical = np.argsort(-results.theta[own, topic.id], kind="stable")[: max(_READ_FOR_QUOTES, len(own) // 2)]
-        best = own[typical[np.argsort(-strength[typical], kind="stable")]][:_READ_FOR_QUOTES].tolist()
-        texts = {
-            excerpt(passage_text(results, _passage(results, row, topic.id)), terms): row
-            for row in best
+        own = rows[sides == side]
+        if tones:
+            passages = _clearest_passages(results, tones, topic.id, own, side)
+        else:
+            best = _clearest(results.theta[own, topic.id], strengths[sides == side])
+            passages = [_passage(results, row, topic.id) for row in own[best].tolist()]
+        found = (
+            quote_of(results, row, QuoteKind.TYPICAL, terms, (start, stop), alone=True)
+            for row, start, stop in passages
             if not dropped.bars(row)
-        }
-        fullest = sorted(texts, key=lambda text: (word_count(text) < _ENOUGH_WORDS, not terms.mass(text)))
-        return [Quote(texts[text], QuoteKind.TYPICAL, text) for text in fullest[:_QUOTES]]
+        )
+        distinct = {quote.text: quote for quote in found}.values()
+        return sorted(distinct, key=lambda each: (word_count(each.text) < _ENOUGH_WORDS, not terms.mass(each.text)))[
+            :_QUOTES
+        ]
 
     return TopicTone(topic, counts, shares, quotes(Side.COMPLAINT), quotes(Side.PRAISE))
+
+
+def _clearest(typicality: Array, strengths: Array) -> Array:
+    """The places of the clearest in tone, among those that are typical of the topic."""
+    typical = np.argsort(-typicality, kind="stable")[: max(_READ_FOR_QUOTES, len(typicality) // 2)]
+    return typical[np.argsort(-strengths[typical], kind="stable")][:_READ_FOR_QUOTES]
+
+
+def _clearest_passages(results: Results, tones: MentionTones, topic: int, rows: Array, side: Side) -> list[Passage]:
+    """Only those whose own words have the tone that they are shown for."""
+    assert results.passages is not None
+    strengths = tones.tones if side is Side.PRAISE else -tones.tones
+    own = np.flatnonzero((tones.topics == topic) & (strengths >= 2 * CLEAR) & np.isin(tones.rows, rows))
+    best = own[_clearest(results.passages["scores"][own, 0], strengths[own])]
+    return list(results.passages[["row", "start", "stop"]][best].tolist())

@@ -6,12 +6,14 @@ from tuitopic.analysis.estimates.sizes import NO_TOPIC, Sizes
 from tuitopic.analysis.findings.questions import Findings
 from tuitopic.analysis.findings.sentences import CAUTION
 from tuitopic.analysis.quotes import ShortQuotes
-from tuitopic.analysis.summaries import SHARES_OVERLAP, question_wordings
+from tuitopic.analysis.summaries import SHARES_OF_WORDS, SHARES_OVERLAP, question_wordings
 from tuitopic.common.wording import counted, listed, percent_text
+from tuitopic.core.records import NO_STRUCTURE
 from tuitopic.topics.results import Results
 
-_WORDS = 540  # which leaves room under 600 for the title, the headings and the names of the folded sections
+_WORDS = 530  # which leaves room under 600 for the title, the headings and the names of the folded sections
 _MOST_FINDINGS, _WORDS_FOR_FINDINGS = 5, 180
+_ABOUT_SHAKY = "* Shaky: other such texts would divide differently here."
 _QUOTE_WORDS = (28, 22, 18, 14)
 _MOST_THEMES, _LONGEST_NAME, _LONGEST_QUESTION = 30, 12, 30
 
@@ -23,6 +25,7 @@ class Theme:
     size: float
     share: str
     quote: str
+    is_shaky: bool
 
 
 @dataclass(frozen=True)
@@ -57,19 +60,21 @@ def _analysed(results: Results, sizes: Sizes) -> str:
     hidden = [sizes.shares[topic.id] for topic in topics.topics if topic.hidden]
     unscored = corpus.rows - topics.documents
     left_out = f", and left out {counted(unscored, 'row')} for the reasons under Methods" if unscored else ""
-    outliers = f", and {sizes.text(NO_TOPIC)} are in none" if topics.outliers else ""
+    outliers = f", and {sizes.text(NO_TOPIC)}{' of the words' * topics.by_words} are in none" if sizes.has_rest else ""
     asked = listed([f"“{' '.join(wording.split()[:_LONGEST_QUESTION])}”" for wording in question_wordings(corpus)[:3]])
     texts = f"{counted(topics.documents, 'answer')} to {asked}" if asked else counted(topics.documents, "text")
     sentences = [
         f"We analysed {texts}{dates}{left_out}.",
         f"They fall into {counted(len(topics.shown), 'theme')}{outliers}.",
+        *([] if topics.has_structure else [NO_STRUCTURE]),
+        *([SHARES_OF_WORDS] if topics.by_words else []),
         *(
             [f"We set aside {counted(len(hidden), 'further theme')}, with {percent_text(sum(hidden))}."]
             if hidden
             else []
         ),
         *([f"All {sizes.remark}."] if sizes.remark else []),
-        *([SHARES_OVERLAP] if topics.further_codes else []),
+        *([SHARES_OVERLAP] if topics.shares_overlap else []),
     ]
     if (validation := results.notes.validation) and validation.with_model:
         check = validation.with_model[0]
@@ -78,6 +83,8 @@ def _analysed(results: Results, sizes: Sizes) -> str:
 
 
 def _no_findings(findings: Findings) -> str:
+    if any(effect.topic in findings.shaky for answer in findings.answers for effect in answer.findings):
+        return "There are none that we can stand behind. Those under All findings rest on shaky themes, or are weak."
     if columns := listed([answer.wording.column.title for answer in findings.answers]):
         has_untested = any(effect.untested for answer in findings.answers for effect in answer.effects)
         caveat = " Some themes or groups had too few texts to be tested." if has_untested else ""
@@ -95,13 +102,20 @@ def _themes(results: Results, sizes: Sizes, words: int, with_quotes: bool) -> tu
         for topic, own in zip(topics, quotes, strict=False):
             name, quote = " ".join(topic.name.split()[:_LONGEST_NAME]), own.best(most_words) if own else ""
             if (left := left - _words(name, quote) - 1) >= 0:
-                themes.append(Theme(topic.id, name, sizes.shares[topic.id], sizes.text(topic.id), quote))
+                themes.append(
+                    Theme(
+                        topic.id,
+                        name,
+                        sizes.shares[topic.id],
+                        sizes.text(topic.id),
+                        quote,
+                        results.topic_set.is_shaky(topic.id),
+                    )
+                )
         return themes
 
     themes = max(map(themes_within, _QUOTE_WORDS), key=len)
-    if not (others := topics[len(themes) :]):
-        return themes, ""
-    return (
-        themes,
-        f"Below: {counted(len(others), 'smaller theme')}, with up to {sizes.text(others[0].id)} each.",
-    )
+    remarks = [_ABOUT_SHAKY] if any(theme.is_shaky for theme in themes) else []
+    if others := topics[len(themes) :]:
+        remarks.append(f"Below: {counted(len(others), 'smaller theme')}, with up to {sizes.text(others[0].id)} each.")
+    return themes, " ".join(remarks)

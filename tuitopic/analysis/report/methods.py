@@ -83,14 +83,23 @@ class Methods:
             f"Their languages were {shares_text(summary.languages)}." if summary.languages else "",
             self._cleaning(),
             f"We kept the rows where {conditions_text(table['where'])}." if table["where"] else "",
-            (
-                f"Documents were split into {summary.passages:,} passages of up to {table['passage_words']} words, and "
-                "scored by the mean of their passages, weighted by length."
-                if summary.passages > summary.documents
-                else ""
-            ),
+            self._passages(),
             (f"{held_out:,} documents were held out of training and scored by inference." if held_out else ""),
         ]
+
+    def _passages(self) -> str:
+        cutting, topics = self._record.cutting, self._results.topic_set
+        count = f"{topics.passages:,} " if topics.passages else ""
+        cut = ""
+        if cutting and cutting.words:
+            cut = f"They were cut into {count}passages of up to {cutting.words} words, which the model saw. "
+        elif cutting:
+            cut = f"They were cut into {count}sentences and clauses, each of which could earn its text a topic. "
+        if topics.by_words:
+            mixes = not (topics.signed or topics.clustered or self._results.scores_are_confidence)
+            share = "the model's proportion for it in a document" if mixes else "its share of a document's words"
+            return cut + f"A topic's share is {share}, averaged over the documents."
+        return cut and cut + "Shares count the texts that have a topic, and may add up to more than 100%."
 
     def _cleaning(self) -> str:
         about = {plugin.name: plugin.summary for plugin in self._record.plugins if plugin.kind == "cleaner"}
@@ -164,9 +173,10 @@ class Methods:
 
     def _assignment(self) -> list[str]:
         topics, numbers = self._results.fitted.topic_set, self._results.fitted.outlier_reasons
-        rule = "Each document was assigned to the topic on which it scored highest"
+        each = f"Each {'passage' if topics.passages else 'document'} was assigned to the topic"
+        rule = f"{each} on which it scored highest"
         if topics.clustered:
-            rule = "Each document was assigned to the topic that the model placed it in"
+            rule = f"{each} that the model placed it in"
         elif topics.min_score is not None:
             rule += f", if that score was at least {topics.min_score:g}"
         counts = {reason: int(np.sum(numbers == number)) for number, reason in enumerate(topics.outlier_reasons, 1)}
@@ -186,12 +196,6 @@ class Methods:
         added, new = sum(wave.rows for wave in waves), len(results.outline.found)
         return [
             f"It learned from {listed(taught)}." if taught else "",
-            (
-                "Each clause or run of sentences was scored too, and could earn its text a further code. Shares count "
-                "the texts that have a code, and may add up to more than 100%."
-                if record.settings.multiple_codes
-                else ""
-            ),
             f"A person coded or confirmed {counted(reviewed, 'row')}." if reviewed else "",
             (
                 "The other rows were coded again by kernel ridge regression from "
@@ -224,7 +228,7 @@ class Methods:
             ),
             f"Between the two people, on {counted(people.documents, 'text')}, {figures(people)}." if people else "",
             "Intervals are from 2,000 bootstrap samples of the texts.",
-            "Both figures pool the yes-or-no decisions on each code." if self._record.settings.multiple_codes else "",
+            "Both figures pool the yes-or-no decisions on each code." if self._record.cutting else "",
             "" if is_current else "The coding was edited or extended after this check.",
         ]
 

@@ -3,33 +3,44 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.resources import files
+from itertools import filterfalse
 from typing import Any
 
 import jinja2
 
 from tuitopic.analysis.column_summaries import all_doubts
 from tuitopic.analysis.document_map import lay_out
+from tuitopic.analysis.documents import read_document
 from tuitopic.analysis.estimates.sizes import sizes_of
 from tuitopic.analysis.findings.questions import answer_all
 from tuitopic.analysis.findings.suggestions import rating_column, tone_source
 from tuitopic.analysis.findings.tone import Tone, usual_tone
+from tuitopic.analysis.passages import passages_of, source_of
 from tuitopic.analysis.quotes import Dropped, Quote, topic_quotes
 from tuitopic.analysis.report.first_page import first_page
 from tuitopic.analysis.report.map_data import every_text, map_data
 from tuitopic.analysis.report.methods import Methods
-from tuitopic.analysis.summaries import REMOVED, SHARES_OVERLAP, model_title, summary_lines, tightness_line
+from tuitopic.analysis.summaries import (
+    REMOVED,
+    SHARES_OVERLAP,
+    model_title,
+    stability_line,
+    summary_lines,
+    tightness_line,
+)
 from tuitopic.analysis.trends import Trend, default_column, find_trend
 from tuitopic.api import InputError
 from tuitopic.common.printable import printable
 from tuitopic.common.wording import metric_text, shortened
 from tuitopic.core.cells import cleaned_text
 from tuitopic.core.records import TOP_TERMS, Pole, TopicRecord
+from tuitopic.topics.describing import strongest
 from tuitopic.topics.negative_terms import NegativeSide, negative_line, negative_side
 from tuitopic.topics.results import Results
 from tuitopic.topics.tree import topic_tree
 
 _EXAMPLES, _EXAMPLE_CHARACTERS, _COMPASS_TOPICS = 3, 500, 100
-_RANKED_GROUPS = 6
+_RANKED_GROUPS, _STRIPS = 6, 5
 _FEWEST_ANONYMOUS = 10  # the share in a smaller group could tell what one person wrote about
 
 
@@ -129,6 +140,8 @@ class Report:
                 "poles": _poles(results, record, self._dropped),
                 "quotes": topic_quotes(results, topic.id) if self._with_quotes else [],
                 "tightness": tightness_line(record),
+                "stability": stability_line(record, results.topic_set),
+                "along": _along(results, topic.id, self._dropped) if self._with_quotes else [],
                 "negative_line": negative_line(record, results.topic_set),
             }
             for topic, record in zip(results.topics, results.topic_set.shown, strict=True)
@@ -144,6 +157,20 @@ class Report:
             {"topic": topic, "points": _trend_points(trend, topic.id, fewest), "change": changes.get(topic.id, "")}
             for topic in sorted(self._results.topics_and_headings, key=lambda topic: ranks.get(topic.id, len(ranks)))
         ]
+
+
+def _along(results: Results, topic: int, dropped: Dropped) -> list[tuple[str, float, list[tuple[float, float]]]]:
+    """The long documents with most of a topic: each one's source, its share, and its places as fractions."""
+    if results.passages is None or not results.topic_set.by_words:
+        return []
+    shares, strips = results.word_shares[:, topic], []
+    for row in filterfalse(dropped.bars, strongest(shares, _STRIPS).tolist()):
+        length = len((document := read_document(results, row)).cleaned)
+        places = [
+            (start / length, stop / length) for start, stop, own in passages_of(results, row, length) if own == topic
+        ]
+        strips.append((source_of(results, document), float(shares[row]), places))
+    return strips
 
 
 def _poles(results: Results, record: TopicRecord, dropped: Dropped) -> dict[str, Any]:

@@ -118,13 +118,13 @@ def code_embeddings(book: Codebook, judged: dict[int, list[int]], inputs: Inputs
     for row, topics in judged.items():
         if len(topics) == 1 and len(seeds[topics[0]]) < _SEED_ROWS:
             seeds[topics[0]].append(row)
-    text_rows = inputs.corpus.text_rows[inputs.texts]
+    text_rows, embeddings = inputs.corpus.text_rows[inputs.texts], inputs.documents.embeddings
     for topic, code in enumerate(book.codes):
-        examples = inputs.documents.embeddings[np.searchsorted(text_rows, seeds[topic])]
+        examples = [embeddings[slice(*np.searchsorted(text_rows, [row, row + 1]))].sum(axis=0) for row in seeds[topic]]
         if code.examples:
-            examples = np.vstack([examples, encoder.embed(code.examples)])
-        if len(examples):
-            vectors[topic] += 2 * len(examples) / (len(examples) + 3) * unit(unit(examples).mean(axis=0))
+            examples.extend(encoder.embed(code.examples))
+        if examples:
+            vectors[topic] += 2 * len(examples) / (len(examples) + 3) * unit(unit(np.array(examples)).mean(axis=0))
     return unit(vectors).astype(np.float32)
 
 
@@ -137,15 +137,18 @@ def with_heading_columns(fit: Fit, extra: int) -> Fit:
     return replace(fit, theta=theta, phi=phi, nearest=nearest)
 
 
-def describe_codes(topics: TopicSet, book: Codebook, context: Context) -> None:
-    """Give the topics the book's names and parents, and name the codes that no text has."""
+def describe_codes(topics: TopicSet, book: Codebook) -> None:
+    """Give the topics the book's names and parents."""
     first_heading = len(topics.topics) - len(book.headings)
     headings = {code.name: topic for topic, code in enumerate(book.headings, first_heading)}
     for topic, code in [*enumerate(book.codes), *enumerate(book.headings, first_heading)]:
         record = topics.topics[topic]
         record.name, record.summary, record.code = code.name, code.description, code
         record.is_heading, record.group = code.is_heading, headings.get(code.parent)
-    if unused := [f'"{code.name}"' for topic, code in enumerate(book.codes) if not topics.topics[topic].size]:
+
+
+def warn_of_unused_codes(topics: TopicSet, context: Context) -> None:
+    if unused := [f'"{topic.name}"' for topic in topics.shown if topic.code and not topic.size]:
         more = f" and {len(unused) - _LISTED_CODES:,} more" if len(unused) > _LISTED_CODES else ""
         context.warn(
             f"No text matches {counted(len(unused), 'code')}: {', '.join(unused[:_LISTED_CODES])}{more}. "

@@ -18,9 +18,7 @@ from tuitopic.topics.fitted import FittedModel
 
 def needs_encoder(kit: Toolkit, embeddings_are_given: bool) -> bool:
     """Given embeddings are those of whole documents, and of nothing else."""
-    if set(kit.needs) - {"counts", "embeddings"}:
-        return True
-    return "embeddings" in kit.needs and (kit.settings.multiple_codes or not embeddings_are_given)
+    return bool(set(kit.needs) - {"counts", "embeddings"}) or ("embeddings" in kit.needs and not embeddings_are_given)
 
 
 def cached_encoder(kit: Toolkit, texts: Sequence[str] = (), state: State | None = None) -> CachedEncoder:
@@ -41,11 +39,12 @@ class Encode(Stage):
             return
         if batch.given is None and settings.embeddings:
             batch.given = partial(read_embeddings, settings.embeddings, self.kit.workspace.folder, record.corpus.rows)
+        self._pass_over_given(batch)
 
         def preview(sample: Array) -> None:
             if batch.previews and batch.encoder and not record.encoded_sample:
                 topics = None if self.settings.model.topics == "auto" else batch.topics
-                batch.previews.while_encoding(sample, topics, batch.inputs.vocabulary, batch.encoder)
+                batch.previews.while_encoding(sample, topics, batch.inputs, batch.encoder)
 
         with self.log.stage("encode") as stage:
             self._take_given(batch)
@@ -60,11 +59,17 @@ class Encode(Stage):
     def transform(self, batch: Batch, fitted: FittedModel) -> None:
         if self.settings.encoder is None or not len(batch.inputs.texts):
             return
+        self._pass_over_given(batch)
         with self.log.stage("encode") as stage:
             self._take_given(batch, fitted.record.dimensions)
             if needs_encoder(self.kit, batch.given is not None):
                 batch.encoder = cached_encoder(self.kit, state=fitted.encoder_state)
             stage.summary = self._embed(batch, lambda sample: None)
+
+    def _pass_over_given(self, batch: Batch) -> None:
+        if batch.cutting and batch.given:
+            self.log.warn("The given embeddings are of whole texts, so the encoder embeds the passages instead.")
+            batch.given = None
 
     def _take_given(self, batch: Batch, dimensions: int = 0) -> None:
         if batch.given is None or "embeddings" not in self.kit.needs:

@@ -1,21 +1,15 @@
-"""The code stage: learns from the texts that came coded, and finds several codes for a text."""
+"""The code stage: learns from the texts that came coded, and keeps the codes that a passage is sure of."""
 
 from dataclasses import dataclass, replace
-from itertools import islice
 
 import numpy as np
-from scipy import sparse
 
-from tuitopic.api import Array, Context, Documents, State
+from tuitopic.api import Array, Documents, State
 from tuitopic.coding.codebook import Codebook
-from tuitopic.coding.learner import Recoded, Vectors, most_telling, recode, targets_of, teach, with_no_code
-from tuitopic.coding.mentions import SPAN, confidences, find_mentions, set_top_scores
-from tuitopic.coding.spans import SpanCutter
+from tuitopic.coding.learner import Vectors, most_telling, recode, targets_of, teach, with_no_code
+from tuitopic.coding.mentions import confidences, counted_mentions, find_mentions
 from tuitopic.common.wording import counted
-from tuitopic.core.cells import cleaned_text
-from tuitopic.core.hashing import hash_texts
 from tuitopic.core.records import FitRecord
-from tuitopic.corpus.rows import Corpus
 from tuitopic.fitting.checked_model import CheckedModel
 from tuitopic.fitting.encoder import CachedEncoder
 from tuitopic.fitting.stage import Batch, Stage
@@ -24,8 +18,6 @@ from tuitopic.topics.describing import assignments_of
 from tuitopic.topics.fitted import FittedModel, Preprocessing
 from tuitopic.topics.placement import Placement
 
-_SCORED_TOGETHER = 20_000
-
 
 class FindCodes(Stage):
     def fit(self, batch: Batch, record: FitRecord) -> None:
@@ -33,14 +25,14 @@ class FindCodes(Stage):
         if len(batch.fit.phi) < len(book.codes):
             found = counted(len(batch.fit.phi), "topic")
             raise self.kit.model.plugin.fault(f"returned {found} for {len(book.codes):,} codes.")
-        if book.codes or self.settings.multiple_codes:
+        if book.codes:
             with self.log.stage("code"):
                 batch.learned = learn_codebook(book, batch.judged, *_scores(batch), batch.vectors, self._scorer(batch))
                 self._code(batch)
 
     def transform(self, batch: Batch, fitted: FittedModel) -> None:
         batch.learned = fitted.learned
-        if batch.learned is not None or self.settings.multiple_codes:
+        if fitted.topic_set.has_codes:
             self._code(batch)
 
     def _scorer(self, batch: Batch) -> "TextScorer":
@@ -51,24 +43,21 @@ class FindCodes(Stage):
         )
 
     def _code(self, batch: Batch) -> None:
-        (scores, members), inputs, spans = _scores(batch), batch.inputs, None
-        if self.settings.multiple_codes:
-            context = self.kit.context("coding")
-            spans, batch.span_vectors = self._scorer(batch).spans(inputs.corpus, inputs.skips == 0, context)
+        (scores, members), inputs, spans = _scores(batch), batch.inputs, batch.spans
         if batch.learned is None:
-            batch.coded = Recoded(scores, members, spans, None if spans is None else find_mentions(members, spans))
+            sure = None if spans is None else find_mentions(members, spans)
+            batch.mentions = counted_mentions(sure, spans, batch.by_words)
             return
-        coded = recode(batch.learned, scores, members, batch.vectors, spans, batch.span_vectors)
+        coded = recode(batch.learned, scores, members, batch.vectors, spans, batch.vectors.by_passage)
+        members, batch.spans = coded.members, coded.spans
+        batch.mentions = counted_mentions(coded.mentions, coded.spans, batch.by_words)
         if batch.judgements:
-            placement = Placement(coded.theta, coded.members, inputs.skips == 0, mentions=coded.mentions)
+            placement = Placement(coded.theta, members, inputs.skips == 0, mentions=batch.mentions)
             for judgement in batch.judgements:
                 placement.judge(judgement.rows, judgement.topics)
-            coded = replace(coded, members=placement.members, mentions=placement.mentions)
-        batch.coded = coded
-        rows = inputs.passages.rows
-        batch.fit = replace(
-            batch.fit, theta=coded.theta[rows], assignments=coded.members[rows], scores_are_confidence=True
-        )
+            members, batch.mentions = placement.members, placement.mentions
+        rows, batch.is_clustered = inputs.passages.rows, True
+        batch.fit = replace(batch.fit, theta=coded.theta[rows], assignments=members[rows], scores_are_confidence=True)
 
 
 def _scores(batch: Batch) -> tuple[Array, Array]:
@@ -79,7 +68,7 @@ def _scores(batch: Batch) -> tuple[Array, Array]:
 
 @dataclass(frozen=True)
 class TextScorer:
-    """Scores texts that are no rows of a corpus, such as spans and a codebook's examples."""
+    """Scores texts that are no rows of a corpus, such as a codebook's examples."""
 
     model: CheckedModel
     state: State
@@ -105,26 +94,6 @@ class TextScorer:
         return confidences(theta, self.are_confidences) * has_evidence, Vectors(
             np.arange(len(texts)), counts, embeddings
         )
-
-    def spans(self, corpus: Corpus, is_scored: Array, context: Context) -> tuple[Array, Vectors]:
-        cutter, columns = SpanCutter(self.preprocessing.language), corpus.record.text_columns
-        documents = ((row, cleaned_text(cells, columns)) for row, cells in enumerate(corpus.rows) if is_scored[row])
-        parts = ((row, start, stop, text[start:stop]) for row, text in documents for start, stop in cutter.spans(text))
-        blocks, counts = [np.zeros(0, SPAN)], [sparse.csr_array((0, len(self.terms)), dtype=np.int32)]
-        context.progress(0, len(is_scored), "documents")
-        while some := list(islice(parts, _SCORED_TOGETHER if self.encoder is None else _SCORED_TOGETHER // 10)):
-            block = np.zeros(len(some), SPAN)
-            block["row"], block["start"], block["stop"], texts = zip(*some, strict=True)
-            scores, vectors = self.score(list(texts))
-            block["hash"] = hash_texts(texts)
-            set_top_scores(block, scores)
-            blocks.append(block)
-            counts.append(vectors.counts)
-            context.progress(some[-1][0], len(is_scored), "documents")
-        spans, embeddings = np.concatenate(blocks), None
-        if self.encoder and self.documents.embeddings is not None and len(spans):
-            embeddings = self.encoder.gather(spans["hash"]).vectors
-        return spans, Vectors(np.arange(len(spans)), sparse.vstack(counts, format="csr"), embeddings)
 
 
 def learn_codebook(

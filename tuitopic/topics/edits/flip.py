@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tuitopic.api import InputError
+from tuitopic.api import Array, InputError
+from tuitopic.coding.mentions import AXES, first_topics
 from tuitopic.topics.carrying import Translation
 from tuitopic.topics.edit import Edit, topics_text
 from tuitopic.topics.outline import Outline
@@ -33,11 +34,23 @@ class Flip(Edit):
 
     def change_rows(self, placement: Placement, outline: Outline) -> None:
         placement.scores_to_change()[:, self.topics] *= -1
+        if placement.spans is not None and AXES in (placement.spans.dtype.names or ()):
+            self._change_passages(placement.spans, placement, outline)
+            return
         members, mentions = placement.members, placement.mentions
         best = placement.best(outline.scored, signed=True, min_score=outline.fitted.min_score)
         is_affected = np.isin(members, self.topics) | np.isin(best, self.topics)
         placement.follow_scores(is_affected & ~np.isin(members, list(outline.created)), best)
         placement.mentions = mentions[~np.isin(mentions["topic"], self.topics) | placement.is_judged[mentions["row"]]]
+
+    def _change_passages(self, spans: Array, placement: Placement, outline: Outline) -> None:
+        spans[AXES][:, [part for topic in self.topics for part in outline.parts(topic)]] *= -1
+        best, now = np.array(outline.successor)[spans[AXES].argmax(axis=1)], first_topics(spans)
+        # An axis that was split keeps its passages in its parts. One that it wins goes to the largest.
+        for part, parent in sorted(outline.parents.items()):
+            best[best == parent] = outline.successor[part]
+        is_affected = (np.isin(now, self.topics) | np.isin(best, self.topics)) & ~np.isin(now, list(outline.created))
+        placement.move_passages(np.flatnonzero(is_affected), best[is_affected])
 
     def change_terms(self, weights: TermWeights, outline: Outline) -> None:
         weights.phi[self.topics] *= -1

@@ -11,6 +11,7 @@ from tuitopic.core.wording_vectors import unit
 from tuitopic.topics.carrying import Translation
 from tuitopic.topics.edit import Edit
 from tuitopic.topics.edits.by_rule import ByRule
+from tuitopic.topics.fitted import FittedModel
 from tuitopic.topics.outline import Outline
 from tuitopic.topics.placement import NewTexts, Placement
 
@@ -26,15 +27,17 @@ class Gather(ByRule):
     """In runs of format 2, its rows lost every other code, even a person's. A refit gives those back."""
 
     @classmethod
-    def plan(cls, query: str, direction: Array, text_rows: Array, cosines: Array, threshold: float) -> "Gather":
-        rows = np.unique(text_rows[cosines >= threshold])
+    def plan(cls, query: str, direction: Array, fitted: FittedModel, cosines: Array, threshold: float) -> "Gather":
+        rows = np.unique(fitted.text_rows[cosines >= threshold])
         if not len(rows):
             raise InputError(
                 f"No document reaches a cosine of {threshold:g}. The closest has {cosines.max():.3f}. Lower the "
                 "threshold."
             )
         part = Part(rows=rows.tolist(), size=len(rows), direction=unit(direction).tolist(), offset=-threshold)
-        return cls(parts=[part], query=query)
+        if by_passage := bool(fitted.topic_set.passages):
+            part.passages = np.unique(fitted.text_hashes[cosines >= threshold]).tolist()
+        return cls(parts=[part], query=query, by_passage=by_passage)
 
     def __str__(self) -> str:
         documents, threshold = counted(self.size, "document"), -self.parts[0].offset
@@ -62,6 +65,11 @@ class Gather(ByRule):
             placement.is_judged[rows] = False
         elif placement.spans is not None:  # a text may have several codes, so it keeps the others
             placement.mentions = np.concatenate([placement.mentions, mentions_of(rows, np.full(len(rows), topic), 1.0)])
+            passages, _ = self.passage_parts(placement)
+            passages = passages[np.isin(placement.spans["row"][passages], rows)]
+            # A mention can earn two codes, but a long document's words count only once.
+            take = placement.move_passages if outline.fitted.by_words else placement.give_passages
+            take(passages, np.full(len(passages), topic))
             rows = rows[placement.members[rows] < 0]
         placement.members[rows] = topic
 

@@ -12,6 +12,7 @@ from tuitopic.coding.mentions import (
     appended,
     coding_matrix,
     confidences,
+    counted_mentions,
     dense_scores,
     set_top_scores,
 )
@@ -82,7 +83,8 @@ class Learn(Edit):
         placement.are_confidences = True
         placement.members[is_free] = recoded.members[is_free]
         placement.spans = None if recoded.spans is None else np.array(recoded.spans)
-        learned = [] if recoded.mentions is None else [recoded.mentions[is_free[recoded.mentions["row"]]]]
+        mentions = counted_mentions(recoded.mentions, recoded.spans, outline.fitted.by_words)
+        learned = [] if mentions is None else [mentions[is_free[mentions["row"]]]]
         placement.mentions = np.concatenate([placement.mentions[~is_free[placement.mentions["row"]]], *learned])
 
     def _recoded(self, placement: Placement, outline: Outline) -> Recoded:

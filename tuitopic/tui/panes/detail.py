@@ -10,7 +10,7 @@ from textual.containers import Vertical
 from textual.widgets import Static
 
 from tuitopic.analysis.documents import read_document
-from tuitopic.analysis.summaries import tightness_line
+from tuitopic.analysis.summaries import stability_line, tightness_line
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted, metric_text
 from tuitopic.core.records import Pole, TopicRecord, TopicSet
@@ -46,6 +46,8 @@ def _remarks(live: LiveRun, topic: Topic, record: TopicRecord) -> list[Text]:
         lines.append(Text(textwrap.shorten(one_line(topic.summary), _SUMMARY_CHARACTERS, placeholder=" …”")))
     if record.twin is not None:
         lines.append(Text(f"Nearly the same as topic {record.twin}. Press M to merge them.", WARNING))
+    if live.topic_set and (stability := stability_line(record, live.topic_set)):
+        lines.append(Text(stability, WARNING if live.topic_set.is_shaky(topic.id) else FAINT))
     if tightness := tightness_line(record, brief=True):
         lines.append(Text(tightness, FAINT))
     weak = live.weak.get(topic.id, [])

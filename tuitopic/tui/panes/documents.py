@@ -128,7 +128,7 @@ class DocumentsTab(Tab):
             self._show_message(title, Text("There are no such documents.", FAINT))
             return
         self._rows, self._scores = rows, scores
-        searching = bool(self._query)
+        searching, topic = bool(self._query), self.selection.topic
         patterns = {word_pattern(self._query.split()): "bold underline"} if searching else None
         patterns = patterns or marks(live, live.run.results.topic_set.topics[self.selection.topic])
 
@@ -140,6 +140,8 @@ class DocumentsTab(Tab):
             lead.append("✓ " if row in self._marked else "", "bold")
             document = read_document(live.run.results, row)
             text = document.text if searching else document.cleaned or document.text
+            if not searching and (start := live.run.results.row_scores.mention_of(row, topic).start):
+                text = f"… {text[start:]}"
             return [Text.assemble(lead, excerpt(text, patterns, width - 6) if text else (f"row {row + 1:,}", FAINT))]
 
         def redraw(cursor: int | None = None) -> None:

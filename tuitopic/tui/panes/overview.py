@@ -137,6 +137,7 @@ class Overview(Tab):
                 [live.basis] if live.provisional else topic_set_remarks(topics, sizes, len(live.run.results.edits))
             )
             title = "Provisional topics" if live.provisional else "Topics"
+            remarks += ["~ shaky"] if any(topics.is_shaky(topic.id) for topic in topics.shown) else []
             set_titles(self.topics, title, " · ".join(remarks + (["! weak"] if weak else [])))
             hidden = [Node(topic, None, 0, [topic]) for topic in topics.topics if topic.hidden]
             earlier, listed = self._node, topic_tree(topics, self._folded) + hidden

@@ -10,6 +10,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from tuitopic.analysis.documents import read_document, topic_mix, why_no_topic
+from tuitopic.analysis.passages import Passage, written_passages
 from tuitopic.analysis.quotes import TermWeights
 from tuitopic.common.printable import one_line, printable
 from tuitopic.corpus.text.word_patterns import word_pattern
@@ -18,7 +19,7 @@ from tuitopic.operations.live import LiveRun
 from tuitopic.topics.results import Results
 from tuitopic.tui.dialogs.questions import Dialog, PickMany
 from tuitopic.tui.feedback import reporting, tell
-from tuitopic.tui.panes.earned_words import earned_lines, in_place, mark_spans
+from tuitopic.tui.panes.earned_words import along_line, earned_lines, in_place, largest_shares, mark_passages
 from tuitopic.tui.panes.topic_lines import marked, marks
 from tuitopic.tui.widgets.canvas import Canvas
 from tuitopic.tui.widgets.key_bar import KeyBar
@@ -43,11 +44,18 @@ def _mark_key_sentence(text: Text, live: LiveRun, topic: int) -> None:
         text.stylize_before(FAINT, span[1])
 
 
+def _dim_all_but(text: Text, passages: Sequence[Passage]) -> None:
+    gaps = zip([0, *(each.stop for each in passages)], [*(each.start for each in passages), len(text)], strict=True)
+    for start, stop in gaps:
+        text.stylize_before(FAINT, start, stop)
+
+
 def _who_and_how_sure(results: Results, row: int) -> str:
     topic = results.assignments[row]
     if results.row_scores.is_by_person(row):
         return " · coded by you" if results.is_coding else f" · moved to topic {topic}"
-    return f" · confidence {results.theta[row, topic]:.2f}" if results.scores_are_confidence else ""
+    is_sure_of_whole = results.scores_are_confidence and results.passages is None
+    return f" · confidence {results.theta[row, topic]:.2f}" if is_sure_of_whole else ""
 
 
 def choose_columns(widget: Widget, live: LiveRun, then: Callable[[], None]) -> None:
@@ -73,23 +81,27 @@ class Reader(VerticalScroll):
         super().__init__(id=id, classes="pane")
         self._limit = limit
         self._columns, self._mix, self._text = Static(classes="columns"), Canvas(classes="mix"), Static()
-        self._earned = Static(classes="earned")
+        self._earned, self._along = Static(classes="earned"), Canvas(classes="along")
 
     def compose(self) -> ComposeResult:
-        yield from (self._text, self._earned, self._mix, self._columns)
+        yield from (self._along, self._text, self._earned, self._mix, self._columns)
 
     def clear(self) -> None:
         set_titles(self, "Document")
-        self._columns.display = self._mix.display = self._earned.display = False
+        self._columns.display = self._mix.display = self._earned.display = self._along.display = False
         self._text.update("")
 
     def show(self, live: LiveRun, row: int, topic: int, searched: Sequence[str] = ()) -> None:
         document, mix, reason = read_document(live.run.results, row, live.corpus.text_columns), [], ""
-        mentions, remark = [], ""
+        mentions, passages, remark = [], [], ""
         if live.run.has_results:
             with reporting(self):
                 results = live.run.results
-                mix, reason = topic_mix(results, row, _MIX_TOPICS), why_no_topic(results, row)
+                reason = why_no_topic(results, row)
+                mix = (
+                    topic_mix(results, row, _MIX_TOPICS) if results.passages is None or results.topic_set.signed else []
+                )
+                passages = written_passages(results, document)
                 mentions, remark = (
                     results.row_scores.mentions_of(row),
                     "" if reason else _who_and_how_sure(results, row),
@@ -108,18 +120,40 @@ class Reader(VerticalScroll):
         self._mix.styles.height = len(items)
         self._mix.show(lambda width, _: diverging_bars(items, min(width - 1, 80), right=False))
         patterns = marks(live, live.topic_set.topics[topic]) if live.topic_set else {}
-        text = marked(in_place(document.text[: self._limit]), patterns | {word_pattern(searched): "reverse"})
-        self._earned.display = len(mentions) > 1
-        if len(mentions) > 1:
-            mark_spans(text, list(map(document.as_written, mentions)))
+        patterns |= {word_pattern(searched): "reverse"}
+        is_long = bool(passages) and live.run.results.passages is not None and live.run.results.topic_set.by_words
+        self._earned.display = len(mentions) > 1 and not is_long
+        own = [passage for passage in passages if passage.topic == topic] if is_long else []
+        if own and self._limit and len(document.text) > self._limit and not searched:
+            text = marked(
+                in_place("\n\n".join(f"… {document.text[start:stop]}" for start, stop, _ in own)[: self._limit]),
+                patterns,
+            )
+        else:
+            text = marked(in_place(document.text[: self._limit]), patterns)
+            if own:
+                _dim_all_but(text, own)
+        if is_long:
+            self._show_along(live, row, topic, passages, len(document.text))
+        elif len(mentions) > 1:
+            mark_passages(text, passages, mentions)
             self._earned.update(earned_lines(document.cleaned, mentions, lambda id: live.topic(id).name))
         elif live.run.has_results and not reason:
             with reporting(self):
                 _mark_key_sentence(text, live, int(live.run.results.assignments[row]))
         if self._limit and len(document.text) > self._limit:
             text.append(f"…\n\nPress Enter to read all {len(document.text):,} characters.", FAINT)
+        self._along.display = is_long
         self._text.update(text)
         self.scroll_home(animate=False)
+
+    def _show_along(self, live: LiveRun, row: int, chosen: int, passages: list[Passage], length: int) -> None:
+        lines = [
+            (f"{topic} · {live.topic(topic).name}", share, [each for each in passages if each.topic == topic])
+            for topic, share in largest_shares(live.run.results, row, chosen)
+        ]
+        self._along.styles.height = len(lines) + 1
+        self._along.show(lambda width, _: [along_line(*line, length, width - 1) for line in lines])
 
 
 class ReaderDialog(Dialog[None]):

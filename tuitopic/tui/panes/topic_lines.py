@@ -39,14 +39,14 @@ def list_lines(
     largest = max(sizes.shares[other.id] for other in topics.topics if not other.is_heading) or 1
     lead = Text.assemble(
         f"{topic.id:>{len(str(len(topics.topics) - 1))}}",
-        ("!" if weak else " ", f"bold {WARNING}"),
+        ("~" if topics.is_shaky(topic.id) else "!" if weak else " ", f"bold {WARNING}"),
         (bar(0 if topic.is_heading else sizes.shares[topic.id] / largest, _SHARE_BAR), POSITIVE),
         f"{sizes.text(topic.id):>4} ",
     )
     name = one_line(named.name if own.name or named.has_own_name or topic.code else "")
     if topic.hidden:
         about = name or one_line(", ".join(topic.positive.terms))
-        return [Text(f"{lead.plain.split()[0].rstrip('!'):>{lead.cell_len - 10}} hidden   {about}", FAINT)]
+        return [Text(f"{lead.plain.split()[0].rstrip('!~'):>{lead.cell_len - 10}} hidden   {about}", FAINT)]
     lead.append("  " * node.depth)
     if topic.is_heading:
         count = (f" · {counted(len(node.leaves), 'topic')}", FAINT)

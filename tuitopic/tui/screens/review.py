@@ -13,6 +13,7 @@ from textual.widgets import Static
 
 from tuitopic.analysis.coding.review import row_confidences
 from tuitopic.analysis.documents import read_document
+from tuitopic.analysis.passages import written_passages
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import capitalized, counted
 from tuitopic.folder_run import FolderRun
@@ -23,7 +24,7 @@ from tuitopic.topics.edits.learn import Learn
 from tuitopic.tui.background import in_background
 from tuitopic.tui.dialogs.questions import Pick
 from tuitopic.tui.feedback import reporting, tell
-from tuitopic.tui.panes.earned_words import earned_lines, in_place, mark_spans
+from tuitopic.tui.panes.earned_words import earned_lines, in_place, mark_passages
 from tuitopic.tui.session import Session
 from tuitopic.tui.widgets.canvas import Canvas
 from tuitopic.tui.widgets.key_bar import KeyBar
@@ -123,7 +124,7 @@ class Review(Screen[None]):
         mentions = [mention for mention in results.row_scores.mentions_of(row) if mention.topic in self._topics]
         text = Text(in_place(document.text[:_LONGEST_TEXT]))
         if len(mentions) > 1:
-            mark_spans(text, list(map(document.as_written, mentions)))
+            mark_passages(text, written_passages(results, document), mentions)
             text += Text("\n\n") + earned_lines(document.cleaned, mentions, lambda topic: self._topics[topic].name)
         set_titles(self._reader, f"Row {row + 1:,}")
         self._text.update(text)
@@ -201,7 +202,7 @@ class Review(Screen[None]):
 
     def action_find(self) -> None:
         def choose(index: int | None) -> None:
-            if index is not None and self._results.record.settings.multiple_codes:
+            if index is not None and self._results.record.cutting:
                 self._choices.move_to(index)
                 self.action_tick()
             elif index is not None:

@@ -166,18 +166,15 @@ class Setup(Screen[None]):
 
     @work(thread=True)
     def _summarise(self, proposal: Proposal, table: dict[str, Any]) -> None:
-        """At once without the encoder, and then with the share of texts that it cuts."""
-        for with_encoder in (False, True):
-            if table != self._summarised or not self.is_running:
-                return
-            try:
-                proposal = proposal if with_encoder else self._completed(proposal, table)
-                inspect = Project(self._project_file.absolute()).inspect
-                inspection = self._helper.call(inspect, proposal.project_text, with_encoder)
-            except EXPECTED_ERRORS as error:
-                inspection = Inspection({}, [explain(error)], [], [])
-            warnings = list(dict.fromkeys([*inspection.warnings, *proposal.doubts]))
-            self.call_later(self._show_summary, table, replace(inspection, warnings=warnings))
+        if table != self._summarised or not self.is_running:
+            return
+        try:
+            proposal = self._completed(proposal, table)
+            inspection = self._helper.call(Project(self._project_file.absolute()).inspect, proposal.project_text)
+        except EXPECTED_ERRORS as error:
+            inspection = Inspection({}, [explain(error)], [], [])
+        warnings = list(dict.fromkeys([*inspection.warnings, *proposal.doubts]))
+        self.call_later(self._show_summary, table, replace(inspection, warnings=warnings))
 
     def _show_summary(self, table: dict[str, Any], inspection: Inspection) -> None:
         if table == self._summarised:

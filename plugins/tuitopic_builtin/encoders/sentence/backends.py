@@ -35,6 +35,9 @@ class GpuUnusable(InputError):
 
 
 class Backend(Protocol):
+    window: int | None
+    """The most tokens that it reads of a text."""
+
     def encode(self, texts: Sequence[str]) -> Embeddings: ...
 
 

@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from tuitopic.api import Array, Context, Embeddings, Encoder, InputError, NotApplicable, State
+from tuitopic.api import Array, Context, Embeddings, Encoder, InputError, NotApplicable, State, read_whole
 from tuitopic_builtin.encoders import SentenceOptions
 from tuitopic_builtin.encoders.sentence.backends import Backend, choose_backend, load_as_fitted
 from tuitopic_builtin.encoders.sentence.hub import ModelFiles, locate
-from tuitopic_builtin.encoders.sentence.layout import Unsupported, own_prompt
+from tuitopic_builtin.encoders.sentence.layout import MOST_ESTIMATED_BYTES, Unsupported, own_prompt
 
 if TYPE_CHECKING:
     from tuitopic_builtin.encoders.sentence.distilled_runs import TableEstimator
     from tuitopic_builtin.encoders.sentence.estimator import Estimator
+
+_BYTES_PER_TOKEN = 6  # prose has between 4 and 5, so a text with more than this hardly ever fits
 
 
 class SentenceEncoder(Encoder[SentenceOptions]):
@@ -31,11 +33,13 @@ class SentenceEncoder(Encoder[SentenceOptions]):
         if "teacher" in state:
             exact = partial(self.encode, state=state["teacher"], context=context)
             estimator = self._table_estimator if "table" in state else self._estimator
-            return estimator(state["teacher"], context).encode(texts, state, exact)
+            estimate = partial(estimator(state["teacher"], context).encode, state=state, exact=exact)
+            return read_whole(estimate, texts, MOST_ESTIMATED_BYTES)
         if self._loaded is None or self._loaded[0] != state:
             model = self._model(state, context)
             self._loaded = state, load_as_fitted(state["backend"], model, state["prompt"], context)
-        return self._loaded[1].encode(texts)
+        backend = self._loaded[1]
+        return read_whole(backend.encode, texts, backend.window and _BYTES_PER_TOKEN * backend.window)
 
     def sample_within(self, budget: int, texts: Sequence[str], state: State, context: Context) -> Array | None:
         try:

@@ -11,7 +11,7 @@ import xxhash
 from scipy import sparse
 
 from tuitopic.api import Array, Context, Embeddings, State
-from tuitopic_builtin.encoders.sentence.layout import read_layout
+from tuitopic_builtin.encoders.sentence.layout import MOST_ESTIMATED_BYTES, read_layout
 from tuitopic_builtin.encoders.sentence.pieces import WordSplitter
 from tuitopic_builtin.encoders.sentence.regression import SHORT_PIECES, piece_counts, ridge_regression, weighted
 from tuitopic_builtin.encoders.sentence.weights import Weights
@@ -20,6 +20,7 @@ from tuitopic_builtin.vectors import unit
 _SURVEYED_TEXTS, _SURVEYED_BUDGETS = 5000, 4  # the sample is chosen from at least so many texts and tokens
 _MOST_REGRESSED_TEXTS = 4000  # the regression's memory grows with the square of this
 _FEWEST_SAMPLED = 10
+_LONGEST_SHARE = 0.003  # of the budget, for one text of the sample
 _BATCH = 1000
 
 
@@ -42,12 +43,15 @@ class Estimator:
                 break
         if tokens.sum() <= budget or len(texts) <= _FEWEST_SAMPLED:
             return None
-        pieces = sparse.vstack(counts, format="csr")
+        # A few very long texts would use up the budget, and teach little.
+        is_short = tokens <= max(_LONGEST_SHARE * budget, np.sort(tokens)[max(_FEWEST_SAMPLED, len(tokens) // 2)])
+        surveyed, tokens = surveyed[: len(tokens)][is_short], tokens[is_short]
+        pieces = sparse.vstack(counts, format="csr")[is_short]
         rough = unit(self._bags(pieces, _idf(pieces)) @ self._piece_vectors)
         rough = unit(rough - rough.mean(axis=0))
         first = max(_FEWEST_SAMPLED, int(np.sum(np.cumsum(tokens) <= budget / 2)))
         blocks = (rough[start : start + _BATCH] for start in range(first, len(rough), _BATCH))
-        doubt = np.concatenate([1 - (block @ rough[:first].T).max(axis=1) for block in blocks]) ** 2
+        doubt = np.concatenate([[], *(1 - (block @ rough[:first].T).max(axis=1) for block in blocks)]) ** 2
         # A weighted draw, as always taking the most doubtful would fill the sample with oddities.
         waits = np.random.default_rng(0).exponential(size=len(doubt)) * tokens[first:] / (doubt + 1e-12)
         order = np.concatenate([np.arange(first), first + np.argsort(waits, kind="stable")])
@@ -77,7 +81,7 @@ class Estimator:
 
     def encode(self, texts: Sequence[str], state: State, exact: Callable[[list[str]], Embeddings]) -> Embeddings:
         """A text of the sample keeps its true vector. A very short one, such as a term, is encoded by `exact`."""
-        ids, cut = self._splitter.split(texts)
+        ids = self._splitter.split(texts)
         bags = self._bags(piece_counts(ids, len(self._piece_vectors)), state["idf"])
         pieces, own_vectors = self._learned_piece_vectors(state)
         # In float64, so that rounding to float32 hides the order in which a library sums.
@@ -89,7 +93,7 @@ class Estimator:
         vectors[sampled] = state["sample_vectors"][places[sampled]]
         if short := [row for row, found in enumerate(ids) if len(found) <= SHORT_PIECES and not sampled[row]]:
             vectors[short] = exact([texts[row] for row in short]).vectors
-        return Embeddings(vectors.astype(np.float32), cut)
+        return Embeddings(vectors.astype(np.float32))
 
     def _learned_piece_vectors(self, state: State) -> tuple[Array, Array]:
         """The sample's pieces, and how each departs from what its input vector predicts. Too large to store."""
@@ -107,8 +111,8 @@ class Estimator:
     def _count_in_batches(self, texts: Sequence[str], indexes: Array, context: Context) -> Iterator[sparse.csr_array]:
         context.progress(0, None, "counting word pieces")
         for start in range(0, len(indexes), _BATCH):
-            ids, _ = self._splitter.split([texts[index] for index in indexes[start : start + _BATCH].tolist()])
-            yield piece_counts(ids, len(self._piece_vectors))
+            heads = [texts[index][:MOST_ESTIMATED_BYTES] for index in indexes[start : start + _BATCH].tolist()]
+            yield piece_counts(self._splitter.split(heads), len(self._piece_vectors))
 
 
 def _draw(size: int) -> Array:

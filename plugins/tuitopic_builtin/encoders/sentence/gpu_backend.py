@@ -24,6 +24,7 @@ class GpuBackend:
         self._model = (model.half() if half else model.float()).to(device)
         self._prompt, self._device, self._budget = prompt, device, _BATCH_TOKENS
         self._window = model.max_seq_length
+        self.window: int | None = self._window
 
     def encode(self, texts: Sequence[str]) -> Embeddings:
         order = np.argsort([-len(text) for text in texts], kind="stable")

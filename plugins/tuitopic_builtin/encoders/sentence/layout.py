@@ -16,6 +16,8 @@ MODULE_CONFIGS = tuple(
     for name in ("bert", "roberta", "distilbert", "camembert", "albert", "xlm-roberta", "xlnet")
 )
 _OLD_POOLING_NAMES = {"cls_token": "cls", "mean_tokens": "mean", "max_tokens": "max"}
+MOST_ESTIMATED_BYTES = 100_000
+"""Of one text at a time, as a tokenizer takes a hundred bytes or more for each character."""
 
 
 class Unsupported(Exception):

@@ -21,6 +21,7 @@ class OnnxBackend:
     def __init__(self, folder: Path, prompt: str, threads: int, bits: int, fused: bool = False) -> None:
         self._prompt, self._threads = prompt, threads
         self._layout = read_layout(folder, prompt)
+        self.window: int | None = self._layout.window
         self._weights = Weights(folder, self._layout.config)
         unsigned = bits == 8 and signed_products_saturate()
         if fused and unsigned:

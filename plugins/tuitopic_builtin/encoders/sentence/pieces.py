@@ -1,7 +1,7 @@
 """Splits texts into a model's word pieces, as far as its window reaches."""
 
 from collections.abc import Sequence
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -56,24 +56,17 @@ class WordSplitter:
     def __init__(self, folder: Path, layout: Layout) -> None:
         self._lower_case, self._tokenizer = layout.lower_case, _load_tokenizer(folder)
         self.markers: int = self._tokenizer.num_special_tokens_to_add(False)
-        self._window = layout.window - self.markers
         self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(self._window + 1)
+        self._tokenizer.no_truncation()
         self._known: dict[str, tuple[int, ...]] = {}
         self._known_size = 0
 
-    def split(self, texts: Sequence[str]) -> tuple[list[list[int]], Array]:
-        """Each text's pieces as far as the window reaches, and whether it was cut."""
-        heads = (text[: 3 * _CHARACTERS_PER_TOKEN * self._window] for text in texts)
-        words = [(head.lower() if self._lower_case else head).split()[: self._window + 1] for head in heads]
+    def split(self, texts: Sequence[str]) -> list[list[int]]:
+        words = [(text.lower() if self._lower_case else text).split() for text in texts]
         if self._known_size > _MOST_KNOWN_CHARACTERS:
             self._known, self._known_size = {}, 0
         new = list(set(chain.from_iterable(words)).difference(self._known))
         encodings = self._tokenizer.encode_batch_fast([f" {word}" for word in new], add_special_tokens=False)
         self._known.update(zip(new, (tuple(encoding.ids) for encoding in encodings), strict=True))
         self._known_size += sum(map(len, new))
-        ids = [
-            list(islice(chain.from_iterable(map(self._known.__getitem__, some)), self._window + 1)) for some in words
-        ]
-        cut = np.array([len(pieces) > self._window for pieces in ids], dtype=bool)
-        return [pieces[: self._window] for pieces in ids], cut
+        return [list(chain.from_iterable(map(self._known.__getitem__, some))) for some in words]

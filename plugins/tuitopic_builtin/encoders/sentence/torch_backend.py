@@ -58,6 +58,7 @@ class TorchBackend:
         torch.set_num_threads(threads)
         self._prompt = prompt
         self._model = load_model(folder).float()
+        self.window: int | None = self._model.max_seq_length if has_window(self._model) else None
 
     def encode(self, texts: Sequence[str]) -> Embeddings:
         if not has_window(self._model):
