@@ -44,7 +44,7 @@ def outcome_effects(sample: Sample, results: Results) -> list[Effect]:
 
 
 def _by_tone(sample: Sample, results: Results) -> list[Effect]:
-    """What praise of each topic adds, and what blame does. Tones come from the words, never from the outcome."""
+    """What praise of each topic adds, and what blame does. A text's own outcome has no say in its tones."""
     outcome, topics = sample.subject.as_outcome, results.topics
     either_way = (MentionTones.going_with(results, sample.rows, sign * outcome) for sign in (1, -1))
     if (tones := next(filter(None, either_way), None)) is None:

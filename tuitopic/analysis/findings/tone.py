@@ -127,7 +127,7 @@ def tone_from_rating(results: Results, question: Question) -> Tone:
     for topic in results.topics_and_headings:
         rows = _rows_of(results, topic)
         rows = rows[is_rated[rows]]
-        own = sides[rows] if tones is None else _mention_sides(tones, leaves[topic.id], rows, places, sides)
+        own = sides[rows] if tones is None else _mention_sides(tones, leaves[topic.id], rows, sides)
         topics.append(_divided(results, topic, rows, own, np.abs(places[rows] - 0.5), design, tones))
     complaint, praise = (_stretch(rating, side) for side in (Side.COMPLAINT, Side.PRAISE))
     unrated = int(np.sum(asked & ~is_rated))
@@ -154,11 +154,15 @@ def tone_from_rating(results: Results, question: Question) -> Tone:
     return replace(_ranked(topics, " ".join(filter(None, method)), list(filter(None, notes))), checks=rating.checks)
 
 
-def _mention_sides(tones: MentionTones, topics: list[int], rows: Array, places: Array, sides: Array) -> Array:
-    """The best rating makes praise of words with no tone, and leaves a clear complaint a complaint."""
-    leaning = tones.of(topics)[rows] + CLEAR * (2 * places[rows] - 1)
-    own = np.select([leaning <= -CLEAR, leaning >= CLEAR], [Side.COMPLAINT, Side.PRAISE], Side.MIXED)
-    return np.where(tones.has_several[rows] & ~np.isnan(leaning), own, sides[rows])
+def _mention_sides(tones: MentionTones, topics: list[int], rows: Array, sides: Array) -> Array:
+    """The middle one of three verdicts: of the words, of the words for this topic, and of the rating."""
+    verdicts = [sides[rows]]
+    for own in (tones.plain, tones.relative):
+        # The best rating makes praise of words with no tone, and leaves a clear complaint a complaint.
+        leaning = tones.by_row(own + CLEAR * tones.leanings, topics)[rows]
+        by_words = np.select([leaning <= -CLEAR, leaning >= CLEAR], [Side.COMPLAINT, Side.PRAISE], Side.MIXED)
+        verdicts.append(np.where(tones.has_several[rows] & ~np.isnan(leaning), by_words, sides[rows]))
+    return np.asarray(np.sort(verdicts, axis=0)[1])
 
 
 def _runs_from_less_to_more(rating: Column) -> bool:
@@ -306,9 +310,11 @@ def _clearest(typicality: Array, strengths: Array) -> Array:
 
 
 def _clearest_passages(results: Results, tones: MentionTones, topic: int, rows: Array, side: Side) -> list[Passage]:
-    """Only those whose own words have the tone that they are shown for."""
+    """Only those whose own words have the tone that they are shown for, and if possible that of their rating."""
     assert results.passages is not None
-    strengths = tones.tones if side is Side.PRAISE else -tones.tones
-    own = np.flatnonzero((tones.topics == topic) & (strengths >= 2 * CLEAR) & np.isin(tones.rows, rows))
-    best = own[_clearest(results.passages["scores"][own, 0], strengths[own])]
+    sign = 1 if side is Side.PRAISE else -1
+    own = np.flatnonzero((tones.topics == topic) & (sign * tones.sure >= 2 * CLEAR) & np.isin(tones.rows, rows))
+    if len(borne_out := own[sign * tones.leanings[own] > 0]):
+        own = borne_out
+    best = own[_clearest(results.passages["scores"][own, 0], sign * tones.sure[own])]
     return list(results.passages[["row", "start", "stop"]][best].tolist())
