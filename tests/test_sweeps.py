@@ -160,7 +160,7 @@ def test_a_sweep_shares_its_stages_and_repeats_only_what_has_changed(bench):
     bench.project(more='[preprocess]\nstop_words = "stop.txt"\n[sweep]\n"model.topics" = [3, 4]\nseed = [0, 1]')
     listed = bench.command("fit", "project.toml", "--dry-run").stdout
     assert ("s3 topics=4 seed=1" in listed, "4 runs, 4 to fit" in listed, bench.run_folders()) == (True, True, [])
-    (bench.folder / "encoded.log").unlink()
+    assert not (bench.folder / "encoded.log").exists()
 
     first = fit(bench)
     assert sorted(bench.encoded()) == sorted({row["text"] for row in rows})

@@ -90,6 +90,7 @@ def new_rows(kit: Toolkit, batch: Batch, fitted: FittedModel) -> NewRows:
         members[rows] = fitted.assignments[twins]
     return NewRows(
         NewTexts(fitted, batch.vectors, None if spans is None else batch.vectors.by_passage),
+        lambda number: inputs.corpus.texts[int(inputs.texts[number])],
         inputs.keys,
         inputs.skips,
         theta,

@@ -34,7 +34,7 @@ def apply(
     with new_corpus(scorer, source, keys) as corpus:
         how_to_give = "Add --set encoder.embeddings=FILE.npy or, in Python, embeddings=."
         new = scorer.new_rows(corpus, _given(embeddings, corpus.record.rows), how_to_give)
-        scores, poor = scorer.edited(new), OldAndNew(scorer, corpus, new).poor_fits()
+        scores, poor = scorer.edited(new), OldAndNew(scorer, new).poor_fits()
         table = document_table(scorer.results, corpus.record, corpus.rows, scores, poor_fit=poor)
         if not write:
             from tuitopic.analysis.data_frames import documents_frame

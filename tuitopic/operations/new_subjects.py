@@ -9,7 +9,6 @@ import numpy as np
 from tuitopic.api import Array
 from tuitopic.core.records import NO_TERM, Part
 from tuitopic.core.wording_vectors import idf_of, tf_idf, unit
-from tuitopic.corpus.rows import Corpus
 from tuitopic.corpus.text.counting import count_terms
 from tuitopic.fitting.naming import stored_text
 from tuitopic.fitting.novelty import COMPARED_TEXTS, OldTexts, new_subjects, subject_rules
@@ -30,7 +29,7 @@ def _distinct_sample(hashes: Array, most: int) -> Array:
 
 
 class OldAndNew:
-    def __init__(self, scorer: Scorer, corpus: Corpus, new: NewRows) -> None:
+    def __init__(self, scorer: Scorer, new: NewRows) -> None:
         self._new, fitted = new, new.texts.model
         self._sample = _distinct_sample(fitted.text_hashes, COMPARED_TEXTS)
         old_text = partial(stored_text, fitted)
@@ -40,10 +39,8 @@ class OldAndNew:
             vectors = scorer.embeddings_of(hashes, lambda number: old_text(self._sample[number]))
         self._old_vectors = None if vectors is None or new.texts.vectors.embeddings is None else unit(vectors)
         if self._old_vectors is None:
-            scored = np.flatnonzero(np.isin(corpus.keys, new.text_hashes) & (new.skips == 0)[corpus.text_rows])
-            self._words = self._all_words(
-                [*map(old_text, self._sample.tolist()), *(corpus.texts[n] for n in scored.tolist())]
-            )
+            new_texts = map(new.text_at, range(len(new.text_hashes)))
+            self._words = self._all_words([*map(old_text, self._sample.tolist()), *new_texts])
         self._old = OldTexts(self._words[: len(self._sample)] if self._old_vectors is None else self._old_vectors)
 
     def _all_words(self, texts: Sequence[str]) -> Any:

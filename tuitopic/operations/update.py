@@ -148,7 +148,7 @@ def _with_wave(scorer: Scorer, corpus: Corpus) -> Results:
     with scorer.log.stage("compare"):
         results = Results(with_new_rows(new, corpus), earlier.log, earlier.extras)
         results = results.with_edits(extended_edits(earlier.edits, new))
-        found = Found.plan(OldAndNew(scorer, wave, new).new_topics(), new.placement(), first)
+        found = Found.plan(OldAndNew(scorer, new).new_topics(), new.placement(), first)
     log: Log = results.log
     if found:
         with scorer.log.stage("name"):

@@ -1,6 +1,6 @@
 """The numbers that edits change: where each row is, and what each term weighs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -155,6 +155,7 @@ class NewRows:
     """Documents that a fit has not seen, as its model scores them before any edit. Arrays go by row."""
 
     texts: NewTexts
+    text_at: Callable[[int], str]
     text_hashes: Array
     skips: Array
     theta: Array

@@ -37,6 +37,7 @@ _MOST_NAMED_STEPS = 100
 _SURE = 0.9
 _MOST_PASSAGES, _FEWEST_FOR_A_TOPIC = 3000, 30
 _QUOTES, _READ_FOR_QUOTES, _ENOUGH_WORDS = 2, 12, 6
+_CLEAREST_FOR_QUOTES, _QUOTABLE = 4, 3.5 * CLEAR
 
 
 class Side(IntEnum):
@@ -310,11 +311,10 @@ def _clearest(typicality: Array, strengths: Array) -> Array:
 
 
 def _clearest_passages(results: Results, tones: MentionTones, topic: int, rows: Array, side: Side) -> list[Passage]:
-    """Only those whose own words have the tone that they are shown for, and if possible that of their rating."""
+    """Only those whose own words have the tone that they are shown for. Against their rating, they must be clearer."""
     assert results.passages is not None
     sign = 1 if side is Side.PRAISE else -1
-    own = np.flatnonzero((tones.topics == topic) & (sign * tones.sure >= 2 * CLEAR) & np.isin(tones.rows, rows))
-    if len(borne_out := own[sign * tones.leanings[own] > 0]):
-        own = borne_out
-    best = own[_clearest(results.passages["scores"][own, 0], sign * tones.sure[own])]
+    strengths = sign * (tones.sure + CLEAR * tones.leanings)
+    own = np.flatnonzero((tones.topics == topic) & (strengths >= _QUOTABLE) & np.isin(tones.rows, rows))
+    best = own[np.argsort(-strengths[own], kind="stable")[:_CLEAREST_FOR_QUOTES]]
     return list(results.passages[["row", "start", "stop"]][best].tolist())

@@ -20,7 +20,7 @@ from tuitopic_builtin.vectors import unit
 _SURVEYED_TEXTS, _SURVEYED_BUDGETS = 5000, 4  # the sample is chosen from at least so many texts and tokens
 _MOST_REGRESSED_TEXTS = 4000  # the regression's memory grows with the square of this
 _FEWEST_SAMPLED = 10
-_LONGEST_SHARE = 0.003  # of the budget, for one text of the sample
+_LONGEST_SHARE, _NEVER_TOO_LONG = 0.003, 256  # for one text of the sample: a share of the budget, and tokens
 _BATCH = 1000
 
 
@@ -44,7 +44,8 @@ class Estimator:
         if tokens.sum() <= budget or len(texts) <= _FEWEST_SAMPLED:
             return None
         # A few very long texts would use up the budget, and teach little.
-        is_short = tokens <= max(_LONGEST_SHARE * budget, np.sort(tokens)[max(_FEWEST_SAMPLED, len(tokens) // 2)])
+        median = np.sort(tokens)[max(_FEWEST_SAMPLED, len(tokens) // 2)]
+        is_short = tokens <= max(_LONGEST_SHARE * budget, _NEVER_TOO_LONG, median)
         surveyed, tokens = surveyed[: len(tokens)][is_short], tokens[is_short]
         pieces = sparse.vstack(counts, format="csr")[is_short]
         rough = unit(self._bags(pieces, _idf(pieces)) @ self._piece_vectors)
