@@ -8,6 +8,7 @@ import pytest
 from nltk.metrics.agreement import AnnotationTask
 from sklearn.metrics import cohen_kappa_score, precision_recall_fscore_support
 
+import tuitopic
 from coding_helpers import NAMES, code, codes_for, coding_project, rows_about
 from helpers import Bench, read_csv, write_csv, write_xlsx
 from tuitopic.analysis.coding.agreement import agreement
@@ -79,13 +80,13 @@ def sampled(tmp_path_factory):
     return bench, run, sheet
 
 
-def test_the_sample_is_blind_seeded_and_free_of_what_the_model_learned_from(sampled, tmp_path):
+def test_the_sample_is_blind_seeded_and_of_all_rows_that_nobody_has_coded(sampled, tmp_path):
     bench, run, _ = sampled
     blank = read_csv(bench.folder / "blank.csv")
     assert (list(blank[0]), {line["code"] for line in blank}) == (["row", "text", "code"], {""})
-    assert run.validate(output=tmp_path / "all.csv", rows=1000)["rows"] == 197
+    assert run.validate(output=tmp_path / "all.csv", rows=1000)["rows"] == 198
     assert read_csv(tmp_path / "all.csv")[:50] == blank
-    assert {int(line["row"]) for line in read_csv(tmp_path / "all.csv")} == set(range(4, 201))
+    assert {int(line["row"]) for line in read_csv(tmp_path / "all.csv")} == set(range(3, 201))
     run.validate(output=tmp_path / "other.csv", rows=50, seed=1)
     assert read_csv(tmp_path / "other.csv") != blank
     for name, message in (("clean.csv", "may hold someone's coding"), ("sheet.md", "could not read sheet.md back")):
@@ -125,13 +126,10 @@ def test_two_sheets_compare_their_coders_and_the_figures_reach_the_methods(sampl
         in bench.command("validate", run.path, "clean.csv", "second.csv").stdout
     )
     methods = Methods(FolderRun(run.path).results).text
-    assert (
-        f"They agreed on 90%. Cohen's kappa was {found['with_model'][0]['kappa']['value']:.2f} (95% interval" in methods
-    )
-    assert "Between the two people" in methods
-    assert "after this check" not in methods
-    assert run.table("agreement")["kappa"][0] == found["with_model"][0]["kappa"]["value"]
-    assert "after this check" in Methods(code(run, {0: [0]}).results).text
+    assert f"second.csv, on 50 texts, Cohen's kappa was {found['between_people']['kappa']['value']:.2f} (95%" in methods
+    assert "drawn at random and coded without sight of the model's codes, by clean.csv (50)" in methods
+    assert "texts where coders differed" in methods
+    assert tuitopic.load(run.path).table("agreement")["kappa"][0] == found["with_model"][0]["kappa"]["value"]
 
 
 @pytest.mark.parametrize(
@@ -143,7 +141,6 @@ def test_two_sheets_compare_their_coders_and_the_figures_reach_the_methods(sampl
         (lambda sheet: [line | {"row": n + 1} for n, line in enumerate(sheet)], "sorted without the others"),
         (lambda sheet: [sheet[0] | {"row": 900}], "rows go from 1 to 200"),
         (lambda sheet: [{"text": line["text"], "code": "space"} for line in sheet], 'no column "row"'),
-        (lambda sheet: [{"row": 1, "code": "space"}, {"row": 2, "code": "space"}], "learned from do not count"),
     ],
 )
 def test_a_faulty_sheet_gets_a_message(sampled, tmp_path, change, message):

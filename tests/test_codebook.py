@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tuitopic
-from coding_helpers import CODEBOOK, ENCODER, NAMES, codes_for, coding_project, names_given, rows_about
+from coding_helpers import CODEBOOK, ENCODER, NAMES, code, codes_for, coding_project, names_given, rows_about
 from helpers import THEMES, read_csv, theme_of, write_xlsx
 from tuitopic import TopicModel
 from tuitopic.api import InputError
@@ -16,8 +16,6 @@ from tuitopic.coding.codebook import CodeNames, name_key
 from tuitopic.folder_run import FolderRun
 from tuitopic.store.projects import load_project
 from tuitopic.topics.edits.names import Rename
-from tuitopic_builtin.models.codebook import _are_absent
-from tuitopic_builtin.vectors import unit
 
 KNOWN = '[coding]\nknown = "coded"'
 
@@ -218,9 +216,40 @@ def test_a_numbered_code_frame_goes_by_its_labels_and_a_number_is_never_taken_fo
     assert list(run.table("codebook")["number"]) == ["1", "2", "3", "4"]
 
 
-def test_a_code_whose_nearest_texts_are_far_nearer_to_each_other_is_absent():
-    generator = np.random.default_rng(0)
-    centres = np.eye(64)[:4]
-    texts = unit(np.repeat(centres, 100, axis=0) + 0.08 * generator.normal(size=(400, 64)))
-    shares_a_word = unit(0.4 * centres[3:] + np.eye(64)[[9]])
-    assert list(_are_absent(texts @ np.vstack([centres[:3], shares_a_word]).T, texts)) == [False, False, False, True]
+def test_a_rule_gives_its_code_to_the_texts_with_its_words_whatever_is_learned(bench):
+    codes = [*codes_for(), {"name": "Rockets", "description": "Contains 'Rocket' or 'tele*'"}]
+    codes = [each | {"rule": "contains oven" if each["name"] == "banking" else ""} for each in codes]
+    rows = coding_project(bench, codes=codes)
+    has_word = [any(word == "rocket" or word.startswith("tele") for word in row["text"].split()) for row in rows]
+    is_banking = [row["label"] == "banking" or "oven" in row["text"].split() for row in rows]
+    for run in (bench.fit(), code(bench.fit(), {0: [0, 3] if is_banking[0] else [0], 2: [2]})):
+        table = run.table("coding")
+        assert (list(table["Rockets"] == 1), list(table["banking"] == 1)) == (has_word, is_banking)
+    assert list(run.apply(["a telescope and some butter", "rocketry"])["codes"].fillna("").str.contains("Rockets")) == [
+        True,
+        False,
+    ]
+    assert list(run.table("codebook")["rule"].dropna())[-2:] == ['contains "oven"', 'contains "Rocket" or "tele*"']
+    coding_project(bench, codes=[each | {"rule": "if it feels right"} for each in codes])
+    assert 'the rule of "cooking" cannot be read' in bench.refusal()
+
+
+def test_a_catch_all_takes_what_no_code_fits_and_a_code_for_non_answers_takes_those(bench):
+    rows = [
+        *rows_about(),
+        *({"id": text, "text": text, "label": "Don't know"} for text in ("not sure", "no idea", "dunno")),
+    ]
+    coding_project(bench, rows, [*codes_for(NAMES[:3]), {"name": "Other"}, {"name": "Don't know"}])
+    run = bench.fit()
+    assert share_alike(names_given(run), [label.replace("banking", "Other") for label in labels(rows)]) > 0.97
+    assert names_given(run)[-3:] == list(run.apply(["no comment"] * 3)["topic_name"]) == ["Don't know"] * 3
+    coding_project(bench, rows, codes_for())
+    assert list(bench.fit().table("documents")["skip_reason"][-3:]) == ["a non-answer"] * 3
+
+
+def test_a_code_that_stands_alone_takes_only_its_texts(bench):
+    rows = coding_project(bench, codes=codes_for(["space"]))
+    assert (
+        share_alike(names_given(bench.fit()), [row["label"] if row["label"] == "space" else None for row in rows])
+        > 0.97
+    )

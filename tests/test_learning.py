@@ -7,8 +7,8 @@ import pytest
 from sklearn.kernel_ridge import KernelRidge
 
 import tuitopic
-from coding_helpers import CODEBOOK, code, codes_for, coding_project, learned, names_given, rows_about
-from helpers import topic_about, write_csv
+from coding_helpers import CODEBOOK, NAMES, code, codes_for, coding_project, learned, names_given, rows_about
+from helpers import THEMES, topic_about, write_csv
 from tuitopic import TopicModel
 from tuitopic.api import InputError
 from tuitopic.coding import learner
@@ -25,7 +25,7 @@ def test_a_few_corrections_recode_their_like_and_nothing_else_and_new_texts_foll
     coding_project(bench, model=model)
     before = bench.fit()
     space, banking = topic_about(before, "space"), topic_about(before, "banking")
-    run = learned(code(before, {row: [space] for row in BANKING[:8]} | {BANKING[8]: [banking]}))
+    run = code(before, {row: [space] for row in BANKING[:8]} | {BANKING[8]: [banking]})
     changed = np.setdiff1d(np.flatnonzero(run.assignments != before.assignments), BANKING[:8])
     assert len(set(changed) - set(BANKING)) <= 5
     assert np.mean(run.assignments[BANKING[9:]] == space) > 0.5
@@ -34,23 +34,65 @@ def test_a_few_corrections_recode_their_like_and_nothing_else_and_new_texts_foll
     assert list(np.flatnonzero(run.table("documents")["coded_by"] == "person")) == BANKING[:9]
     texts = [row["text"] for row in rows_about()]
     assert np.delete(TopicModel.load(run.path).predict(texts) == run.assignments, BANKING[:9]).all()
-    tuitopic.load(run.path).undo()
-    assert list(np.flatnonzero(FolderRun(run.path).assignments != before.assignments)) == BANKING[:8]
+    assert len(run.edits) == 9
+    for _ in run.edits:
+        tuitopic.load(run.path).undo()
+    assert list(FolderRun(run.path).assignments) == list(before.assignments)
     assert list((run.path / "learned").iterdir()) == []
 
 
-def test_the_correction_is_that_of_scikit_learns_kernel_ridge():
+def test_each_row_is_scored_as_scikit_learns_kernel_ridge_would_without_it():
     generator = np.random.default_rng(0)
-    texts = learner.Vectors(np.arange(60), None, generator.normal(size=(60, 8)).astype(np.float32))
-    scores, rows, space = generator.dirichlet(np.ones(3), 60).astype(np.float32), np.arange(20), texts.space()
-    prior, targets = learner.with_no_code(scores, scores.argmax(axis=1)), np.eye(4)[generator.integers(4, size=20)]
-    state = learner.teach(texts.points(rows, space), prior[rows], targets, space, [0, 1, 2], is_first=False)
-    kernel = learner.likeness_among(texts.points(np.arange(60), space), prior)
-    peer = KernelRidge(alpha=0.3, kernel="precomputed").fit(kernel[:20, :20], targets - prior[rows])
-    expected = (prior + peer.predict(kernel[:, :20])).argmax(axis=1)
-    members = learner.recode(state, scores, scores.argmax(axis=1), texts, None, None).members
-    assert list(members) == list(np.where(expected == 3, -1, expected))
-    assert len(set(members)) == 4
+    points, targets = generator.normal(size=(20, 8)), generator.random((1, 20, 2))
+    kernel, was_asked = points @ points.T, np.column_stack([np.ones(20, bool), np.arange(20) >= 8])
+    residuals = learner.left_out(kernel, targets, was_asked)[1][0]
+    for row, topic in zip(*was_asked.nonzero(), strict=True):
+        others = np.flatnonzero(was_asked[:, topic] & (np.arange(20) != row))
+        peer = KernelRidge(alpha=learner.ridge(len(others) + 1), kernel="precomputed")
+        peer.fit(kernel[np.ix_(others, others)], targets[0, others, topic])
+        assert targets[0, row, topic] - residuals[row, topic] == pytest.approx(
+            peer.predict(kernel[[row]][:, others])[0]
+        )
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_one_slip_recodes_nothing_else(bench, model):
+    coding_project(bench, model=model)
+    before = bench.fit()
+    run = code(before, {3: [topic_about(before, "space")]})
+    assert np.mean(run.assignments != before.assignments) <= 0.02
+
+
+def test_a_move_among_themes_teaches_only_when_asked_and_axes_can_be_flipped_after_coding(bench):
+    coding_project(bench, model='name = "s3"\ntopics = 4')
+    run = bench.fit()
+    before, space = np.array(run.assignments), topic_about(run, "space")
+    run.move(BANKING[:8], space)
+    assert list(np.flatnonzero(run.assignments != before)) == BANKING[:8]
+    run.learn()
+    assert np.mean(run.assignments[BANKING] == space) > 0.6
+    run.undo(), run.code(0, int(before[0]))
+    assert np.mean(run.assignments[BANKING] == space) > 0.6
+    run.flip(space)
+    assert [edit.kind for edit in run.edits] == ["judgement", "judgement", "flip"]
+
+
+def test_a_code_that_is_added_or_redefined_finds_its_texts_by_its_definition(bench):
+    rows = coding_project(bench, codes=codes_for(NAMES[:3]))
+    run = code(bench.fit(), {row: [row % 4] if row % 4 < 3 else [] for row in range(8)})
+    topic = run.add_code(BANKING[5], "Money", " ".join(THEMES["banking"][:6]))
+    assert np.mean(run.assignments[BANKING[2:]] == topic) > 0.9
+    assert list(run.assignments[BANKING[:2]]) == [-1, -1]  # what a person decided stands
+    assert names_given(bench.fit()) == names_given(run)
+    with pytest.raises(InputError, match="already called"):
+        run.add_code(0, "money", "")
+
+    write_csv(bench.folder / "codes.csv", [*codes_for(NAMES[:3]), {"name": "Q4", "description": "wool yarn"}])
+    shutil.rmtree(bench.folder / ".tuitopic" / "runs")
+    (run := bench.fit()).define(3, " ".join(THEMES["banking"][:6]))
+    assert names_given(run) == [row["label"].replace("banking", "Q4") for row in rows]
+    assert run.table("codebook")["description"][3].startswith(THEMES["banking"][0])
+    assert names_given(bench.fit()) == names_given(run)
 
 
 def test_confirming_changes_nothing_and_learning_twice_is_learning_once(bench):
@@ -58,8 +100,7 @@ def test_confirming_changes_nothing_and_learning_twice_is_learning_once(bench):
     first = bench.fit()
     run = learned(code(first, {0: [0], 1: [1]}))
     assert run.results.edits[-1].changed == 0
-    with pytest.raises(InputError, match="nothing new to learn"):
-        run.learn()
+    assert run.learn().changed == 0
     twice = learned(code(run, {row: [] for row in BANKING[:6]}))
     once = FolderRun(shutil.copytree(first.path, first.path.with_name("copy")))
     (once.path / "log.json").unlink()
@@ -84,10 +125,12 @@ def test_a_topic_made_of_a_few_rows_grows_by_learning(bench):
 def test_learning_needs_no_cache_survives_saving_and_never_overwrites_a_later_decision(bench):
     coding_project(bench)
     run = code(bench.fit(), {row: [1] for row in BANKING[:8]})
-    planned = Learn.plan(run.results, Scorer.of(run).own_texts())
-    code(run, {0: [2]})
+    planned = Learn.plan(run.results, Scorer.of(run).own_texts(), is_derived=True)
+    code(run, {0: [2]}).hide(0)
     with pytest.raises(InputError, match="edited elsewhere in the meantime"):
         run.edit(planned)
+    run.undo(), run.edit(planned)  # a coder need not wait for it
+    assert (run.results.assignments[0], len(run.results.outline.unlearned)) == (2, 1)
     assert bench.command("clean", "project.toml", "--cache").returncode == 0
     assert "learned from 9 coded rows" in bench.command("edit", "project.toml", "learn").stderr
     model, expected = TopicModel.load(run.path), np.array(FolderRun(run.path).assignments)

@@ -173,6 +173,7 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     assign_outliers = _of_run(Run.assign_outliers)
     review = _of_run(Run.review)
     code = _of_run(Run.code)
+    define = _of_run(Run.define)
     learn = _of_run(Run.learn)
     pin = _of_run(Run.pin)
     drop = _of_run(Run.drop)
@@ -236,7 +237,7 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def _refresh(self) -> None:
-        if hasattr(self, "run_") and self._shown is not (results := self.run_.results):
+        if hasattr(self, "run_") and self._shown is not (results := self.run_.learned):
             self._shown, self.topics_, self.terms_ = results, TopicsById(results), list(results.fitted.terms)
             self.labels_, self.components_ = np.array(results.assignments), np.array(self.run_.phi)
             self.edits_ = self.run_.edits

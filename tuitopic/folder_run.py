@@ -62,6 +62,11 @@ class FolderRun(StoredRun, Run):
                 )
             yield
 
+    def _learn(self, is_derived: bool, log: FitLog) -> Edit:
+        if not self._origin.is_writable:
+            raise InputError("This run's folder is read-only. Copy it, or load it with TopicModel.load.")
+        return super()._learn(is_derived, log)
+
     def _check(self, edit: Edit) -> None:
         """Topics can be named as soon as they are final, while the fit is still naming and storing them."""
         if self.has_results or not isinstance(edit, Wording) or not (live := LiveRun(self.path)).final:

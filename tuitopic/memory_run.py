@@ -92,7 +92,7 @@ class MemoryRun(Run):
 
     def save(self, folder: Path) -> None:
         self._catch_up_metrics()
-        manifest = save_run(folder, self.results)
+        manifest = save_run(folder, self.learned)
         try:
             remember_trust(manifest, self._trust)
         except OSError as error:

@@ -137,7 +137,7 @@ class Project:
         edited, own = max(catalog.runs, key=lambda run: run.results.log.changed), taken.results.log
         if edited is taken or not edited.has_work:
             return ""
-        lacking = [edit.made for edit in edited.results.log.edits if edit.is_work and edit.made not in own.known]
+        lacking = {edit.made for edit in edited.results.log.edits if edit.is_work and not edit.is_derived} - own.known
         # The usual order of work is to name themes, and then to leave them for a codebook with names of its own.
         missed = [] if taken.has_results and taken.results.fitted.topic_set.has_codes else own.left_behind
         if not any(made in missed or made > taken.manifest.created for made in lacking):

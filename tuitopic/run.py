@@ -21,10 +21,10 @@ from tuitopic.common.files import user_path
 from tuitopic.common.printable import valid_unicode
 from tuitopic.core.cells import folded
 from tuitopic.core.fit_log import FitLog
-from tuitopic.core.records import USER, EditedMetrics, Extras, Question, TopicRecord, Wave
+from tuitopic.core.records import USER, EditedMetrics, Extras, GivenName, Question, TopicRecord, Wave
 from tuitopic.settings.columns import ColumnKeys, KeyPath
 from tuitopic.settings.options import reject_unknown_keys
-from tuitopic.topics.edit import Edit, Log
+from tuitopic.topics.edit import Edit, Log, Outdated
 from tuitopic.topics.edits.names import Note, Rename
 from tuitopic.topics.edits.questions import Ask, ChooseRating, Forget
 from tuitopic.topics.results import Results, Topic
@@ -34,6 +34,7 @@ from tuitopic.views.progress import Reporting
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from tuitopic.analysis.coding.worklist import Worklist
     from tuitopic.analysis.document_map import DocumentMap
     from tuitopic.analysis.findings.answer import Answers
     from tuitopic.analysis.findings.tone import Tone
@@ -57,6 +58,8 @@ class Run(ABC):
     results: Results
     reporting: Reporting = staticmethod(python_reporting)
     _has_edited = False
+    _unlearnable: str | None = None
+    """The version of the topics at which learning failed."""
 
     @abstractmethod
     def _changing(self) -> AbstractContextManager[None]:
@@ -92,10 +95,25 @@ class Run(ABC):
 
     @contextmanager
     def _scoring(self) -> Iterator[Scorer]:
+        _ = self.learned
         with self._logging() as log:
             yield self._scorer(log)
 
     # What it found
+
+    @property
+    def learned(self) -> Results:
+        """Its results, once the other rows have followed the judgements. A loop that only codes need not wait."""
+        if self.results.edits and self.results.outline.unlearned and self._unlearnable != self.results.version:
+            with self._logging() as log:
+                try:
+                    self._learn(is_derived=True, log=log)
+                except Outdated:
+                    pass  # whoever made the other edit learns after it
+                except (InputError, Failure, OSError) as error:
+                    self._unlearnable = self.results.version
+                    log.warn(f"Your codes are stored, but the other rows could not learn from them. {explain(error)}")
+        return self.results
 
     @property
     def model(self) -> str:
@@ -122,12 +140,12 @@ class Run(ABC):
     @property
     def topics(self) -> list[Topic]:
         self._take_in_names()
-        return self.results.topics
+        return self.learned.topics
 
     def topic(self, id: int) -> Topic:
         self._take_in_names()
         self.results.outline.require(id)
-        return self.results.topic(id)
+        return self.learned.topic(id)
 
     @property
     def terms(self) -> list[str]:
@@ -136,29 +154,29 @@ class Run(ABC):
     @property
     def theta(self) -> Array:
         """Rows × topics, NaN for a skipped row and for a topic that was merged into another."""
-        return self.results.theta[:, : self.results.width]
+        return self.learned.theta[:, : self.results.width]
 
     @property
     def phi(self) -> Array:
         """Topics × terms."""
-        return self.results.phi[: self.results.width]
+        return self.learned.phi[: self.results.width]
 
     @property
     def assignments(self) -> Array:
         """Each row's topic, -1 for an outlier, a skipped row or one of a hidden topic."""
-        return self.results.assignments
+        return self.learned.assignments
 
     @property
     def edits(self) -> list[Edit]:
         """In order. Names and notes are not among them."""
-        return list(self.results.edits)
+        return self.results.decisions
 
     def table(self, name: str, *, period: str | None = None, **question: Any) -> DataFrame:
         """Any table of `tuitopic export --table`. The keywords are those of `export`."""
         from tuitopic.analysis.data_frames import documents_frame, frame_of
         from tuitopic.operations.export import InView, table_of
 
-        in_view = InView.of(self.results, name, Question.each_of(**question), period)
+        in_view = InView.of(self.learned, name, Question.each_of(**question), period)
         self._take_in_names()
         if "metrics" in name:
             self._catch_up_metrics()
@@ -202,14 +220,20 @@ class Run(ABC):
 
     def edit(self, edit: EditT) -> EditT:
         """Store an edit of any kind, if it can follow the others."""
+        return edit.but(made=self._edit_all([edit]).edits[-1].made)
+
+    def _edit_all(self, edits: Sequence[Edit]) -> Log:
         with self._changing():
-            log = self.results.log.plus(edit)
-            if edit.is_listed:
+            log = self.results.log
+            for edit in edits:
+                log = edit.added_to(log)
+            if is_listed := any(edit.is_listed for edit in edits):
                 _ = self.results.having(log).outline
-            self._check(edit)
+            for edit in edits:
+                self._check(edit)
             self.store(log)
-        self._has_edited |= edit.is_listed
-        return edit.but(made=log.edits[-1].made)
+        self._has_edited |= is_listed
+        return log
 
     def _check(self, edit: Edit) -> None:
         edit.check(self.results)
@@ -218,15 +242,17 @@ class Run(ABC):
         """Take back the last edit, with the names and notes of any topics that it made."""
         with self._changing():
             results = self.results
-            if not results.edits:
+            if not results.decisions:
                 raise InputError(
                     "There is no edit to undo. Undo does not cover names and notes: to change one, write it again."
                 )
-            last = results.edits[-1]
+            last = results.decisions[-1]
+            first = min(edit.made for edit in results.edits if edit.batch == last.batch)
             gone = set(results.outline.made_by.get(last.made, ()))  # their ids will be used again
             if gone.intersection(results.extras.given):
                 self._change_extras(given={id: name for id, name in results.extras.given.items() if id not in gone})
-            self.store(results.log.minus([last, *(each for each in results.log.edits if gone & set(each.topics))]))
+            about_gone = [edit for edit in results.log.edits if not edit.is_listed and gone & set(edit.topics)]
+            self.store(results.log.minus([*(edit for edit in results.edits if edit.made >= first), *about_gone]))
         self._has_edited = True
         return last
 
@@ -285,15 +311,42 @@ class Run(ABC):
     def assign_outliers(self) -> Edit:
         from tuitopic.topics.edits.assign_outliers import AssignOutliers
 
+        _ = self.learned
         return self.edit(AssignOutliers())
 
     def code(self, rows: Rows, *topics: int | str, coder: str = USER) -> Edit:
-        """Give rows exactly these topics, by id or name and with the main one first. With none, no code fits."""
+        """Give rows exactly these topics, by id or name and with the main one first. With none, no code fits.
+
+        The other rows learn from it.
+        """
+        return self._judge(rows, topics, coder, teaches=True)
+
+    def _judge(self, rows: Rows, topics: Sequence[int | str], coder: str, teaches: bool) -> Edit:
         from tuitopic.topics.edits.judgement import Judgement
 
         parsed = ([topic] if not isinstance(topic, str) else self.results.code_names.parse(topic) for topic in topics)
         ids = _numbers(id for found in parsed for id in found or ())
-        return self.edit(Judgement(rows=_numbers(rows), topics=ids, coder=_typed(coder) or USER))
+        return self.edit(Judgement(rows=_numbers(rows), topics=ids, coder=_typed(coder) or USER, teaches=teaches))
+
+    @property
+    def _is_being_coded(self) -> bool:
+        outline = self.results.outline
+        return outline.fitted.has_codes or outline.has_learned or bool(outline.unlearned)
+
+    def define(self, topic: int, text: str) -> Edit:
+        """Say anew what a topic is about. The rows that nobody has coded follow."""
+        from tuitopic.topics.edits.define import Define
+
+        return self.edit(Define(topics=_numbers(topic), text=_typed(text)))
+
+    def add_code(self, row: int, name: str, definition: str, coder: str = USER) -> int:
+        """With this row as its first. Returns its id."""
+        Rename(topics=[-1], text=_typed(name)).require_free({topic.id: topic.name for topic in self.results.topics})
+        edit = self.edit(self.plan_topic(row, coder).but(teaches=True).with_names([GivenName(name=_typed(name))]))
+        (topic,) = self.results.outline.made_by[edit.made]
+        self.rename(topic, name)
+        self.define(topic, _typed(definition) or name)
+        return topic
 
     def move(self, rows: Rows, topic: int | str | None, name: str = "", *, coder: str = USER) -> Edit:
         """To a topic, to None, or to a "new" topic of this name."""
@@ -301,7 +354,7 @@ class Run(ABC):
             return self.make_topics(self.plan_topic(rows, coder), name)
         if name:
             raise InputError('A name only goes with a move to "new". To name another topic, use rename.')
-        return self.code(rows, *([] if topic is None else [topic]), coder=coder)
+        return self._judge(rows, [] if topic is None else [topic], coder, self._is_being_coded)
 
     def split(self, topic: int, into: int | None = None) -> Edit:
         return self.make_topics(self.plan_split(topic, into))
@@ -317,22 +370,25 @@ class Run(ABC):
         return frame_of(self.cosines(query, encode=True).table(self.results)).set_index("row")
 
     def learn(self) -> Edit:
-        """Code the other rows again, from those that were coded or moved."""
+        """Code the other rows again, from those that were coded or moved. Only moves need this."""
+        if not self.results.outline.coders:
+            raise InputError(
+                "There is nothing to learn from. First code some rows: press v in the workbench, or run: "
+                "tuitopic edit RUN code ROW TOPIC"
+            )
+        with self._logging() as log:
+            return self._learn(is_derived=False, log=log)
+
+    def _learn(self, is_derived: bool, log: FitLog) -> Edit:
         from tuitopic.topics.edits.learn import Learn
 
-        if not self.results.outline.codes_to_learn:
-            raise InputError(
-                f"There is nothing {'new ' if self.results.has_learned else ''}to learn from. First code some rows: "
-                "press v in the workbench, or run: tuitopic edit RUN code ROW TOPIC"
+        texts = self._scorer(log).own_texts()
+        if self.results.record.dimensions and texts.vectors.embeddings is None:
+            log.warn(
+                "This run used precomputed embeddings and has no encoder, so it learned from the words of the texts "
+                "alone."
             )
-        with self._scoring() as scorer:
-            texts = scorer.own_texts()
-            if self.results.record.dimensions and texts.vectors.embeddings is None:
-                scorer.log.warn(
-                    "This run used precomputed embeddings and has no encoder, so it learned from the words of the "
-                    "texts alone."
-                )
-            return self.edit(Learn.plan(self.results, texts))
+        return self.edit(Learn.plan(self.results, texts, is_derived))
 
     # The steps of an edit that makes topics, for a front end that shows them first
 
@@ -354,7 +410,7 @@ class Run(ABC):
     def plan_topic(self, rows: Rows, coder: str = USER) -> NewTopic:
         from tuitopic.topics.edits.judgement import NewTopic
 
-        return NewTopic(rows=sorted(_numbers(rows)), coder=_typed(coder) or USER)
+        return NewTopic(rows=sorted(_numbers(rows)), coder=_typed(coder) or USER, teaches=self._is_being_coded)
 
     def preview(self, edit: Edit) -> list[TopicRecord]:
         """The topics that an edit would make."""
@@ -388,6 +444,16 @@ class Run(ABC):
         with self._scoring() as scorer:
             return review_order(self.results, count, scorer.own_vectors(), passed_over)
 
+    def worklist(self, coder: str, passed_over: Sequence[int] = ()) -> Worklist:
+        """The next texts for this coder."""
+        from tuitopic.analysis.coding.worklist import worklist
+        from tuitopic.topics.edits.draw import Draw
+
+        if not any(isinstance(edit, Draw) and not edit.outside for edit in self.results.log.edits):
+            self._remember(Draw())
+        with self._scoring() as scorer:
+            return worklist(self.results, scorer.own_vectors(), coder, passed_over)
+
     def review(self, rows: int = 20) -> DataFrame:
         """The doubtful texts that are most useful to check, with their codes. Its index is what `code` takes."""
         from tuitopic.analysis.coding.review import review_table
@@ -396,23 +462,36 @@ class Run(ABC):
         return frame_of(review_table(self.results, self.rows_to_review(rows))).set_index("row")
 
     def validate(
-        self, *sheets: File, output: File | None = None, rows: int | None = None, seed: int | None = None
+        self,
+        *sheets: File,
+        output: File | None = None,
+        rows: int | None = None,
+        seed: int | None = None,
+        coders: str | Sequence[str] = (),
     ) -> dict[str, Any]:
-        """Write a blind sample to `output`, or measure agreement with one or two coded sheets. As `validate --json`."""
+        """Write a blind sample to `output`, or take in coded sheets and measure agreement. As `validate --json`.
+
+        With neither, it measures what has been coded so far.
+        """
         from tuitopic.operations import validation
 
-        if bool(sheets) == bool(output) or (sheets and (rows, seed) != (None, None)):
+        if (sheets and output) or (not output and (rows, seed) != (None, None)) or (coders and not sheets):
             raise InputError(
-                "To write a sheet to code, give -o SHEET (--rows and --seed only work with -o). To check a coded "
-                "sheet, give its file name and no -o."
+                "To write a sheet to code, give -o SHEET (--rows and --seed only work with -o). To take in a coded "
+                "sheet, give its file name and no -o (--coder only works with that)."
             )
         if output:
-            return validation.write_sheet(self.results, self._origin, _path(output), rows, seed)
-        with self._logging() as log:
-            figures = validation.agreement(self.results, list(map(_path, sheets)), log)
-        with self._changing():
-            self._keep(validation=figures)
-        return figures.model_dump(exclude={"edits", "rows"})
+            summary, draw = validation.write_sheet(self.results, self._origin, _path(output), rows, seed)
+            self._remember(draw)
+            return summary
+        if not sheets:
+            return validation.standing(self.learned)
+        named = list(map(_typed, [coders] if isinstance(coders, str) else coders))
+        with self._scoring() as scorer:
+            figures, judgements = validation.take_in(scorer, list(map(_path, sheets)), named)
+        self._edit_all(judgements)
+        self.keep(validation=figures)
+        return figures.model_dump(exclude={"edits", "rows"}) | validation.standing(self.learned)
 
     def _keep(self, **extras: Any) -> None:
         """Store what cost the user some effort, so that the run counts as worked on."""
@@ -442,7 +521,7 @@ class Run(ABC):
         """Bring the metrics up to date with the edits."""
         from tuitopic.operations.rescoring import edited_metrics
 
-        if self.results.is_rescored or not (self.results.version and self.results.record.metrics):
+        if self.learned.is_rescored or not (self.results.version and self.results.record.metrics):
             return
         with self._logging() as log:
             try:
@@ -460,7 +539,7 @@ class Run(ABC):
         """The report takes the questions up."""
         from tuitopic.analysis.findings.answer import Answers, find_effects
 
-        answers = [find_effects(self.results, question) for question in questions or [Question()]]
+        answers = [find_effects(self.learned, question) for question in questions or [Question()]]
         for answer in reversed(answers):
             self._remember(Ask(question=answer.question))
         return Answers(answers)
@@ -485,6 +564,7 @@ class Run(ABC):
         from tuitopic.analysis.findings.tone import tone_from_rating, tone_from_sentiment, usual_tone
         from tuitopic.operations.sentiment import scored_sentiment
 
+        _ = self.learned
         if rating and (sentiment or model):
             raise InputError("Give either --rating or --sentiment.")
         if rating:
@@ -524,7 +604,7 @@ class Run(ABC):
         from tuitopic.analysis.comparison.matching import pair_topics, pairs_table
         from tuitopic.analysis.data_frames import frame_of
 
-        return frame_of(pairs_table(pair_topics(self.results, getattr(other, "run_", other).results)))
+        return frame_of(pairs_table(pair_topics(self.learned, getattr(other, "run_", other).learned)))
 
     # Searching
 
@@ -580,7 +660,7 @@ class Run(ABC):
         self._take_in_names()
         if "metrics" in table or table == "report":
             self._catch_up_metrics()
-        return export(self.results, self._origin, table, output, in_view, force)
+        return export(self.learned, self._origin, table, output, in_view, force)
 
     def apply(
         self, /, corpus: Any, output: File | None = None, *, embeddings: Any = None, force: bool = False, **keys: Any

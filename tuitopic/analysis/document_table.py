@@ -56,7 +56,8 @@ def document_table(
         confidence = None
         if topic in names:
             own = confidences(scores.theta[number : number + 1], are_confidences)[0, topic]
-            if results.fitted.topic_set.passages:  # the row's own score is diluted by its other passages
+            # Until it is learned, a row's own score is diluted by its other passages.
+            if results.fitted.topic_set.passages and not results.has_learned:
                 own = scores.mention_of(number, topic).score or own
             confidence = 1.0 if scores.is_by_person(number) else round(float(own), 3)
         coder = results.coder(number) if scores.is_by_person(number) else None

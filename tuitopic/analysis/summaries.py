@@ -23,6 +23,7 @@ def topic_set_remarks(topics: TopicSet, sizes: Sizes, edits: int) -> list[str]:
     subject = f" ({one_line(', '.join(topics.outlier_terms[:3]))})" if topics.outlier_terms else ""
     remarks = {
         f"{sizes.text(NO_TOPIC)} in no topic{subject}": sizes.has_rest,
+        sizes.basis: sizes.basis,
         one_line(sizes.remark): sizes.remark,
         "shares may add up to more than 100%": topics.shares_overlap,
         "shares are of the words": topics.by_words,

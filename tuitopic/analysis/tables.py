@@ -9,6 +9,7 @@ from tuitopic.analysis.coding.tables import agreement_table, codebook_table, cod
 from tuitopic.analysis.column_summaries import columns_table
 from tuitopic.analysis.document_map import map_table
 from tuitopic.analysis.document_table import SizedRows, cleaned_table, document_table, short_floats
+from tuitopic.analysis.estimates.quality import quality_table
 from tuitopic.analysis.estimates.sizes import shares_table, sizes_of
 from tuitopic.analysis.passages import passages_table
 from tuitopic.analysis.quotes import topic_quotes
@@ -124,7 +125,7 @@ def cleaning_table(results: Results) -> Table:
 
 
 def edits_table(results: Results) -> Table:
-    return Table(["number", "edit"], [[number, str(edit)] for number, edit in enumerate(results.edits, 1)])
+    return Table(["number", "edit"], [[number, str(edit)] for number, edit in enumerate(results.decisions, 1)])
 
 
 def classes_table(results: Results) -> Table:
@@ -180,7 +181,8 @@ def _builders(results: Results) -> dict[str, Callable[[Results], Table]]:
         "shares": shares_table,
         "codebook": codebook_table,
         "coding": coding_table,
-        **({"agreement": agreement_table} if results.notes.validation else {}),
+        **({"agreement": agreement_table} if results.notes.validation or results.outline.coders else {}),
+        **({"quality": quality_table} if results.outline.sampled else {}),
         **({"growth": growth_table} if results.record.corpus.waves else {}),
         "quotes": quotes_table,
         "tree": tree_table,

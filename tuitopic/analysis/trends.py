@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from tuitopic.analysis.estimates.correction import basis_sentence, correction_of
 from tuitopic.analysis.estimates.shares import Shares, estimate_shares
 from tuitopic.analysis.periods import is_last_partial, period_name, period_numbers, suitable_period
 from tuitopic.analysis.summaries import SHARES_OVERLAP
@@ -79,13 +80,16 @@ def find_trend(
     lacking = f"{'date' if period else 'value'}{' or no weight' if design.weight else ''}"
     missing = int(np.sum(asked & ~rows))
     whole = "the words" if results.topic_set.by_words else "documents"
+    correction = correction_of(results)
     sentences = [
         f"Share of {whole} {', '.join(filter(None, about))}, with 95% intervals.",
         f"This leaves out {counted(missing, 'document')} with no {lacking}." if missing else "",
+        basis_sentence(results, correction),
         SHARES_OVERLAP if results.topic_set.shares_overlap else "",
         f"The last {period} (○) is incomplete: its data ends on {partial_until}." if partial_until else "",
     ]
-    shares = estimate_shares(results.prevalence[rows], design, members, results.topic_set.by_words)
+    by_words, correction = results.topic_set.by_words, correction and correction.only(rows)
+    shares = estimate_shares(results.prevalence[rows], design, members, by_words, correction)
     return Trend(name, where or {}, period, names, places, shares, " ".join(filter(None, sentences)), partial_until)
 
 

@@ -82,6 +82,8 @@ class Documents:
     """Codes × dimensions, from each code's name, description and examples. They are the fit's first topics."""
     is_multilingual: bool = False
     """The texts are in several languages, so that two about one subject may share no term."""
+    code_matches: Array = None  # type: ignore[assignment]
+    """Documents × codes, with `code_embeddings`. By meaning and spelling: 0 is unrelated, and 0.5 much the same."""
 
 
 @dataclass(frozen=True)

@@ -156,7 +156,7 @@ def move(run: Run, rows: list[int], destination: str, name: str, coder: str) -> 
 @_coder
 @_on_run
 def code(run: Run, rows: list[int], topics: tuple[str, ...], coder: str) -> None:
-    """Replace the codes of some rows.
+    """Replace the codes of some rows. The other rows learn from them.
 
     List their topics by id or name, with the main one first, or write "none" if no code fits. Rows count from 1.
     """
@@ -164,9 +164,18 @@ def code(run: Run, rows: list[int], topics: tuple[str, ...], coder: str) -> None
 
     are_ids = all(topic.isdecimal() for topic in topics) and not run.results.has_numbered_codes
     judgement = run.code(rows, *(map(int, topics) if are_ids else topics), coder=coder)
-    # The metrics wait for `learn`, as they would take far longer than the coding.
+    # The metrics are not scored again, as that would take far longer than the coding.
     names = "; ".join(run.topic(topic).name for topic in judgement.topics)
     _say(f"coded {rows_text(rows)} as {names or 'none'}", "Done")
+
+
+@edit.command()
+@_topic
+@click.argument("text")
+@_on_run
+def define(run: Run, topic: int, text: str) -> Edit:
+    """Say anew what a code is about. The rows that nobody has coded follow."""
+    return run.define(topic, text)
 
 
 @edit.command()
@@ -182,7 +191,7 @@ def review(run: Run, count: int) -> None:
 @edit.command()
 @_on_run
 def learn(run: Run) -> Edit:
-    """Learn from your corrections, and recode the other rows."""
+    """Let the other rows learn from those that you moved."""
     return run.learn()
 
 

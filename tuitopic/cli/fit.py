@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from tuitopic.analysis.estimates.sizes import needs_rows
+from tuitopic.analysis.estimates.sizes import DRAFT, needs_rows, sizes_of
 from tuitopic.analysis.summaries import model_title
 from tuitopic.cli.output import complain, messages, print_json, say, warn
 from tuitopic.cli.sweep import follow_sweep, print_outcome
@@ -87,5 +87,10 @@ def _follow(folder: Path, as_json: bool) -> None:
     run = StoredRun(folder)
     if not as_json:
         print_diagnostics(run)
+        if run.has_results and run.results.fitted.topic_set.has_codes and sizes_of(run.results).basis == DRAFT:
+            say(
+                "These shares are a draft. To correct them, code some random rows: press v in the workbench, or run: "
+                "tuitopic validate PROJECT -o check.xlsx"
+            )
     if run.error:
         complain(run.error)

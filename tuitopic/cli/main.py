@@ -303,24 +303,25 @@ commands.add_command(edit)
 
 @commands.command()
 @click.argument("target", metavar="RUN|PROJECT", type=_path)
-@click.argument("sheets", metavar="[SHEET [SHEET]]", type=_path, nargs=-1)
+@click.argument("sheets", metavar="[SHEET]...", type=_path, nargs=-1)
 @click.option("-o", "--output", metavar="SHEET", type=_path, help="Write a blind sample to this .csv or .xlsx file.")
 @click.option("--rows", type=click.IntRange(2), help="The number of rows in the sample. Default: 200.")
 @click.option("--seed", type=click.IntRange(0), help="Change this to draw another sample. Default: the run's seed.")
+@click.option(
+    "--coder", "coders", metavar="NAME", multiple=True, help="Who coded each SHEET. Default: the file's name."
+)
 @_json_flag
-def validate(
-    target: Path, sheets: tuple[Path, ...], output: Path | None, rows: int | None, seed: int | None, as_json: bool
-) -> None:
-    """Check a run against a person's coding.
+def validate(target: Path, sheets: tuple[Path, ...], output: Path | None, as_json: bool, **choices: Any) -> None:
+    """Measure a run's coding against people's, and correct its shares.
 
-    First write a blind sample with -o, and have someone code it. Then give the coded SHEET to measure agreement.
-    Give two sheets to compare two coders as well.
+    First write a random sample with -o, and have someone code it. Then give the coded SHEET. Its codes become that
+    coder's, the model learns from them, and every share is corrected. With no SHEET, it measures what is coded so far.
 
     RUN is a run's folder. PROJECT is a project file, and stands for its latest run.
     """
     from tuitopic.cli import run_commands
 
-    run_commands.validate(target, sheets, output, rows, seed, as_json)
+    run_commands.validate(target, sheets, output, as_json, **choices)
 
 
 @commands.command()

@@ -79,13 +79,11 @@ def name(target: Path, assignments: Sequence[str], as_json: bool) -> None:
         print_topics(run)
 
 
-def validate(
-    target: Path, sheets: Sequence[Path], output: Path | None, rows: int | None, seed: int | None, as_json: bool
-) -> None:
+def validate(target: Path, sheets: Sequence[Path], output: Path | None, as_json: bool, **choices: Any) -> None:
     from tuitopic.views.coding import validation_view
 
     run = one_run(target)
-    summary = run.validate(*sheets, output=output, rows=rows, seed=seed)
+    summary = run.validate(*sheets, output=output, **choices)
     if output:
         say(
             f'Wrote {counted(summary["rows"], "text")} to {output}. In its column "code", write the codes below. '
@@ -96,8 +94,8 @@ def validate(
         print_json(summary)
     elif output:
         results.print("\n".join(map(one_line, summary["codes"])))
-    elif figures := run.results.extras.validation:
-        results.print(validation_view(figures))
+    else:
+        results.print(validation_view(run.results, with_sheets=bool(sheets)))
 
 
 def effects(target: Path, questions: Sequence[Question], forget: bool, as_json: bool) -> None:

@@ -30,7 +30,7 @@ def print_topics(run: StoredRun, unstored: TopicSet | None = None) -> None:
     topic_set, notes = unstored or run.results.topic_set, run.results.notes
     sizes = Sizes.counted(unstored) if unstored else sizes_of(run.results)
     title = f"{model_title(run.manifest.settings)} · {counted(len(topic_set.shown), 'topic')}"
-    remarks = "".join(f" · {remark}" for remark in topic_set_remarks(topic_set, sizes, len(run.results.edits)))
+    remarks = "".join(f" · {remark}" for remark in topic_set_remarks(topic_set, sizes, len(run.results.decisions)))
     results.print(Text.assemble("\n", (title, "bold"), f" · {counted(topic_set.documents, 'document')}", remarks))
     table = plain_table()
     table.add_column("Topic", justify="right")
@@ -72,7 +72,7 @@ def print_diagnostics(run: StoredRun) -> None:
     """A model's short tables, and the head of a plotted one. Long ones are named."""
     for name, table in run.results.fitted.tables.items() if run.has_results else ():
         rows, title = list(table.rows), f"{model_title(run.manifest.settings)}: {one_line(name)}"
-        if run.results.edits:
+        if run.results.decisions:
             title += " (from the fit, before its edits)"
         shown = rows[: max(_PLOTTED_ROWS, len(run.results.topics) + 3)] if table.plot else rows
         if len(shown) < len(rows) or len(rows) > _LONGEST_TABLE:

@@ -27,6 +27,8 @@ def open_runs(target: Path, latest: bool = True) -> list[StoredRun]:
     readable: list[StoredRun] = []
     for run in runs:
         try:
+            if latest and run.has_results and run.results.edits and run.results.outline.unlearned:
+                run.results = FolderRun(run.path, run.project_file, partial(showing_events, messages)).learned
             if run.has_results:
                 _ = run.results.topics, run.results.fitted.tables
         except InputError as error:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tuitopic.api import Context, InputError, Row, Source
+from tuitopic.coding.rules import with_rule
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import suggest
 from tuitopic.core.cells import cell_text, column_names, folded, is_number
@@ -24,6 +25,7 @@ _HEADERS = {
     "number": ("number", "code number", "code", "no", "no.", "value"),
     "description": ("description", "definition"),
     "parent": ("parent", "parent code", "group"),
+    "rule": ("rule", "rules"),
 }
 _EXAMPLES_HEADER = re.compile(r"examples?[ _]?(\d+|\(\d+\))?")
 
@@ -34,6 +36,14 @@ class Codebook:
 
     codes: list[Code] = field(default_factory=list)
     headings: list[Code] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, codes: Sequence[Code]) -> "Codebook":
+        return cls([code for code in codes if not code.is_heading], [code for code in codes if code.is_heading])
+
+    @property
+    def takes_non_answers(self) -> bool:
+        return any(code.takes_non_answers for code in self.codes)
 
 
 def read_table(path: Path, wanted: Sequence[str], registry: Registry, context: Context) -> list[Row]:
@@ -63,7 +73,7 @@ def codes_of(rows: Sequence[Row], title: str) -> list[Code]:
     # A survey's code frame has numbers under "code", and the names under "label".
     name = column_called(_HEADERS["name"], [column for column in columns if column not in numeric])
     name, numbers = name or column_called(_HEADERS["name"], columns), column_called(_HEADERS["number"], numeric)
-    description, parent = (column_called(_HEADERS[key], columns) for key in ("description", "parent"))
+    description, parent, rule = (column_called(_HEADERS[key], columns) for key in ("description", "parent", "rule"))
     examples = [column for column in columns if _EXAMPLES_HEADER.fullmatch(folded(column))]
     if name is None and columns == ["text"]:  # a plain list, with a code on each line
         name = "text"
@@ -88,6 +98,7 @@ def codes_of(rows: Sequence[Row], title: str) -> list[Code]:
             continue
         if not code.name.strip("`"):
             raise InputError(f"Code {number} of the codebook {title} has no name. Name it, or delete its row.")
+        code = with_rule(code, _written(row.get(rule or "")), title)
         if (first := codes.setdefault(name_key(code.name), (number, code)))[0] != number:
             raise InputError(
                 f'The codebook {title} has "{code.name}" twice, as codes {first[0]} and {number}. '

@@ -1,198 +1,248 @@
-"""Learns from the texts that a person coded, on top of any model's scores.
+"""Learns from the rows that people have coded, on top of any model, and gives each code of each row a probability.
 
-A kernel ridge regression predicts how far the person's codes differ from the model's scores, and that difference is
-added to the scores of similar texts. So with nothing to correct nothing changes, and one correction changes little.
+1. For each code, a kernel ridge regression finds how people's codes differ from the model's, and from what the
+   codebook's wording suggests. Two rows are alike as far as their passages are, in meaning and in spelling.
+2. Each coded row is scored by all the others, which has a closed form. So no row vouches for itself.
+3. A logistic regression on those scores weighs the three sources, and turns their sum into a probability.
+
+"No code" is learned like one more code.
 """
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.special import expit, softmax
 
 from tuitopic.api import Array, State
+from tuitopic.coding.coded import Coded
 from tuitopic.coding.mentions import (
-    TOP_SCORES,
+    coding_matrix,
     dense_scores,
-    find_mentions,
     first_topics,
-    present_codes,
+    mentions_of,
+    passage_mentions,
     set_top_scores,
+    strongest_mentions,
 )
-from tuitopic.core.wording_vectors import idf_of, membership, tf_idf, unit
+from tuitopic.coding.rules import with_word_rules
+from tuitopic.coding.vectors import Vectors, spelling_of, spelling_state, stored_spelling
+from tuitopic.coding.wording import matches
+from tuitopic.core.wording_vectors import membership, unit
 
-_MOST_EXAMPLES = 4000  # time and memory grow with the square of this
-_BLOCK = 4096
-_LOCALITY = 1.2
-_SCORE_WEIGHT = 0.15  # in the likeness of two texts: of the model's scores, where their meaning weighs 1
-_RIDGE = 0.3
-_LEAST_TRUST = 0.2
-# Once a person has given several codes to so many texts, one clause may earn several too.
-_FEWEST_WITH_SEVERAL, _SEVERAL_CODES_SHARE = 10, 0.03
+LIKELY = 0.35
+"""A code is given from this probability. For the best F1, that is about half of the F1."""
+_MOST_PASSAGES = 6000  # time and memory grow with the square of this
+_LOCALITY, _CONSTANT, _RIDGE = 1.0, 0.1, 0.25
+_DILUTION = 0.35  # at 0 a row would be the sum of its passages, and at 1 their mean
+_WORDING_TEMPERATURE = 0.05
+_FIRMNESS = 0.6  # the weight of the model's decisions, beside its scores
+# The weights of people, the model and the wording, and the intercept. These leave the model's codes as they are,
+# apart from those of texts that are like a corrected one.
+_FIRST_WEIGHTS = np.array([10.0, 10.0, 0.0, -5.0])
+_WEIGHT_BOUNDS: list[tuple[float, float]] = [(2, 40), (0, 40), (0, 40), (-20, 0)]
+_FIRST_CURVE, _CURVE_BOUNDS = np.array([1.0, 0.3, 0.0]), [(0.5, 3.0), (0.1, 3.0), (-2.0, 2.0)]
+# The first rows that a user codes are often just those that the model got wrong, and say little of the rest.
+_ROWS_FOR_HALF_TRUST = 15
+_WORDING = "wording_"
 
 
 @dataclass(frozen=True)
-class Vectors:
-    """Texts as the learner compares them: by their embeddings or, with none, by their words."""
+class Lessons:
+    """What people have decided."""
 
     rows: Array
-    """For each text, its row. They rise, and the passages of a document share one."""
-    counts: sparse.csr_array | None
-    embeddings: Array | None
-
-    @property
-    def by_passage(self) -> "Vectors":
-        """With each text as a row of its own."""
-        return Vectors(np.arange(len(self.rows)), self.counts, self.embeddings)
-
-    def space(self) -> State:
-        if self.embeddings is None:
-            return {"idf": idf_of(self.counts)}
-        some = self.embeddings[:: 1 + len(self.embeddings) // 20_000]
-        return {"centre": unit(some).mean(axis=0)}
-
-    def points(self, rows: Array, space: State) -> Any:
-        """Of length one, for these rising rows."""
-        starts, stops = np.searchsorted(self.rows, rows), np.searchsorted(self.rows, rows, side="right")
-        sizes = stops - starts
-        texts = np.repeat(stops - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
-        by_row = membership(np.repeat(np.arange(len(rows)), sizes), len(rows)).astype(np.float32)
-        if "idf" in space:
-            assert self.counts is not None
-            return tf_idf(by_row @ self.counts[texts][:, : len(space["idf"])], space["idf"]).astype(np.float32)
-        assert self.embeddings is not None
-        return unit(unit(by_row @ self.embeddings[texts]) - space["centre"]).astype(np.float32)
+    """They rise."""
+    has_code: Array
+    """Those rows × topics."""
+    was_asked: Array
+    """The same. False where a topic came after the row was coded."""
 
 
 @dataclass(frozen=True)
-class Recoded:
-    theta: Array
-    """Confidence."""
-    members: Array
-    spans: Array | None
-    mentions: Array | None
+class Task:
+    topics: list[int]
+    """Those that can hold texts."""
+    unscored: list[int]
+    """Those that the model knows nothing of, or knew by another definition."""
+    rules: list[tuple[int, list[str], bool]]
+    allows_several: bool
+    by_words: bool
+    """Every passage of a long document counts."""
+    is_learned: bool
+    """The model's scores come from earlier learning."""
 
 
-def with_no_code(scores: Array, members: Array) -> Array:
-    """Confidences with a last column for no code, in which each text's highest is for the topic that it has."""
-    rest = np.clip(1 - scores.sum(axis=1), 0, 1)
-    prior = np.column_stack([scores, np.where(members < 0, rest, np.minimum(rest, scores.max(axis=1)))]).astype(
-        np.float32
-    )
-    prior[np.arange(len(prior)), members] = prior.max(axis=1) + 1e-3
-    return prior
-
-
-def most_telling(codes: dict[int, list[int]]) -> Array:
-    """The rows to learn from, rising. Of too many, each set of codes gives as many as any other, as far as it can."""
-    rows, seen = np.random.default_rng(0).permutation(np.array(list(codes), dtype=np.int64)), Counter[tuple[int, ...]]()
-    turns = []
-    for row in rows.tolist():
-        seen[key := tuple(codes[row])] += 1
-        turns.append(seen[key])
-    return np.sort(rows[np.argsort(turns, kind="stable")[:_MOST_EXAMPLES]])
-
-
-def targets_of(codes: list[list[int]], width: int) -> Array:
-    targets = np.zeros((len(codes), width + 1), dtype=np.float32)
-    for number, topics in enumerate(codes):
-        targets[number, topics or [-1]] = 1
-    return targets
-
-
-def teach(points: Any, prior: Array, targets: Array, space: State, topics: list[int], is_first: bool) -> State:
-    """All that `recode` needs. `topics` can hold texts. The model's scores are doubted only the first time."""
-    examples = np.zeros(len(prior), TOP_SCORES)
-    set_top_scores(examples, prior)
-    basis = (
-        {"points": points}
-        if "centre" in space
-        else {"data": points.data, "terms": points.indices, "starts": points.indptr}
-    )
-    state = {**space, **basis, "example_scores": examples, "width": prior.shape[1], "topics": topics}
-    trust = _trust(prior, targets, topics) if is_first else 1.0
-    likeness = likeness_among(points, prior) + _RIDGE * np.eye(len(prior), dtype=np.float32)
-    duals = np.linalg.solve(likeness, targets - trust * prior).astype(np.float32)
-    several = bool(np.sum(targets.sum(axis=1) > 1) >= max(_FEWEST_WITH_SEVERAL, _SEVERAL_CODES_SHARE * len(targets)))
-    return state | {"duals": duals, "trust": trust, "several": several}
-
-
-def _trust(prior: Array, targets: Array, topics: list[int]) -> float:
-    """The weight of the model's scores. It falls if they were often wrong, but only once most codes have examples."""
-    right = float(targets[np.arange(len(prior)), prior.argmax(axis=1)].mean())
-    examples = float(np.quantile(targets[:, topics].sum(axis=0), 0.25))
-    return max(_LEAST_TRUST, right**2 / (1 + examples / 10), 1 / (1 + 0.7 * examples))
-
-
-def _basis(state: State) -> tuple[Any, Array]:
-    scores = unit(np.sqrt(dense_scores(state["example_scores"], state["width"])))
-    if "centre" in state:
-        return state["points"], scores
-    shape = len(scores), len(state["idf"])
-    points = sparse.csr_array((state["data"], state["terms"], state["starts"]), shape=shape, copy=True)
-    points.check_format()  # a stored run may be damaged, and scipy would read past the end of an array
-    return points, scores
-
-
-def _likeness(points: Any, prior: Array, basis: tuple[Any, Array]) -> Array:
+def likeness(cosines: Array) -> Array:
     """1 for the same text, and 0 for an unrelated one."""
-    cosines = points @ basis[0].T
-    cosines = cosines.toarray() if sparse.issparse(cosines) else cosines
-    cosines += _SCORE_WEIGHT * _score_points(prior) @ basis[1].T
-    return np.asarray(np.expm1(cosines * (_LOCALITY / (1 + _SCORE_WEIGHT))) / np.float32(np.expm1(_LOCALITY)))
+    return np.asarray(np.expm1(_LOCALITY * cosines) / np.float32(np.expm1(_LOCALITY)))
 
 
-def likeness_among(points: Any, prior: Array) -> Array:
-    return _likeness(points, prior, (points, _score_points(prior)))
+class _Evidence:
+    """What is known of some rows before any learning. Matrices have a last column for no code."""
 
+    def __init__(self, state: State, draft: Coded, given: sparse.csr_array, texts: Vectors, numbers: Array) -> None:
+        """`numbers` are those of all the rows' texts."""
+        self.rows, self._firsts, self.owners, sizes = np.unique(texts.rows[numbers], True, True, True)
+        self.to_rows = sparse.diags_array(sizes**-_DILUTION) @ membership(self.owners, len(self.rows))
+        self.spelling, self.points = spelling_of(texts.texts_at(numbers), state["letter_idf"]), None
+        width, self.spans = state["width"], None if draft.spans is None else draft.spans[numbers]
+        self.wording = np.zeros((len(numbers), width + 1), dtype=np.float32)
+        if "centre" in state and texts.embeddings is not None:
+            self.points = unit(unit(texts.embeddings[numbers].astype(np.float64)) - state["centre"])
+            if wording := {key.removeprefix(_WORDING): state[key] for key in state if key.startswith(_WORDING)}:
+                scores = matches(wording, texts.embeddings[numbers], self.spelling, width)
+                self.wording[:, :-1] = softmax(scores / _WORDING_TEMPERATURE, axis=1)
+        self.row_wording = self.highest(self.wording)
+        self.model, self.row_model = self._of_model(draft, given[self.rows].toarray()[:, :width], state["is_learned"])
+        self.model[:, state["unscored"]] = self.wording[:, state["unscored"]]
+        self.row_model[:, state["unscored"]] = self.row_wording[:, state["unscored"]]
 
-def _score_points(prior: Array) -> Array:
-    best = np.zeros(len(prior), TOP_SCORES)
-    set_top_scores(best, prior)
-    return unit(np.sqrt(dense_scores(best, prior.shape[1])))
+    def highest(self, by_passage: Array) -> Array:
+        return np.asarray(np.maximum.reduceat(by_passage, self._firsts))
 
-
-def recode(
-    state: State, scores: Array, members: Array, texts: Vectors, spans: Array | None, span_texts: Vectors | None
-) -> Recoded:
-    """`scores` are confidences, by row. A row that is not among `texts` has no topic."""
-    basis, width = _basis(state), state["width"] - 1
-    is_open = np.isin(np.arange(width + 1), [*state["topics"], width])
-
-    def corrected(points: Any, prior: Array) -> Array:
-        raw = state["trust"] * prior + _likeness(points, prior, basis) @ state["duals"]
-        return np.where(is_open, np.maximum(raw, 1e-6), 0)
-
-    theta, new_members = np.full(scores.shape, np.nan, dtype=np.float32), np.full(len(members), -1, dtype=np.int32)
-    presence = np.zeros(scores.shape, dtype=np.float32) if state["several"] and spans is not None else theta
-    scored = np.unique(texts.rows)
-    for rows in (scored[start : start + _BLOCK] for start in range(0, len(scored), _BLOCK)):
-        raw = corrected(texts.points(rows, state), with_no_code(scores[rows, :width], members[rows]))
-        new_members[rows] = np.where(raw.argmax(axis=1) == width, -1, raw.argmax(axis=1))
-        presence[rows, :width] = np.minimum(raw[:, :-1], 1)
-        theta[rows, :width] = _shares(raw, state["trust"])
-    if spans is None or span_texts is None:
-        return Recoded(theta, new_members, None, None)
-    spans = np.array(spans)
-    for start in range(0, len(spans), _BLOCK):
-        block = spans[start : start + _BLOCK]
-        members = first_topics(block)
-        raw = corrected(
-            span_texts.points(start + np.arange(len(block)), state), with_no_code(dense_scores(block, width), members)
+    def _of_model(self, draft: Coded, given: Array, is_learned: bool) -> tuple[Array, Array]:
+        """By passage and by row. A code that the model gave has more than a half, and any other has less."""
+        width, scores = given.shape[1], draft.theta[self.rows, : given.shape[1]]
+        if self.spans is not None:
+            own, topics = dense_scores(self.spans, draft.theta.shape[1])[:, :width], first_topics(self.spans)
+            scores = scores if is_learned else np.maximum(scores, self.highest(own))
+        by_row = np.column_stack(
+            [scores if is_learned else _FIRMNESS * given + (1 - _FIRMNESS) * scores, draft.members[self.rows] < 0]
         )
-        set_top_scores(block, np.minimum(raw[:, :-1], 1) if state["several"] else _shares(raw, state["trust"]))
-    if not state["several"]:
-        return Recoded(theta, new_members, spans, find_mentions(new_members, spans))
-    mentions = present_codes(presence, spans)
-    # A text that seems to have no code as a whole may have one in a clause.
-    best_last = mentions[np.argsort(presence[mentions["row"], mentions["topic"]], kind="stable")]
-    best_last = best_last[new_members[best_last["row"]] < 0]
-    new_members[best_last["row"]] = best_last["topic"]
-    return Recoded(theta, new_members, spans, mentions)
+        if self.spans is None:
+            return by_row[self.owners], by_row
+        own = _FIRMNESS * (topics[:, None] == np.arange(width)) + (1 - _FIRMNESS) * own
+        return np.column_stack([own, topics < 0]), by_row
+
+    def likeness_to(self, points: Array | None, spelling: sparse.csr_array) -> Array:
+        """Passages × those others."""
+        by_spelling = (self.spelling @ spelling.T).toarray()
+        if self.points is None or points is None:
+            return np.asarray(by_spelling)
+        return np.asarray((by_spelling + likeness(self.points @ points.T)) / 2)
 
 
-def _shares(raw: Array, trust: float) -> Array:
-    """Without the column for no code. The more the regression counts, the more its timid scores are sharpened."""
-    power = 2 - (trust - _LEAST_TRUST) / (1 - _LEAST_TRUST)
-    return np.asarray((raw**power / np.maximum((raw**power).sum(axis=1, keepdims=True), trust**power))[:, :-1])
+def teach(task: Task, draft: Coded, texts: Vectors, lessons: Lessons, wording: State | None) -> tuple[State, Coded]:
+    """All that `recode` needs for new texts, and the codes of these. A row that taught gets what the others say."""
+    state: State = vars(task) | {"width": draft.theta.shape[1]}
+    state |= {"letter_idf": wording["letter_idf"] if wording else texts.letter_idf()}
+    state |= {f"{_WORDING}{key}": value for key, value in (wording or {}).items()}
+    state |= {} if texts.embeddings is None else texts.space()
+    lessons = _most_telling(lessons, texts)
+    taught = _Evidence(state, draft, _given(draft), texts, np.flatnonzero(np.isin(texts.rows, lessons.rows)))
+    points = None if taught.points is None else taught.points.astype(np.float32)
+    kernel = taught.to_rows @ (taught.to_rows @ taught.likeness_to(points, taught.spelling)).T + _CONSTANT
+    people = np.column_stack([lessons.has_code, ~lessons.has_code.any(axis=1)]).astype(float)
+    was_asked = np.column_stack([lessons.was_asked, np.ones(len(people), dtype=bool)])
+    was_asked[:, np.setdiff1d(np.arange(state["width"]), task.topics)] = False
+
+    duals, surprises = left_out(kernel, np.stack([people, taught.row_model, taught.row_wording]), was_asked)
+    signals = np.stack([people - surprises[0], *surprises[1:], np.ones_like(people)], axis=-1)
+    weights = _logistic(signals[was_asked], people[was_asked], len(people), _FIRST_WEIGHTS, _WEIGHT_BOUNDS)
+    curve = _logistic(_bent(signals[was_asked] @ weights), people[was_asked], len(people), _FIRST_CURVE, _CURVE_BOUNDS)
+    combined = weights[0] * duals[0] - weights[1] * duals[1] - weights[2] * duals[2]
+    state |= spelling_state(taught.spelling) | ({} if points is None else {"points": points})
+    state |= {"duals": taught.to_rows.T @ combined, "offsets": _CONSTANT * combined.sum(axis=0) + weights[3]}
+    state |= {"weights": weights, "curve": curve}
+    return state, recode(state, draft, texts, (lessons.rows, np.where(was_asked, signals @ weights, np.nan)))
+
+
+def _given(draft: Coded) -> sparse.csr_array:
+    return sparse.csr_array(coding_matrix(draft.members, draft.mentions, draft.theta.shape[1]))
+
+
+def _most_telling(lessons: Lessons, texts: Vectors) -> Lessons:
+    """Of too many rows, each set of codes gives as many as any other, as far as it can."""
+    sizes = np.bincount(texts.rows)[lessons.rows]
+    if sizes.sum() <= _MOST_PASSAGES:
+        return lessons
+    order, seen, turns = np.random.default_rng(0).permutation(len(sizes)), Counter[bytes](), []
+    for codes in lessons.has_code[order]:
+        seen[codes.tobytes()] += 1
+        turns.append(seen[codes.tobytes()])
+    order = order[np.argsort(turns, kind="stable")]
+    kept = np.sort(order[: max(1, int(np.sum(np.cumsum(sizes[order]) <= _MOST_PASSAGES)))])
+    return Lessons(lessons.rows[kept], lessons.has_code[kept], lessons.was_asked[kept])
+
+
+def ridge(rows: int) -> float:
+    """A lone correction may be a slip, and should not recode all that is like it."""
+    return _RIDGE + 4 / max(rows, 1)
+
+
+def left_out(kernel: Array, targets: Array, was_asked: Array) -> tuple[Array, Array]:
+    """Kernel ridge regression of each source × row × topic: its duals, and what the other rows leave unexplained."""
+    duals, residuals = np.zeros(targets.shape), np.zeros(targets.shape)
+    patterns, pattern_of = np.unique(was_asked, axis=1, return_inverse=True)
+    for number, is_asked in enumerate(patterns.T):
+        rows, topics = np.flatnonzero(is_asked), np.flatnonzero(pattern_of == number)
+        inverse = np.linalg.inv(kernel[np.ix_(rows, rows)] + ridge(len(rows)) * np.eye(len(rows)))
+        cells = np.ix_(np.arange(len(targets)), rows, topics)
+        duals[cells] = inverse @ targets[cells]
+        residuals[cells] = duals[cells] / np.diag(inverse)[:, None]
+    return duals, residuals
+
+
+def _logistic(signals: Array, has_code: Array, rows: int, first: Array, bounds: list[tuple[float, float]]) -> Array:
+    """The weights of a logistic regression. With few rows, they stay near the `first` ones."""
+    from scipy.optimize import minimize
+
+    def loss(weights: Array) -> tuple[float, Array]:
+        logits, change = signals @ weights, weights - first
+        value = np.sum(np.logaddexp(0, logits) - has_code * logits) + change @ change / 100
+        return value, signals.T @ (expit(logits) - has_code) + change / 50
+
+    fitted = minimize(loss, first, jac=True, bounds=bounds).x
+    return np.asarray(first + (fitted - first) * rows**2 / (rows**2 + _ROWS_FOR_HALF_TRUST**2))
+
+
+def _bent(scores: Array) -> Array:
+    """The log odds rise more slowly among high scores, as even the clearest case is sometimes coded otherwise."""
+    return np.stack([np.minimum(scores, 0), np.maximum(scores, 0), np.ones_like(scores)], axis=-1)
+
+
+def recode(state: State, draft: Coded, texts: Vectors, held_out: tuple[Array, Array] | None = None) -> Coded:
+    """A row that is not among `texts` has no code. `held_out` has some rows, and the log odds to use for them."""
+    width, (_, by_model, by_wording, _) = state["width"], state["weights"]
+    is_open = np.isin(np.arange(width + 1), [*state["topics"], width])
+    theta, given, basis = np.full(draft.theta.shape, np.nan, np.float32), _given(draft), stored_spelling(state)
+    spans, mentions = None if draft.spans is None else np.array(draft.spans), [mentions_of(np.zeros(0), np.zeros(0), 0)]
+    for numbers in texts.blocks():
+        block = _Evidence(state, draft, given, texts, numbers)
+        learned = block.likeness_to(state.get("points"), basis) @ state["duals"]
+        logits = (
+            block.to_rows @ learned + state["offsets"] + by_model * block.row_model + by_wording * block.row_wording
+        )
+        if held_out:
+            _, here, there = np.intersect1d(block.rows, held_out[0], return_indices=True)
+            logits[here] = np.where(np.isnan(held_out[1][there]), logits[here], held_out[1][there])
+        chances = expit(_bent(logits) @ state["curve"]) * is_open
+        theta[block.rows, :width] = chances[:, :-1]
+        has_code = ((chances >= LIKELY) | (np.arange(width + 1) == chances.argmax(axis=1)[:, None]))[:, :-1]
+        if spans is None:
+            rows, topics = has_code.nonzero()
+            mentions.append(mentions_of(block.rows[rows], topics, chances[rows, topics]))
+            continue
+        own = learned + state["offsets"] + by_model * block.model + by_wording * block.wording
+        own = expit(_bent(own) @ state["curve"]) * is_open
+        spans[numbers], earned = _earned(block, own, has_code, state["by_words"])
+        earned["score"] = theta[earned["row"], earned["topic"]]
+        mentions.append(earned)
+    coded = Coded.of(theta, np.concatenate(mentions), spans, state["allows_several"])
+    return with_word_rules(coded, state["rules"], texts, state["allows_several"])
+
+
+def _earned(block: _Evidence, chances: Array, has_code: Array, by_words: bool) -> tuple[Array, Array]:
+    """The passages with their scores, and for each code of a row the passage that is likeliest to have it."""
+    assert block.spans is not None
+    spans, own = np.array(block.spans), chances[:, :-1]
+    if by_words:
+        set_top_scores(spans, own * (own.max(axis=1) >= chances[:, -1])[:, None])
+        return spans, passage_mentions(spans)
+    earns = has_code[block.owners] & ((own >= LIKELY) | (own == block.highest(own)[block.owners]))
+    set_top_scores(spans, own * earns)
+    passages, topics = earns.nonzero()
+    found = spans[passages]
+    return spans, strongest_mentions(mentions_of(found["row"], topics, own[earns], found["start"], found["stop"]))

@@ -23,10 +23,6 @@ AXES = "axes"
 MENTION = np.dtype([("row", "<i8"), ("topic", "<i4"), ("score", "<f4"), ("start", "<i4"), ("stop", "<i4")])
 """A code of a row, and the span that earned it. Where no span did, `stop` is 0. A row's main code may have none."""
 
-# A long text often touches on another subject in passing, so its spans have to be surer.
-_SURE_SPAN, _SURE_LONG_SPAN, _LONG_SPAN_CHARACTERS = 0.5, 0.7, 200
-_PRESENT = 0.42
-
 
 def confidences(theta: Array, are_confidences: bool) -> Array:
     """Any model's scores as shares from 0 to 1. The power lets a clear winner stand out among cosines or axes."""
@@ -73,32 +69,6 @@ def passage_topics(spans: Array, members: Array, mentions: Array, is_judged: Arr
     is_earned[rows[topics == main]] = True
     is_given = ~is_earned | is_judged
     return np.where(is_kept & (topics >= 0), topics, np.where(is_given[rows], main, -1)).astype(np.int32)
-
-
-def find_mentions(members: Array, spans: Array) -> Array:
-    """For a codebook: a span earns its best code only if it is sure of it. A text with no main code has no others."""
-    topics, scores, main = spans["topics"][:, 0], spans["scores"][:, 0], members[spans["row"]]
-    is_sure = scores >= np.where(spans["stop"] - spans["start"] > _LONG_SPAN_CHARACTERS, _SURE_LONG_SPAN, _SURE_SPAN)
-    is_earned = (is_sure | ((topics == main) & (scores > 0))) & (main >= 0)
-    return strongest_mentions(mentions_of(spans["row"], topics, scores, spans["start"], spans["stop"])[is_earned])
-
-
-def counted_mentions(sure: Array | None, spans: Array | None, by_words: bool) -> Array | None:
-    """In a long document every passage counts, or else its shares would not add up."""
-    return passage_mentions(spans) if by_words and spans is not None else sure
-
-
-def present_codes(presence: Array, spans: Array) -> Array:
-    """For scores that say of each code by itself whether it is there, so that the same words can earn two.
-
-    `presence` has those of whole texts, by row. A span's score counts as much as its text's.
-    """
-    rows, topics = np.nonzero(presence >= _PRESENT)
-    found = [mentions_of(rows, topics, presence[rows, topics])]
-    for topics, scores in zip(spans["topics"].T, spans["scores"].T, strict=True):
-        is_present = (scores + presence[spans["row"], topics]) / 2 >= _PRESENT
-        found.append(mentions_of(spans["row"], topics, scores, spans["start"], spans["stop"])[is_present])
-    return strongest_mentions(np.concatenate(found))
 
 
 def mentions_of(

@@ -56,6 +56,11 @@ class Code(Record):
     examples: list[str] = []
     parent: str = ""
     is_heading: bool = False
+    words: list[str] = []
+    """A text that contains one of them has this code."""
+    is_catch_all: bool = False
+    """It is for the texts that have no other code."""
+    takes_non_answers: bool = False
 
 
 class TopicRecord(Record):

@@ -109,6 +109,8 @@ def masked_documents(documents: Documents, mask: Array, folder: Path | None) -> 
 def _with_rows(documents: Documents, chosen: Array, pick_embeddings: Callable[[Array], Array]) -> Documents:
     if documents.counts is not None:
         documents = replace(documents, counts=documents.counts[chosen])
+    if documents.code_matches is not None:
+        documents = replace(documents, code_matches=documents.code_matches[chosen])
     if documents.embeddings is not None:
         documents = replace(documents, embeddings=pick_embeddings(documents.embeddings))
     return documents

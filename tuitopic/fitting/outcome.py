@@ -61,6 +61,7 @@ def fitted_model(kit: Toolkit, batch: Batch, record: FitRecord) -> FittedModel:
         spans=batch.spans,
         mentions=batch.mentions,
         tone_direction=batch.tone_direction,
+        wording=batch.wording,
         learned=batch.learned,
     )
     if topic_set.by_words:
@@ -84,13 +85,13 @@ def new_rows(kit: Toolkit, batch: Batch, fitted: FittedModel) -> NewRows:
     fit = with_heading_columns(fit, len(fitted.topic_set.topics) - len(fit.phi))
     theta, members = inputs.by_row(fit.theta, np.nan), inputs.by_row(assignments_of(fit), -1)
     # A run of format 2 that was fitted on passages has one topic for each row, and so have its new rows.
-    spans, mentions = (None, None) if fitted.spans is None else (batch.spans, batch.mentions)
+    spans = None if fitted.spans is None else batch.spans
+    mentions = None if fitted.mentions is None else batch.mentions
     if fitted.topic_set.clustered:
         rows, twins = _twins(fitted, theta, batch.vectors.rows, inputs.keys)
         members[rows] = fitted.assignments[twins]
     return NewRows(
-        NewTexts(fitted, batch.vectors, None if spans is None else batch.vectors.by_passage),
-        lambda number: inputs.corpus.texts[int(inputs.texts[number])],
+        NewTexts(fitted, batch.vectors),
         inputs.keys,
         inputs.skips,
         theta,

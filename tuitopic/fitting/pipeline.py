@@ -16,7 +16,7 @@ from tuitopic.fitting.outcome import fitted_model, new_rows, record_plugins
 from tuitopic.fitting.previews import Previews
 from tuitopic.fitting.scoring import score_fit
 from tuitopic.fitting.stage import Batch, GivenEmbeddings, Stage, Toolkit
-from tuitopic.fitting.stages.codes import EmbedCodes, ReadCodes
+from tuitopic.fitting.stages.codes import MatchCodes, ReadCodes
 from tuitopic.fitting.stages.count_terms import CountTerms
 from tuitopic.fitting.stages.encode import Encode
 from tuitopic.fitting.stages.find_codes import FindCodes
@@ -30,8 +30,8 @@ from tuitopic.topics.fitted import FittedModel
 from tuitopic.topics.placement import NewRows
 from tuitopic.topics.results import Results
 
-_PREPARING: list[type[Stage]] = [CutPassages, ReadCodes, CountTerms, Encode, SetAsideNonAnswers, EmbedCodes]
-_STAGES: list[type[Stage]] = [*_PREPARING, ReadInContext, FitModel, FindTones, FindCodes]
+_PREPARING: list[type[Stage]] = [CutPassages, ReadCodes, CountTerms, Encode, SetAsideNonAnswers]
+_STAGES: list[type[Stage]] = [*_PREPARING, MatchCodes, ReadInContext, FitModel, FindTones, FindCodes]
 
 
 class Pipeline:

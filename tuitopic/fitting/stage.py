@@ -7,9 +7,10 @@ from typing import Any
 from tuitopic import api
 from tuitopic.api import Array, Fit, Row, State
 from tuitopic.coding.codebook import Codebook
-from tuitopic.coding.learner import Vectors
+from tuitopic.coding.vectors import Vectors
 from tuitopic.core.context import StageContext
 from tuitopic.core.fit_log import FitLog
+from tuitopic.core.lazy_texts import LazyTexts
 from tuitopic.core.records import Cutting, FitRecord
 from tuitopic.core.workspace import Workspace
 from tuitopic.corpus.rows import Corpus
@@ -68,6 +69,8 @@ class Batch:
     exact_encoder: CachedEncoder | None = None
     topics: int = 0
     """How many the model is asked for. Where it is to choose, the most."""
+    # MatchCodes
+    wording: State | None = None
     # ReadInContext
     embeddings: Array | None = None
     """Of each text by itself, as the cache has them."""
@@ -94,7 +97,9 @@ class Batch:
     @property
     def vectors(self) -> Vectors:
         inputs = self.inputs
-        return Vectors(inputs.corpus.text_rows[inputs.texts], inputs.counts, self.embeddings)
+        embeddings = inputs.documents.embeddings if self.embeddings is None else self.embeddings
+        texts = LazyTexts(lambda number: inputs.corpus.texts[int(inputs.texts[number])], len(inputs.texts))
+        return Vectors(inputs.corpus.text_rows[inputs.texts], inputs.counts, embeddings, texts)
 
 
 class Stage:

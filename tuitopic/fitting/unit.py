@@ -21,6 +21,7 @@ _SAMPLED_TEXTS = 400
 _FEWEST_PAIRS = 10
 _MOST_MENTIONS = 1_000_000  # which take about 2 GB
 _WITH_SEVERAL = 0.4  # open answers have about a half or more, and a help desk's queries a quarter
+_QUESTIONS = 0.3
 _NEAR = 0.98  # a quantile of the cosines to other texts' mentions
 _AS_NEAR = 0.46  # surveys and reviews have up to 0.36, and the openings of articles 0.57 or more
 _MOSTLY_NEARER = 0.75  # surveys and reviews have up to 0.71, and chance is 0.5
@@ -42,7 +43,9 @@ def are_short(corpus: Corpus) -> bool:
     return corpus.record.summary.words[1] <= _SHORT_WORDS
 
 
-def choose_unit(corpus: Corpus, settings: Settings, embed: Callable[[Sequence[str]], Array] | None) -> Choice:
+def choose_unit(
+    corpus: Corpus, settings: Settings, embed: Callable[[Sequence[str]], Array] | None, has_codes: bool
+) -> Choice:
     """`embed` is None for a model of word counts. That mixes topics in a text anyway, and needs more than a clause."""
     keys, multiple = settings.corpus, settings.coding and settings.coding.multiple
     if keys.passage_words:
@@ -61,11 +64,11 @@ def choose_unit(corpus: Corpus, settings: Settings, embed: Callable[[Sequence[st
         return Choice(None)
     cut = cutter(None, keys.language)
     mentions = [[text[start:stop] for start, stop in cut(text)] for text in sample]
-    if not _mix_subjects(mentions, embed):
+    if not _mix_subjects(mentions, embed, has_codes):
         return Choice(None)
     if sum(map(len, mentions)) / sum(map(word_count, sample)) * corpus.words.sum() > _MOST_MENTIONS:
         return Choice(None, _TOO_MANY)
-    return _cut(Cutting(), "Many texts mention several things")
+    return _cut(Cutting(), f"{'Some' if has_codes else 'Many'} texts mention several things")
 
 
 def _cut(cutting: Cutting, reason: str) -> Choice:
@@ -73,11 +76,17 @@ def _cut(cutting: Cutting, reason: str) -> Choice:
     return Choice(cutting, f"{reason}, so each was cut into {cutting.noun}s and can have several topics. {advice}")
 
 
-def _mix_subjects(texts: list[list[str]], embed: Callable[[Sequence[str]], Array]) -> bool:
-    """Each text is given as its mentions."""
+def _mix_subjects(texts: list[list[str]], embed: Callable[[Sequence[str]], Array], has_codes: bool) -> bool:
+    """Each text is given as its mentions.
+
+    A coder gives several codes even if only a few texts need them. But a query that takes two sentences asks one thing.
+    """
+    takes_few = has_codes and sum(own[-1].endswith(("?", "？")) for own in texts if own) < _QUESTIONS * len(texts)
     generator = np.random.default_rng(0)
     pairs = [[own[place] for place in generator.choice(len(own), 2, replace=False)] for own in texts if len(own) > 1]
-    if len(pairs) < max(_FEWEST_PAIRS, _WITH_SEVERAL * len(texts)):
+    if len(pairs) < _FEWEST_PAIRS:
+        return takes_few and bool(pairs)
+    if len(pairs) < _WITH_SEVERAL * len(texts) and not takes_few:
         return False
     return not _are_akin(embed([mention for pair in pairs for mention in pair]))
 

@@ -17,8 +17,10 @@ from tuitopic.store.run import StoredRun
 from tuitopic.store.work import write_log
 from tuitopic.topics.carrying import Carrier, Left, Translation
 from tuitopic.topics.edit import Log
+from tuitopic.topics.edits.learn import Learn
 from tuitopic.topics.fitted import FittedModel
 from tuitopic.topics.placement import NewTexts
+from tuitopic.topics.results import Results
 
 _LISTED_EDITS = 6
 
@@ -47,9 +49,12 @@ def carry_over(project_file: Path, recorder: Recorder, fitted: FittedModel, text
     if not sources:
         return Log()
     carried = carrier.carry(sources, passed_over=earlier.copied)
+    if (results := Results(fitted, carried)).outline.unlearned:
+        with log.stage("learn"):
+            carried = Learn.plan(results, carrier.texts(), is_derived=True).added_to(carried)
     write_log(recorder.folder, carried)
-    if carried.listed:
-        log.note(f"Kept {counted(len(carried.listed), 'edit')} of yours from earlier runs.")
+    if results.decisions:
+        log.note(f"Kept {counted(len(results.decisions), 'edit')} of yours from earlier runs.")
     # What an earlier fit has reported already needs no second warning.
     is_news = not earlier.reported.issuperset(carried.left_behind)
     for holder in dict.fromkeys(left.run for left in carrier.left):

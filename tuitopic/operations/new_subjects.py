@@ -39,8 +39,7 @@ class OldAndNew:
             vectors = scorer.embeddings_of(hashes, lambda number: old_text(self._sample[number]))
         self._old_vectors = None if vectors is None or new.texts.vectors.embeddings is None else unit(vectors)
         if self._old_vectors is None:
-            new_texts = map(new.text_at, range(len(new.text_hashes)))
-            self._words = self._all_words([*map(old_text, self._sample.tolist()), *new_texts])
+            self._words = self._all_words([*map(old_text, self._sample.tolist()), *new.texts.vectors.texts])
         self._old = OldTexts(self._words[: len(self._sample)] if self._old_vectors is None else self._old_vectors)
 
     def _all_words(self, texts: Sequence[str]) -> Any:

@@ -4,11 +4,8 @@ import os
 from collections.abc import Callable
 from functools import cached_property, lru_cache, partial
 
-import numpy as np
-
 from tuitopic.api import Array, InputError
-from tuitopic.coding.learner import Vectors
-from tuitopic.core.cells import cleaned_text
+from tuitopic.coding.vectors import Vectors
 from tuitopic.core.fit_log import FitLog
 from tuitopic.core.lazy_texts import LazyTexts
 from tuitopic.core.workspace import Workspace
@@ -18,7 +15,6 @@ from tuitopic.fitting.naming import stored_text
 from tuitopic.fitting.pipeline import Pipeline
 from tuitopic.fitting.stage import GivenEmbeddings, Toolkit
 from tuitopic.fitting.stages.encode import cached_encoder, needs_encoder
-from tuitopic.fitting.vocabulary import count_known_terms
 from tuitopic.operations.trust import Trust
 from tuitopic.store.cache import project_workspace
 from tuitopic.store.layout import store_folder
@@ -101,30 +97,14 @@ class Scorer:
 
     def own_vectors(self) -> Vectors:
         fitted = self.results.fitted
-        embeddings = self.embeddings_of(fitted.text_hashes, partial(stored_text, fitted), "documents")
-        return Vectors(fitted.text_rows, fitted.counts, embeddings)
+        texts = LazyTexts(partial(stored_text, fitted), len(fitted.text_rows))
+        embeddings = self.embeddings_of(fitted.text_hashes, texts.__getitem__, "documents")
+        return Vectors(fitted.text_rows, fitted.counts, embeddings, texts)
 
     def own_texts(self) -> NewTexts:
         """The fit's own, for an edit that works something out from them."""
-        fitted, vectors = self.results.fitted, self.own_vectors()
-        if fitted.spans is None:
-            return NewTexts(fitted, vectors)
-        return NewTexts(
-            fitted, vectors, vectors.by_passage if fitted.topic_set.passages else self._span_vectors(fitted.spans)
-        )
-
-    def _span_vectors(self, spans: Array) -> Vectors:
-        """In format 2, a text's spans were scored beside the text, and not in its place."""
-        fitted = self.results.fitted
-
-        def text_at(number: int) -> str:
-            row, start, stop = spans[["row", "start", "stop"]][number].tolist()
-            return cleaned_text(fitted.rows[row], fitted.record.corpus.text_columns)[start:stop]
-
-        if len(spans) and (embeddings := self.embeddings_of(spans["hash"], text_at, "spans")) is not None:
-            return Vectors(np.arange(len(spans)), None, embeddings)
-        counts = count_known_terms(list(map(text_at, range(len(spans)))), fitted.terms, fitted.preprocessing).counts
-        return Vectors(np.arange(len(spans)), counts, None)
+        embed = self.encoder().embed if self._has_encoder else None
+        return NewTexts(self.results.fitted, self.own_vectors(), embed)
 
     def _require_encoder(self, otherwise: str) -> None:
         if self._settings.encoder is None:

@@ -29,6 +29,7 @@ from tuitopic.operations.scorer import Scorer
 from tuitopic.topics.edit import Log
 from tuitopic.topics.edits.found import Found
 from tuitopic.topics.edits.judgement import Judgement
+from tuitopic.topics.edits.learn import Learn
 from tuitopic.topics.fitted import FittedModel
 from tuitopic.topics.results import Results
 
@@ -155,7 +156,10 @@ def _with_wave(scorer: Scorer, corpus: Corpus) -> Results:
             log = log.plus(with_quick_names(scorer.for_results(results), found))
     for judgement in _known_codes(results.having(log), first, scorer.kit.context("coding")):
         log = log.plus(judgement)
-    # Neither is the user's own doing, and later runs hold all that they need of this one.
+    if (results := results.having(log)).outline.unlearned:
+        with scorer.log.stage("learn"):
+            log = Learn.plan(results, scorer.for_results(results).own_texts(), is_derived=True).added_to(log)
+    # None of this is the user's own doing, and later runs hold all that they need of this one.
     return results.having(replace(log, changed=""))
 
 

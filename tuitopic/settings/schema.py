@@ -110,6 +110,11 @@ class Settings(BaseModel):
         return self.model_copy(update={"corpus": corpus, "columns": dict(description.columns), "overruled": {}})
 
     @property
+    def allows_several_topics(self) -> bool:
+        """For a row, even if it is one passage."""
+        return not (self.coding and self.coding.multiple is False)
+
+    @property
     def texts_key(self) -> str:
         """The same for settings that give the same texts."""
         return self.corpus.rows_key + (json.dumps(self.clean, sort_keys=True) if self.clean else "")

@@ -47,6 +47,8 @@ def save_model(folder: Path, fitted: FittedModel, manifest: Manifest) -> None:
     save_state(folder / layout.MODEL_STATE, fitted.model_state)
     if fitted.encoder_state is not None:
         save_state(folder / layout.ENCODER_STATE, fitted.encoder_state)
+    if fitted.wording is not None:
+        save_state(folder / layout.WORDING_STATE, fitted.wording)
     if fitted.learned is not None:
         save_state(folder / layout.KNOWN_STATE, fitted.learned)
     if fitted.labels is not None:
@@ -210,6 +212,11 @@ class StoredModel(FittedModel):
     def encoder_state(self) -> State | None:
         with self.part(layout.ENCODER_STATE) as folder:
             return load_state(folder) if self.has(layout.ENCODER_STATE) else None
+
+    @on_first_use
+    def wording(self) -> State | None:
+        with self.part(layout.WORDING_STATE) as folder:
+            return load_state(folder) if self.has(layout.WORDING_STATE) else None
 
     @on_first_use
     def learned(self) -> State | None:

@@ -129,7 +129,7 @@ def _holds_work_of(results: Results, earlier: Results) -> bool:
     own = set(map(str, results.log.edits))
     lacking = (edit for edit in earlier.log.edits if edit.made not in results.log.known and str(edit) not in own)
     kept = earlier.extras.model_copy(update={"updated_as": "", "sentiment": None})
-    return not any(edit.is_work for edit in lacking) and all(
+    return not any(edit.is_work and not edit.is_derived for edit in lacking) and all(
         not value or value == getattr(results.extras, name) for name, value in kept
     )
 

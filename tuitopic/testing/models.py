@@ -8,6 +8,7 @@ import numpy as np
 from tuitopic.api import Array, Documents, Fit, InputError
 from tuitopic.common.errors import Failure
 from tuitopic.core.hashing import hash_values
+from tuitopic.core.wording_vectors import unit
 from tuitopic.corpus.text.counting import count_terms
 from tuitopic.corpus.text.tokenizer import Tokenizer
 from tuitopic.fitting.checked_model import CheckedModel
@@ -27,7 +28,9 @@ def _documents(texts: list[str], needs: tuple[str, ...]) -> Documents:
     vectors = (counts @ term_vectors + 0.1) / np.maximum(counts.sum(axis=1), 1)[:, None]
     matrices = {"embeddings": vectors.astype(np.float32), "term_embeddings": term_vectors.astype(np.float32)}
     matrices["code_embeddings"] = theme_vectors.astype(np.float32)
-    return Documents(terms, **{need: counts if need == "counts" else matrices[need] for need in needs})
+    matrices["code_matches"] = (unit(vectors) @ unit(theme_vectors).T).astype(np.float32)
+    given = [*needs, *(["code_matches"] if "code_embeddings" in needs else [])]
+    return Documents(terms, **{need: counts if need == "counts" else matrices[need] for need in given})
 
 
 def _close(first: Array, second: Array) -> bool:

@@ -81,7 +81,7 @@ class Carrier:
                     self.left.append(Left(source.run, edit.but(rows=lost)))
                 return
         source, edit = holders[0]
-        if edit.is_missed:
+        if edit.is_missed and not edit.is_derived:
             self.left.append(Left(source.run, edit))
 
     def _borrow(self, source: "Translation", edit: Edit) -> None:
@@ -163,6 +163,11 @@ class Translation:
     def _found(self, rows: Sequence[int]) -> list[int]:
         return sorted(row for row in self._scored_partners[list(rows)].tolist() if row >= 0) if rows else []
 
+    def newcomers(self, besides: Sequence[int]) -> list[int]:
+        """The new fit's scored rows that the earlier run had not scored, or had among `besides`."""
+        old = np.setdiff1d(self.shared_rows, self._found(besides))
+        return list(np.setdiff1d(np.flatnonzero(self._new.skips == 0), old).tolist())
+
     def lost_rows(self, rows: Sequence[int]) -> list[int]:
         return [row for row in rows if self._scored_partners[row] < 0]
 
@@ -198,6 +203,12 @@ class Translation:
         if len(found) > 1 or (target := found.pop()) is None:
             raise StaysBehind
         return target
+
+    def unasked(self, edit: Edit, before: Sequence[int], given: Sequence[int]) -> list[int]:
+        """The new fit's topics that the earlier run did not have at the time of this edit, or had among `before`."""
+        earlier = (self._counterpart(topic) for topic in range(len(self._successors[edit.made])) if topic not in before)
+        offered = {self.outline.successor[topic] for topic in earlier if topic is not None}
+        return [topic for topic in self.outline.holding if topic not in offered and topic not in given]
 
     def named_topic(self, topic: int) -> int | None:
         """Where the name of a topic belongs. None if it was merged away, and no undo could bring it back."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from pydantic import Field
 
-from tuitopic.api import State
+from tuitopic.api import InputError, State
 from tuitopic.common.wording import counted
 from tuitopic.core.records import Notes, Record
 
@@ -22,6 +22,10 @@ if TYPE_CHECKING:
 
 EditT = TypeVar("EditT", bound="Edit")
 KINDS: dict[str, type[Edit]] = {}
+
+
+class Outdated(InputError):
+    """The run has changed since an edit was worked out for it."""
 
 
 class Arrays(Record):
@@ -56,6 +60,8 @@ class Edit(Record):
     """When. This identifies the edit in every run that it is carried to, and orders the edits of a project."""
     carried_from: str = ""
     """The run that it was made in, if that is another."""
+    is_derived: bool = False
+    """It follows from the edits before it, and is no decision of the user's. So no list has it, and no undo."""
     topics: list[int] = []
     rows: list[int] = []
     """Of the run's own copy of the corpus, which never changes. Another run finds them by their text and cells."""
@@ -75,6 +81,9 @@ class Edit(Record):
     def check(self, results: Results) -> None:
         """Before it is stored: raise InputError for a reason that the outline alone does not show."""
 
+    def added_to(self, log: Log) -> Log:
+        return log.plus(self)
+
     def change_notes(self, notes: Notes) -> None:
         """For an edit that is not listed."""
 
@@ -86,6 +95,11 @@ class Edit(Record):
 
     def change_terms(self, weights: TermWeights, outline: Outline) -> None:
         pass
+
+    @property
+    def batch(self) -> str:
+        """Edits that were made together have the same, and are undone together."""
+        return self.made
 
     def without_replaced(self, earlier: list[Edit]) -> list[Edit]:
         """Those of the edits before it that still have an effect."""
@@ -148,20 +162,22 @@ class Log:
 
     @property
     def known(self) -> set[str]:
-        return {edit.made for edit in self.edits} | set(self.undone)
+        return {edit.made for edit in self.edits if not edit.is_derived} | set(self.undone)
 
     def next_time(self) -> str:
         """Now, but after all that it holds even if a clock is wrong."""
         now = datetime.now(timezone.utc)
-        if latest := max(self.known, default=""):
+        if latest := max([*self.undone, *(edit.made for edit in self.edits)], default=""):
             now = max(now, datetime.fromisoformat(latest.split()[0]) + timedelta(microseconds=1))
         return now.isoformat(timespec="microseconds")
 
     def plus(self, edit: Edit) -> Log:
         made = self.next_time()
-        return replace(self, edits=[*self.edits, edit.but(made=made)], changed=made if edit.is_work else self.changed)
+        changed = made if edit.is_work and not edit.is_derived else self.changed
+        return replace(self, edits=[*self.edits, edit.but(made=made)], changed=changed)
 
-    def minus(self, edits: Iterable[Edit]) -> Log:
-        times = [edit.made for edit in edits]
+    def minus(self, edits: Sequence[Edit]) -> Log:
+        times, undone = {edit.made for edit in edits}, [edit.made for edit in edits if not edit.is_derived]
         kept = [edit for edit in self.edits if edit.made not in times]
-        return replace(self, edits=kept, undone=[*self.undone, *times], changed=self.next_time())
+        changed = self.next_time() if undone else self.changed
+        return replace(self, edits=kept, undone=[*self.undone, *undone], changed=changed)

@@ -175,5 +175,6 @@ class Edited:
             record.name, record.summary = named.name, named.summary
         if record.is_heading and not record.name and topic < outline.fitted_count:
             record.name = self._fitted.topics[topic].name_from_terms
+        record.summary = outline.definitions.get(topic, record.summary)
         if topic in self._from_documents:
             record.negative = Pole()

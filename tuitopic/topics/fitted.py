@@ -78,8 +78,10 @@ class FittedModel:
     mentions: Array | None = None
     tone_direction: Array | None = None
     """Among the embeddings, from complaint to praise."""
+    wording: State | None = None
+    """What a text is matched with, for each code of a codebook."""
     learned: State | None = None
-    """What was learned from known rows and examples. It is part of `theta` and `assignments` already."""
+    """What was learned from known rows. It is part of `theta` and `assignments` already."""
 
     @property
     def description(self) -> Description:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from tuitopic.api import Array
-from tuitopic.coding.learner import Vectors
-from tuitopic.coding.mentions import MENTION, passage_mentions, strongest_mentions, with_codes, with_moved
+from tuitopic.coding.coded import Coded
+from tuitopic.coding.mentions import MENTION, confidences, passage_mentions, strongest_mentions, with_codes, with_moved
+from tuitopic.coding.vectors import Vectors
 from tuitopic.topics.describing import best_topics
 from tuitopic.topics.fitted import FittedModel
 
@@ -18,7 +19,8 @@ class NewTexts:
 
     model: FittedModel
     vectors: Vectors
-    span_vectors: Vectors | None = None
+    embed: Callable[[list[str]], Array] | None = None
+    """For further texts, such as a code's definition."""
 
     @property
     def by_passage(self) -> "NewTexts":
@@ -78,6 +80,11 @@ class Placement:
     @property
     def final_mentions(self) -> Array:
         return strongest_mentions(self.mentions[self.members[self.mentions["row"]] >= 0])
+
+    def as_draft(self, are_confidences: bool, with_spans: bool) -> Coded:
+        """In format 2, spans were scored beside their texts, and not in their place."""
+        scores = confidences(self.theta, are_confidences or self.are_confidences)
+        return Coded(scores, self.members, self.spans if with_spans else None, self.final_mentions)
 
     def scores_to_change(self, width: int = 0) -> Array:
         """The fit's scores are copied only when an edit changes them. A new column has NaN."""
@@ -155,7 +162,6 @@ class NewRows:
     """Documents that a fit has not seen, as its model scores them before any edit. Arrays go by row."""
 
     texts: NewTexts
-    text_at: Callable[[int], str]
     text_hashes: Array
     skips: Array
     theta: Array

@@ -164,6 +164,16 @@ class Results:
         unlisted = [edit for edit in self.log.edits if not edit.is_listed]
         return self.having(replace(self.log, edits=[*edits, *unlisted]))
 
+    @property
+    def decisions(self) -> list[Edit]:
+        """The listed edits that the user made."""
+        return [edit for edit in self.edits if not edit.is_derived]
+
+    @cached_property
+    def by_model(self) -> "Results":
+        """With no row set to what a person gave it. What was learned stays, and that has no row vouch for itself."""
+        return self.with_edits([edit for edit in self.edits if edit.kind != "judgement"])
+
     @cached_property
     def notes(self) -> Notes:
         notes = Notes(**dict(self.extras), asked=Asked(sentiment=self.extras.sentiment))
@@ -270,6 +280,12 @@ class Results:
         known, coding = self.fitted.known, self.record.settings.coding
         is_known = known is not None and known[row]
         return self.outline.coders.get(row) or (coding and is_known and coding.known) or ""
+
+    def definition(self, topic: int) -> str:
+        """What a coder goes by: the user's definition or note, or else the codebook's. Empty if there is none."""
+        records, note = self.fitted.topic_set.topics, self.notes.topics.get(topic, TopicNote()).note
+        code = records[topic].code if topic < len(records) else None
+        return self.outline.definitions.get(topic) or note or (code.description if code else "")
 
     @property
     def has_numbered_codes(self) -> bool:

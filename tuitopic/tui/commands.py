@@ -33,7 +33,7 @@ COMMANDS = {
     "Filter the question to some rows": "type_filter",
     "Join the groups that look alike": "join_groups",
     "Score the tone with a sentiment model": "score_sentiment",
-    "Review doubtful texts, and learn from the corrections": "review",
+    "Code texts, to teach the model and correct its shares": "code",
     "Check the coding against a person's": "validate",
     "Add a wave of new rows": "update",
     "Score new documents": "apply",

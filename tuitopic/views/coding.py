@@ -3,26 +3,78 @@
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from tuitopic.analysis.coding.agreement import estimate_text
+from tuitopic.analysis.coding.agreement import estimate_text, figure_text
 from tuitopic.analysis.coding.tables import growth_table
+from tuitopic.analysis.coding.team import between_coders, disagreements
+from tuitopic.analysis.estimates.correction import FEWEST_SAMPLED, basis_sentence, correction_of
+from tuitopic.analysis.estimates.quality import CodeQuality, code_qualities, overall_f1, rows_needed
+from tuitopic.analysis.estimates.sizes import shares_table
 from tuitopic.analysis.summaries import SHARES_OVERLAP
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted
-from tuitopic.core.records import Agreement, Validation
+from tuitopic.core.records import Agreement
 from tuitopic.topics.results import Results
 from tuitopic.views.grids import plain_table
 from tuitopic.views.styles import FAINT
 
 _SHOWN_CONFUSIONS, _SHOWN_ROWS, _FEW_TEXTS = 5, 4, 50
 _BEYOND_CHANCE = 0.05
+MARGINS = (3, 2, 1, 5)
 
 
-def validation_view(validation: Validation) -> Group:
-    parts = [part for pair in [*validation.with_model, validation.between_people] if pair for part in _agreement(pair)]
-    if validation.left_out:
+def validation_view(results: Results, with_sheets: bool) -> Group:
+    """The latest sheets against a model that had not seen them, and then what all the coding so far shows."""
+    validation, parts = results.extras.validation, list[RenderableType]()
+    if validation and with_sheets:
+        parts += [part for pair in validation.with_model for part in _agreement(pair)]
         listed = ", ".join(f"{counted(count, 'row')} {reason}" for reason, count in validation.left_out.items())
-        parts.append(Text(f"Left out: {listed}."))
-    return Group(*parts)
+        parts += [Text(f"Left out of that comparison: {listed}.\n")] if listed else []
+    parts += [part for pair in between_coders(results) for part in _agreement(pair)]
+    if unsettled := len(disagreements(results)):
+        parts.append(
+            Text(
+                f"Coders differ on {counted(unsettled, 'text')}. To settle them, press v and then d in the workbench.\n"
+            )
+        )
+    return Group(*parts, *_quality(results))
+
+
+def _quality(results: Results) -> list[RenderableType]:
+    if not (qualities := code_qualities(results)):
+        return [
+            Text(
+                "No row has been coded at random yet. Only those of validate -o, and the workbench's blind ones, count."
+            )
+        ]
+    table, shares = plain_table("Code"), {row[0]: row[3:] for row in shares_table(results).rows}
+    for header in ("Share", "95% interval", "People", "Model", "Precision", "Recall"):
+        table.add_column(header, justify="right")
+    for code in qualities:
+        share, low, high, basis = shares[code.topic]
+        interval = f"{low:.1%} to {high:.1%}" if basis == "corrected" else "a draft"
+        figures = f"{code.by_people:,}", f"{code.by_model:,}", figure_text(code.precision), figure_text(code.recall)
+        table.add_row(Text(one_line(code.name)), f"{share:.1%}", interval, *figures)
+    rows = counted(len(results.outline.sampled), "random row")
+    title = Text(
+        f"Having learned from the coding, the model has an F1 of {overall_f1(qualities):.2f} on {rows}.", "bold"
+    )
+    margin = margin_text(qualities, len(results.outline.sampled), results.topic_set.documents, MARGINS[0])
+    about = basis_sentence(results, correction_of(results)), margin
+    return [title, Text(), table, Text(), Text(one_line(" ".join(about)))]
+
+
+def margin_text(qualities: list[CodeQuality], sampled: int, texts: int, points: int) -> str:
+    """What it would take to know every share to within so many percentage points."""
+    within = f"every share within {counted(points, 'point')}"
+    if sampled < FEWEST_SAMPLED:
+        return f"Shares are corrected from {FEWEST_SAMPLED} random rows on: {FEWEST_SAMPLED - sampled} to go."
+    if (needed := rows_needed(qualities, texts, points / 100)) is None:
+        return f"{counted(texts, 'text')} are too few to have {within}, even if all were coded."
+    return (
+        f"About {counted(needed, 'more random row')} would bring {within}."
+        if needed
+        else f"The sample is large enough to have {within}."
+    )
 
 
 def _agreement(pair: Agreement) -> list[RenderableType]:
@@ -31,7 +83,7 @@ def _agreement(pair: Agreement) -> list[RenderableType]:
     for header in (first[:16], second[:16], "Precision", "Recall", "Kappa"):
         table.add_column(Text(header), justify="right")
     for code in pair.codes:
-        figures = ("–" if figure is None else f"{figure:.2f}" for figure in (code.precision, code.recall, code.kappa))
+        figures = map(figure_text, (code.precision, code.recall, code.kappa))
         table.add_row(Text(one_line(code.name)), f"{code.first:,}", f"{code.second:,}", *figures)
     lines: list[RenderableType] = [
         Text(f"{first} and {second} agree on {pair.same:.0%} of {counted(pair.documents, 'text')}.", "bold"),

@@ -8,7 +8,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from tuitopic.analysis.findings.sentences import CAUTION
+from tuitopic.analysis.findings.answer import caution
 from tuitopic.common.printable import one_line
 from tuitopic.views.bars import cell
 from tuitopic.views.styles import FAINT, NEGATIVE, POSITIVE
@@ -35,7 +35,7 @@ def answer_view(answer: "Answer", width: int) -> Group:
         parts += [Text(), sentences]
     if answer.plotted:
         parts += [Text(), Text(one_line(answer.plot_caption), FAINT), *interval_plot(answer, min(width, _WIDEST))]
-    return Group(*parts, Text(), *(Text(one_line(note)) for note in answer.all_notes), Text(CAUTION, FAINT))
+    return Group(*parts, Text(), *(Text(one_line(note)) for note in answer.all_notes), Text(caution([answer]), FAINT))
 
 
 def interval_plot(answer: "Answer", width: int) -> list[Text]:

@@ -99,7 +99,7 @@ def topics_as_html(results: Results) -> str:
 def _topic_table(results: Results) -> tuple[str, list[str], list[list[str]], str]:
     topic_set, topics, sizes = results.topic_set, results.topics, sizes_of(results)
     about = [model_title(results.record.settings), counted(len(topics), "topic")]
-    about += [counted(topic_set.documents, "document"), *topic_set_remarks(topic_set, sizes, len(results.edits))]
+    about += [counted(topic_set.documents, "document"), *topic_set_remarks(topic_set, sizes, len(results.decisions))]
     columns: dict[str, Callable[[Topic], str]] = {
         "Topic": lambda topic: str(topic.id),
         "Share": lambda topic: sizes.text(topic.id),

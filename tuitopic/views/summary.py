@@ -30,7 +30,7 @@ def run_summary(run: StoredRun) -> dict[str, Any]:
             for topic in (results.topics_and_headings[len(topics) :] if run.has_results else ())
         ],
         "passages": results.topic_set.passages if run.has_results else 0,
-        "edits": list(map(str, results.edits)),
+        "edits": list(map(str, results.decisions)),
         "metrics": results.metric_values,
         "metrics_for": "edited" if results.is_rescored else "fit",
         "tables": list(results.fitted.tables) if run.has_results else [],

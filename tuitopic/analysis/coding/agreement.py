@@ -96,6 +96,10 @@ def _confusions(one: Array, other: Array, rows: list[int], titles: list[str]) ->
     return [Confusion(first=first, second=second, rows=found[first, second]) for first, second in commonest]
 
 
+def figure_text(figure: float | None) -> str:
+    return "–" if figure is None else f"{figure:.2f}"
+
+
 def estimate_text(estimate: Estimate) -> str:
     if estimate.value is None:
         return "not defined, as all texts have the same code"

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy import sparse
 
 from tuitopic.api import Array, Table
 from tuitopic.coding.codebook import CODE_SEPARATOR, NO_CODE
-from tuitopic.coding.learner import Vectors, likeness_among, with_no_code
+from tuitopic.coding.learner import likeness
 from tuitopic.coding.mentions import confidences
+from tuitopic.coding.vectors import Vectors
 from tuitopic.core.cells import row_text
 from tuitopic.topics.passage_scores import PassageScores
 from tuitopic.topics.results import Results, distinct_names
@@ -43,21 +45,19 @@ def review_order(
     candidates, weights = open_rows[chosen], (doubt * np.sqrt(copies))[chosen].astype(np.float32)
     compared = np.union1d(candidates, rows[is_coded][:: 1 + is_coded.sum() // _CODED])
     texts = texts or Vectors(fitted.text_rows, fitted.counts, None)
-    prior = with_no_code(row_confidences(results, compared), results.members[compared])
-    is_candidate = np.isin(compared, candidates)
-    likeness = likeness_among(texts.points(compared, texts.space()), prior)[is_candidate] ** 2
-    covered = likeness[:, ~is_candidate].max(axis=1, initial=0)
-    likeness, order = np.ascontiguousarray(likeness[:, is_candidate]), list[int]()
-    gains = np.maximum(likeness - covered, 0) @ weights
+    points, is_candidate = texts.points(compared, texts.space()), np.isin(compared, candidates)
+    cosines = points[is_candidate] @ points.T
+    alike = likeness(cosines.toarray() if sparse.issparse(cosines) else cosines) ** 2
+    covered = alike[:, ~is_candidate].max(axis=1, initial=0)
+    alike, order = np.ascontiguousarray(alike[:, is_candidate]), list[int]()
+    gains = np.maximum(alike - covered, 0) @ weights
     for _ in range(min(count, len(candidates))):
         merit = gains * doubt[chosen]
         merit[order] = -np.inf
         order.append(best := int(merit.argmax()))
-        nearer = np.flatnonzero(likeness[best] > covered)
-        gains -= (np.clip(likeness[nearer].T, covered[nearer], likeness[best, nearer]) - covered[nearer]) @ weights[
-            nearer
-        ]
-        covered[nearer] = likeness[best, nearer]
+        nearer = np.flatnonzero(alike[best] > covered)
+        gains -= (np.clip(alike[nearer].T, covered[nearer], alike[best, nearer]) - covered[nearer]) @ weights[nearer]
+        covered[nearer] = alike[best, nearer]
     return list(candidates[order].tolist())
 
 
@@ -71,10 +71,7 @@ def review_table(results: Results, rows: Sequence[int]) -> Table:
 
 
 def _doubt(results: Results, rows: Array) -> Array:
-    """1 where the best choice that a text did not get, of which no code is one, ties with its main code."""
-    members = results.members[rows]
-    scores = with_no_code(row_confidences(results, rows), members)
-    main = scores[np.arange(len(rows)), members]
-    scores[np.arange(len(rows)), members] = 0
-    scores[results.coding[rows].nonzero()] = 0
-    return np.asarray((scores.max(axis=1) / main) ** 0.35 + _LEAST_DOUBT)
+    """1 where the best code that a text did not get ties with its main one, or where it has no code."""
+    scores, has_code = row_confidences(results, rows), results.coding[rows].toarray() > 0
+    main, rival = (scores * has_code).max(axis=1), (scores * ~has_code).max(axis=1)
+    return np.asarray(np.minimum(np.maximum(rival, (1 - main) / 10) / np.maximum(main, 1e-6), 1) ** 0.5 + _LEAST_DOUBT)

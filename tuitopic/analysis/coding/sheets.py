@@ -1,4 +1,4 @@
-"""The sheet on which a person codes a blind sample: drawing it, and reading it back."""
+"""The sheet on which a person codes a blind sample: drawing it, reading it back, and comparing it."""
 
 import re
 from collections import Counter
@@ -9,12 +9,11 @@ from itertools import islice
 
 import numpy as np
 
-from tuitopic.analysis.coding.agreement import Codes, agreement
+from tuitopic.analysis.coding.agreement import agreement
 from tuitopic.api import InputError, Row, Table
 from tuitopic.coding.codebook import NO_CODE, column_called
-from tuitopic.common.wording import counted
 from tuitopic.core.cells import cell_number, cell_text, column_names, folded, row_text
-from tuitopic.core.records import Agreement, Validation
+from tuitopic.core.records import Validation
 from tuitopic.topics.passage_scores import PassageScores
 from tuitopic.topics.results import Results, distinct_names
 
@@ -59,14 +58,18 @@ def _text(results: Results, row: int) -> str:
     return row_text(results.fitted.rows[row], results.record.corpus.text_columns)
 
 
-def blind_sample(results: Results, size: int, seed: int) -> Table:
-    """Random rows in random order, with nothing of what the model gave them."""
-    learned, scored = _Learned(results), np.flatnonzero(results.fitted.skips == 0)
-    rows = list(
-        islice((row for row in np.random.default_rng(seed).permutation(scored).tolist() if row not in learned), size)
-    )
+def blind_sample(results: Results, size: int, seed: int | Sequence[int]) -> list[int]:
+    """In random order. Every scored row that nobody has coded has the same chance."""
+    rows = np.flatnonzero(results.edited.placement.is_free)
+    # Each row keeps its turn whatever is coded, so that a longer sample begins with a shorter one.
+    turns = np.random.default_rng(seed).permutation(len(results.is_scored))
+    return list(rows[np.argsort(turns[rows])[:size]].tolist())
+
+
+def sheet_table(results: Results, rows: Sequence[int]) -> Table:
+    """With nothing of what the model gave them."""
     if len(rows) < _FEWEST_ROWS:
-        raise InputError("The model has learned from nearly every row, so none is left to check it on.")
+        raise InputError("People have coded nearly every row, so none is left to draw.")
     return Table(SHEET_COLUMNS, [[row + 1, _text(results, row)[:_LONGEST_TEXT], None] for row in rows])
 
 
@@ -141,7 +144,7 @@ def _is_same_start(first: str, second: str) -> bool:
 def validation(results: Results, sheets: Sequence[Sheet]) -> Validation:
     names, learned, scores = distinct_names(results.topics), _Learned(results), results.row_scores
     left_out: Counter[str] = Counter({"left blank": sum(sheet.blank for sheet in sheets)})
-    model: dict[int, Sequence[int]] = {}
+    model: dict[int, list[int]] = {}
     for row in sorted({row for sheet in sheets for row in sheet.codes}):
         if results.fitted.skips[row]:
             left_out["not scored by the model"] += 1
@@ -150,19 +153,17 @@ def validation(results: Results, sheets: Sequence[Sheet]) -> Validation:
         else:
             model[row] = [mention.topic for mention in scores.mentions_of(row)]
 
-    def compared(first: Sheet, other: str, codes: Codes, fix: str) -> Agreement:
-        if len(shared := first.codes.keys() & codes.keys()) < _FEWEST_ROWS:
-            raise InputError(
-                f"{first.name} and {other} have {counted(len(shared), 'row')} in common, which is too few to compare. "
-                f"{fix}"
-            )
-        return agreement((first.name, other), first.codes, codes, names)
-
-    fix = "Rows that the model learned from do not count. Code a new sample: tuitopic validate RUN -o SHEET"
-    people = [compared(sheets[0], sheet.name, sheet.codes, "Give both coders the same sheet.") for sheet in sheets[1:]]
+    if not any(len(sheet.codes.keys() & model.keys()) >= _FEWEST_ROWS for sheet in sheets):
+        left_out["too few to compare"] = len(model)
+    pairs = [(sheet, MODEL, model) for sheet in sheets] + [(sheets[0], each.name, each.codes) for each in sheets[1:2]]
+    figures = [
+        agreement((sheet.name, other), sheet.codes, codes, names)
+        for sheet, other, codes in pairs
+        if len(sheet.codes.keys() & codes.keys()) >= _FEWEST_ROWS
+    ]
     return Validation(
-        with_model=[compared(sheet, MODEL, model, fix) for sheet in sheets],
-        between_people=people[0] if people else None,
+        with_model=[pair for pair in figures if pair.second == MODEL],
+        between_people=next((pair for pair in figures if pair.second != MODEL), None),
         left_out=dict(+left_out),
         edits=results.version,
         rows=results.record.corpus.rows,

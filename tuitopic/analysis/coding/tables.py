@@ -5,18 +5,21 @@ from typing import Any
 
 import numpy as np
 
+from tuitopic.analysis.coding.team import between_coders
 from tuitopic.analysis.document_table import SizedRows, free_names
 from tuitopic.analysis.documents import ranked_rows, read_document
 from tuitopic.analysis.quotes import Dropped, TermWeights, excerpt
 from tuitopic.analysis.trends import find_trend
 from tuitopic.api import InputError, Table
 from tuitopic.coding.codebook import EXAMPLE_SEPARATOR
-from tuitopic.core.records import Code, Question, TopicRecord
-from tuitopic.topics.results import Results, Topic, distinct_names
+from tuitopic.coding.rules import rule_text
+from tuitopic.core.records import Code, Question, TopicRecord, Validation
+from tuitopic.topics.results import Results, distinct_names
 from tuitopic.topics.tree import topic_tree
 
 _EXAMPLES, _EXAMPLE_RANGE = 8, 0.8  # spread over so much of a topic's ranking, as its edge would mislead
 _DESCRIBING_TERMS = 8
+_RULE_FIELDS = {"words", "is_catch_all", "takes_non_answers"}
 
 
 def codebook_of(results: Results) -> dict[int, Code]:
@@ -28,7 +31,8 @@ def codebook_of(results: Results) -> dict[int, Code]:
     return {
         node.topic.id: Code(
             name=names[node.topic.id],
-            description=_description(results.topic(node.topic.id), node.topic),
+            description=_description(results, node.topic),
+            **(node.topic.code.model_dump(include=_RULE_FIELDS) if node.topic.code else {}),
             number=node.topic.code.number if node.topic.code else "",
             examples=_examples(results, node.topic),
             parent="" if node.above is None else names[node.above],
@@ -38,11 +42,11 @@ def codebook_of(results: Results) -> dict[int, Code]:
     }
 
 
-def _description(topic: Topic, record: TopicRecord) -> str:
-    """The user's note, the book's own words, or else the terms. A summary quotes a text, and describes nothing."""
-    if topic.note or record.code or record.is_heading:
-        return topic.note or (record.code.description if record.code else "")
-    return ", ".join(topic.terms[:_DESCRIBING_TERMS])
+def _description(results: Results, record: TopicRecord) -> str:
+    """The definition, or else the terms. A summary quotes a text, and describes nothing."""
+    if (definition := results.definition(record.id)) or record.code or record.is_heading:
+        return definition
+    return ", ".join(record.positive.terms[:_DESCRIBING_TERMS])
 
 
 def _examples(results: Results, record: TopicRecord) -> list[str]:
@@ -62,7 +66,7 @@ def _examples(results: Results, record: TopicRecord) -> list[str]:
         dropped = Dropped(results)
         chosen += [row for row in rows[places].tolist() if row not in marks and not dropped.bars(row)]
     terms = TermWeights(results, record)
-    for row in chosen:
+    for row in [] if record.code and record.code.words and not record.code.description else chosen:
         document, mention = read_document(results, row), results.row_scores.mention_of(row, record.id)
         # Of a text with other topics too, only the words that earned this one are an example of it.
         has_others = mention.stop and len(results.row_scores.mentions_of(row)) > 1
@@ -77,9 +81,15 @@ def codebook_table(results: Results) -> Table:
         return EXAMPLE_SEPARATOR.join(texts) + (" |" if len(texts) == 1 and ";" in texts[0] else "")
 
     codes = codebook_of(results).values()
-    rows = [[code.name, code.description, cell(code.examples), code.parent, code.number] for code in codes]
-    columns = ["name", "description", "examples", "parent", *(["number"] if any(code.number for code in codes) else [])]
-    return Table(columns, [row[: len(columns)] for row in rows])
+    columns = {
+        "name": [code.name for code in codes],
+        "description": [code.description for code in codes],
+        "examples": [cell(code.examples) for code in codes],
+        "parent": [code.parent for code in codes],
+    }
+    optional = {"number": [code.number for code in codes], "rule": list(map(rule_text, codes))}
+    columns |= {name: cells for name, cells in optional.items() if any(cells)}
+    return Table(list(columns), list(map(list, zip(*columns.values(), strict=True))))
 
 
 def coding_table(results: Results) -> Table:
@@ -102,12 +112,11 @@ def coding_table(results: Results) -> Table:
 
 def agreement_table(results: Results) -> Table:
     """For each pair of coders, a row for all codes and then one for each."""
-    validation = results.notes.validation
-    assert validation is not None
+    validation, people = results.notes.validation or Validation(with_model=[]), between_coders(results)
     columns = ["first", "second", "code", "by_first", "by_second", "precision", "recall"]
     columns += ["kappa", "kappa_low", "kappa_high", "alpha", "alpha_low", "alpha_high"]
     rows: list[list[Any]] = []
-    for pair in filter(None, [*validation.with_model, validation.between_people]):
+    for pair in filter(None, [*validation.with_model, *people, None if people else validation.between_people]):
         figures = [figure for each in (pair.kappa, pair.alpha) for figure in (each.value, each.low, each.high)]
         rows.append([pair.first, pair.second, "(all)", pair.documents, pair.documents, None, None, *figures])
         rows += [

@@ -6,7 +6,7 @@ to the texts themselves, and a million texts usually come to a few thousand cell
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -37,6 +37,13 @@ class Contrasts:
     """Robust (HC1), or clustered."""
     ordinary_errors: Array
     """Those that hold if texts vary alike everywhere, and are equally alike within every cluster."""
+    unit_errors: Array | float = 0.0
+    """Those that independent residuals of size 1 would give."""
+
+    def widened(self, variance: float) -> "Contrasts":
+        """As if each text's residual had this much more variance."""
+        more = self.unit_errors * np.sqrt(variance)
+        return replace(self, errors=np.hypot(self.errors, more), ordinary_errors=np.hypot(self.ordinary_errors, more))
 
 
 def distinct_rows(keys: Sequence[Array]) -> tuple[Array, Array]:
@@ -92,7 +99,7 @@ class Regression:
                 unit_variance = apart + self._correlation(residuals) * (together - apart)
                 ordinary = unit_variance * np.mean(self._weights * residuals**2) * self._correction
                 robust = self._robust_variances(residuals, bread, contrasts, is_linear=True)
-                yield Contrasts(contrasts @ coefficients, np.sqrt(robust), np.sqrt(ordinary))
+                yield Contrasts(contrasts @ coefficients, np.sqrt(robust), np.sqrt(ordinary), np.sqrt(apart))
 
     def _compressed(self, means: Array) -> tuple[Array, Array]:
         """Outcomes and predictors in a few rows that have the same least-squares fit as all the weighted cells.

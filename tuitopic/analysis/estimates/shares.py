@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse, special
 
+from tuitopic.analysis.estimates.correction import Correction
 from tuitopic.api import Array
 from tuitopic.core.wording_vectors import membership
 from tuitopic.corpus.columns.design import Design
@@ -35,7 +36,11 @@ class Shares:
 
 
 def estimate_shares(
-    outcomes: sparse.sparray, design: Design, groups: sparse.csr_array | None = None, are_fractions: bool = False
+    outcomes: sparse.sparray,
+    design: Design,
+    groups: sparse.csr_array | None = None,
+    are_fractions: bool = False,
+    correction: Correction | None = None,
 ) -> Shares:
     """`outcomes` is texts × outcomes, and `groups` is groups × texts. With none, all texts are one group.
 
@@ -48,7 +53,8 @@ def estimate_shares(
     cells, cell = np.unique(group.astype(np.int64) * len(design) + clusters[text], return_inverse=True)
     in_cell = sparse.csr_array((design.weights[text], (cell, text)), shape=(len(cells), len(design)))
     in_group = membership(cells // len(design), groups.shape[0])
-    sums, weights = sparse.csr_array(in_cell @ outcomes), in_cell.sum(axis=1)
+    values = outcomes if correction is None else correction.values[:, : outcomes.shape[1]]
+    sums, weights = sparse.csr_array(in_cell @ values), in_cell.sum(axis=1)
     totals = in_group @ weights
     with np.errstate(divide="ignore", invalid="ignore"):
         share = (in_group @ sums).toarray() / totals[:, None]
@@ -58,7 +64,17 @@ def estimate_shares(
             + share**2 * (in_group @ weights**2)[:, None]
         )
         variance = np.maximum(squares, 0) / totals[:, None] ** 2 * design.units / max(design.units - 1, 1)
-        low, high = _wilson(share, variance, totals**2 / (groups @ design.weights**2), design, are_fractions)
+        kish_sizes, share = totals**2 / (groups @ design.weights**2), share.clip(0, 1)
+        low, high = _wilson(share, variance, kish_sizes, design, are_fractions)
+        if correction is not None:
+            own = np.flatnonzero(correction.is_corrected[: share.shape[1]])
+            variance[:, own] += correction.unseen[own] / kish_sizes[:, None] ** 2
+            # It is at least as sure as the sample alone, and no surer than if people had coded every text.
+            most, told = kish_sizes[:, None], share[:, own] * (1 - share[:, own]) / variance[:, own]
+            least = np.fmin(most, design.units) / correction.stands_for[own]
+            sizes = np.clip(np.nan_to_num(told), least, most)
+            low[:, own], high[:, own] = _score_interval(share[:, own], special.ndtri(_UPPER) ** 2 / sizes)
+            low[:, own[correction.found[own] == 0]] = 0
     counts = (groups @ (outcomes > 0)).toarray().astype(np.int64)
     return Shares(share, np.sqrt(variance), low, high, counts, np.diff(groups.indptr), totals)
 
@@ -81,7 +97,10 @@ def _wilson(
     elif design.weight or design.clusters is not None:
         size = np.fmin(size, np.where(variance > 1e-18, share * (1 - share) / variance, np.inf))
         quantile = special.stdtrit(max(design.units - 1, 1), _UPPER)
-    spread = quantile**2 / size
+    return _score_interval(share, quantile**2 / size)
+
+
+def _score_interval(share: Array, spread: Array) -> tuple[Array, Array]:
     centre, half = share + spread / 2, np.sqrt(spread * np.maximum(share * (1 - share), 0) + spread**2 / 4)
     low, high = (np.clip((centre + sign * half) / (1 + spread), 0, 1) for sign in (-1, 1))
     return np.minimum(low, share), np.maximum(high, share)

@@ -13,10 +13,12 @@ from tuitopic.topics.results import Results
 from tuitopic.topics.tree import topic_tree
 
 if TYPE_CHECKING:
+    from tuitopic.analysis.estimates.correction import Correction
     from tuitopic.analysis.estimates.shares import Shares
 
 NO_TOPIC = -1
 _LEAST_SHOWN = 0.005
+DRAFT = "shares are the model's draft"
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,9 @@ class Sizes:
     shares: dict[int, float]
     remark: str = ""
     """How the shares are weighted, or why they could not be."""
+    corrected: frozenset[int] = frozenset()
+    basis: str = ""
+    """Whether a sample has corrected the shares, where that is in question."""
 
     @classmethod
     def counted(cls, topics: TopicSet) -> Sizes:
@@ -39,7 +44,7 @@ class Sizes:
             shares |= {topic.id: topic.word_share or 0 for topic in topics.topics}
             shares[NO_TOPIC] = max(1 - sum(topic.word_share or 0 for topic in topics.topics), 0)
             shares |= {node.topic.id: sum(leaf.word_share or 0 for leaf in node.leaves) for node in topic_tree(topics)}
-        return cls(counts, shares)
+        return cls(counts, shares, basis=DRAFT if topics.has_codes else "")
 
     @property
     def has_rest(self) -> bool:
@@ -51,14 +56,19 @@ class Sizes:
 
 
 def needs_rows(results: Results, topics: TopicSet) -> bool:
-    """Whether the topics' own sizes may not tell the shares: there are weights, or a heading's topics overlap."""
+    """Whether the topics' own sizes may not tell the shares, as with weights, a sample or overlap under a heading."""
     try:
         weight = results.fitted.description.weight
     except InputError:  # `sizes_of` will say what is wrong with the project file
         return True
     may_be_weighted = possible_weights(results.record.corpus) if weight is None else weight
     has_uncounted = topics.further_codes and not topics.heading_sizes and any(each.is_heading for each in topics.topics)
-    return bool(may_be_weighted or has_uncounted)
+    coding = results.record.settings.coding
+    return bool(may_be_weighted or has_uncounted or (coding and coding.known) or _has_judgements(results))
+
+
+def _has_judgements(results: Results) -> bool:
+    return any(edit.kind == "judgement" for edit in results.edits)
 
 
 def sizes_of(results: Results) -> Sizes:
@@ -66,8 +76,11 @@ def sizes_of(results: Results) -> Sizes:
     plain = Sizes.counted(results.topic_set)
     if not needs_rows(results, results.topic_set):
         return plain
+    from tuitopic.analysis.estimates.correction import correction_of
+
     try:
-        shares, weight = overall_shares(results), results.columns.weight
+        correction = correction_of(results)
+        shares, weight = overall_shares(results, correction), results.columns.weight
     except InputError as error:
         return replace(plain, remark=f"shares are not weighted, because of this: {error}")
     counts = results.membership.sum(axis=0).astype(int).tolist()
@@ -77,10 +90,21 @@ def sizes_of(results: Results) -> Sizes:
         {**plain.counts, **dict(enumerate(counts))},
         {id: float(shares.share[0, id]) for id in plain.counts},
         f"shares are weighted by {weight}{lacking}" if weight else "",
+        frozenset(correction.is_corrected[:-1].nonzero()[0].tolist() if correction else ()),
+        _basis(results, correction) or plain.basis,
     )
 
 
-def overall_shares(results: Results) -> Shares:
+def _basis(results: Results, correction: Correction | None) -> str:
+    sampled = len(results.outline.sampled)
+    if correction is None:
+        return DRAFT if sampled else ""
+    drafts = sum(not correction.is_corrected[topic.id] for topic in results.topics)
+    source = f"corrected by {counted(sampled, 'random row')}" if sampled else "as people coded them"
+    return f"shares are {source}" + (f", but for {counted(drafts, 'later topic')}" if drafts else "")
+
+
+def overall_shares(results: Results, correction: Correction | None) -> Shares:
     """By id, and then for the texts that are in no topic."""
     from scipy import sparse
 
@@ -94,16 +118,19 @@ def overall_shares(results: Results) -> Shares:
         )
     rest = (1 - results.word_shares.sum(axis=1)).clip(0) if results.topic_set.by_words else results.members < 0
     outcomes = sparse.hstack([results.prevalence, sparse.csc_array(rest[:, None])], format="csr")
-    return estimate_shares(outcomes[rows], design.only(rows), are_fractions=results.topic_set.by_words)
+    by_words, correction = results.topic_set.by_words, correction and correction.only(rows)
+    return estimate_shares(outcomes[rows], design.only(rows), None, by_words, correction)
 
 
 def shares_table(results: Results) -> Table:
-    shares = overall_shares(results)
+    from tuitopic.analysis.estimates.correction import correction_of
+
+    shares = overall_shares(results, correction := correction_of(results))
     rows = [
         [
             *(topic.id, topic.name, int(shares.counts[0, topic.id])),
             *(round(float(figures[0, topic.id]), 6) for figures in (shares.share, shares.low, shares.high)),
-            "model",
+            "corrected" if correction and correction.is_corrected[topic.id] else "model",
         ]
         for topic in results.topics_and_headings
     ]

@@ -14,7 +14,7 @@ from tuitopic.analysis.findings.effect import Effect, corrected
 from tuitopic.analysis.findings.outcomes import has_several_topics, outcome_effects
 from tuitopic.analysis.findings.prevalence import group_effects, slope_effects
 from tuitopic.analysis.findings.sample import Sample, gather
-from tuitopic.analysis.findings.sentences import CAUTION, Measure, Wording, slope_wording
+from tuitopic.analysis.findings.sentences import CAUTION, TAKEN_AS_GIVEN, Measure, Wording, slope_wording
 from tuitopic.analysis.table_rows import rows_as_dicts
 from tuitopic.api import Table
 from tuitopic.common.wording import counted, listed
@@ -151,6 +151,11 @@ class Answer:
         return f"Of {tests}, {count:,} {'is' if count == 1 else 'are'} beyond chance (q < 0.05)."
 
 
+def caution(answers: Sequence[Answer]) -> str:
+    are_corrected = all(answer.wording.sample.correction for answer in answers)
+    return CAUTION if are_corrected else f"{CAUTION} {TAKEN_AS_GIVEN}"
+
+
 def without_repeats(findings: Sequence[tuple[Answer, Effect]]) -> list[Effect]:
     """Of those that state one result, the first that is a rise. With two topics, one's rise is the other's fall."""
     firsts: dict[object, Effect] = {}
@@ -193,7 +198,7 @@ class Answers:
             "left_out": max(answer.left_out for answer in self.each),
             "untested": [{key: row[key] for key in row if key not in _FIGURES} for row in rows if row["untested"]],
             "findings": [answer.wording.sentence(effect) for answer in self.each for effect in answer.findings],
-            "notes": [*dict.fromkeys(note for answer in self.each for note in answer.all_notes), CAUTION],
+            "notes": [*dict.fromkeys(note for answer in self.each for note in answer.all_notes), caution(self.each)],
         }
 
 

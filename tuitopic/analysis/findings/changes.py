@@ -91,7 +91,7 @@ def change_effects(sample: Sample, topics: Sequence[Topic], lengths: Array) -> t
     about = [_named(subject.days[members[[stretch]].indices], line.period) for stretch in range(len(of_spans))]
 
     def fitted(regression: Regression) -> Iterator[Contrasts]:
-        return regression.linear(sample.has_topic, ids, np.pad(contrasts, [(0, 0), (0, regression.width - line.count)]))
+        return sample.fits(regression, ids, np.pad(contrasts, [(0, 0), (0, regression.width - line.count)]))
 
     def span(stretch: int, topic: int) -> Span:
         texts = int(shares.counts[stretch, topic]), int(shares.bases[stretch])

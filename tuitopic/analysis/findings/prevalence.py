@@ -54,7 +54,7 @@ def _against_the_rest(sample: Sample, topics: Sequence[Topic]) -> list[Effect]:
     levels = np.where(np.isin(subject.places, tested), np.searchsorted(tested, subject.places), len(tested))
     regression = sample.regression(indicators(levels), f'"{subject.name}"')
     contrasts = against_the_others(np.bincount(levels, sample.weights), regression.width)[: len(tested)]
-    fits = regression.linear(sample.has_topic, [topic.id for topic in topics], contrasts)
+    fits = sample.fits(regression, [topic.id for topic in topics], contrasts)
     sizes, totals, places = shares.bases, shares.totals, {group: place for place, group in enumerate(tested)}
     effects = []
     for topic, fit in zip(topics, fits, strict=True):
@@ -85,12 +85,12 @@ def slope_effects(sample: Sample, topics: Sequence[Topic]) -> list[Effect]:
     predictors = sparse.hstack([standardized(values), sparse.csr_array(np.ones((len(sample), 1)))], format="csr")
     regression = sample.regression(predictors, f'"{name}"')
     contrast = np.eye(1, regression.width) / values.std()
-    fits = regression.linear(sample.has_topic, [topic.id for topic in topics], contrast)
+    fits = sample.fits(regression, [topic.id for topic in topics], contrast)
     effects = []
     for topic, fit in zip(topics, fits, strict=True):
-        has_topic = sample.has_topic(topic.id)
-        shares = sample.mean(has_topic, is_high), sample.mean(has_topic, ~is_high)
-        effect = Effect(topic.id, topic.name, name, "", len(sample), *shares)
+        has_topic, values = sample.has_topic(topic.id), sample.counts_for(topic.id)
+        high, low = (min(max(sample.mean(values, half) or 0.0, 0.0), 1.0) for half in (is_high, ~is_high))
+        effect = Effect(topic.id, topic.name, name, "", len(sample), high, low)
         if sample.is_rare(topic.id):
             effects.append(replace(effect, untested=TOO_RARE))
         else:

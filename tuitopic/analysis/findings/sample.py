@@ -1,12 +1,13 @@
 """The texts that a question can use, with their columns and their design."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
-from tuitopic.analysis.estimates.regression import Regression
+from tuitopic.analysis.estimates.correction import Correction, basis_sentence, correction_of
+from tuitopic.analysis.estimates.regression import Contrasts, Regression
 from tuitopic.analysis.estimates.shares import Shares, estimate_shares
 from tuitopic.api import Array, InputError
 from tuitopic.common.wording import counted, listed
@@ -40,6 +41,7 @@ class Sample:
     notes: list[str]
     by_words: bool = False
     """`membership` then has each topic's share of a text's words, in place of 0 or 1."""
+    correction: Correction | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -51,13 +53,28 @@ class Sample:
     def only(self, kept: Array) -> "Sample":
         subject, *controls = (column.only(kept) for column in (self.subject, *self.controls))
         parts = self.design.only(kept), self.membership[kept], self.rows[kept]
-        return Sample(subject, controls, *parts, self.left_out, self.notes, self.by_words)
+        correction = self.correction and self.correction.only(kept)
+        return Sample(subject, controls, *parts, self.left_out, self.notes, self.by_words, correction)
 
     def has_topic(self, topic: int) -> Array:
         return np.asarray(self.membership[:, [topic]].toarray()[:, 0], dtype=float)
 
+    def is_corrected(self, topic: int) -> bool:
+        return self.correction is not None and bool(self.correction.is_corrected[topic])
+
+    def counts_for(self, topic: int) -> Array:
+        """What a topic's share is the mean of."""
+        if self.correction is None:
+            return self.has_topic(topic)
+        return np.asarray(self.correction.values[:, [topic]].toarray()[:, 0])
+
     def shares(self, groups: sparse.csr_array) -> Shares:
-        return estimate_shares(self.membership, self.design, groups, self.by_words)
+        return estimate_shares(self.membership, self.design, groups, self.by_words, self.correction)
+
+    def fits(self, regression: Regression, topics: Sequence[int], contrasts: Array) -> Iterator[Contrasts]:
+        """Of each topic's share."""
+        for topic, fit in zip(topics, regression.linear(self.counts_for, topics, contrasts), strict=True):
+            yield fit if self.correction is None else fit.widened(self.correction.unseen[topic] / len(self))
 
     def is_sparse(self, with_topic: Array, texts: Array) -> Array:
         """Whether too few texts have a topic, or lack it. Long documents may all have it, to different degrees."""
@@ -160,7 +177,10 @@ def gather(results: Results, question: Question) -> Sample:
     if by_words and question.outcome:
         topics, by_words = (topics >= _DWELT_ON).astype(float), False
         notes.append(f"A document counts as being about a topic that has {_DWELT_ON:.0%} of its words or more.")
-    sample = Sample(subject, controls, design, topics, np.arange(len(kept)), left_out, notes, by_words).only(kept)
+    correction = None if question.outcome else correction_of(results)
+    notes += filter(None, [] if question.outcome else [basis_sentence(results, correction)])
+    every = np.arange(len(kept))
+    sample = Sample(subject, controls, design, topics, every, left_out, notes, by_words, correction).only(kept)
     _require_variation([sample.subject, *sample.controls])
     return replace(sample, notes=notes + _about_clusters(sample.design, is_named=bool(question.cluster)))
 

@@ -15,7 +15,8 @@ from tuitopic.core.conditions import conditions_text
 from tuitopic.core.records import Question
 from tuitopic.corpus.columns.column import Column
 
-CAUTION = "These are associations, not causes. The intervals do not allow for errors in the topics themselves."
+CAUTION = "These are associations, not causes."
+TAKEN_AS_GIVEN = "The intervals do not allow for errors in the topics themselves."
 _MORE_NUMEROUS = 1.25
 _LONGEST_GROUP = 80
 

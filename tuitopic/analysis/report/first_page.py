@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from tuitopic.analysis.estimates.correction import basis_sentence, correction_of
 from tuitopic.analysis.estimates.sizes import NO_TOPIC, Sizes
+from tuitopic.analysis.findings.answer import caution
 from tuitopic.analysis.findings.questions import Findings
-from tuitopic.analysis.findings.sentences import CAUTION
 from tuitopic.analysis.quotes import ShortQuotes
 from tuitopic.analysis.summaries import SHARES_OF_WORDS, SHARES_OVERLAP, question_wordings
 from tuitopic.common.wording import counted, listed, percent_text
@@ -43,10 +44,13 @@ def _words(*texts: str) -> int:
 
 def first_page(results: Results, sizes: Sizes, findings: Findings, with_quotes: bool) -> FirstPage:
     analysed = _analysed(results, sizes)
-    sentences = [answer.wording.sentence(effect) for answer, effect in findings.strongest(_MOST_FINDINGS)]
-    while len(sentences) > 1 and _words(*sentences) > _WORDS_FOR_FINDINGS:
-        sentences = [answer.wording.sentence(effect) for answer, effect in findings.strongest(len(sentences) - 1)]
-    about = f"Brackets hold 95% intervals. {CAUTION}" if sentences else _no_findings(findings)
+    for most in range(_MOST_FINDINGS, 0, -1):
+        stated = findings.strongest(most)
+        sentences = [answer.wording.sentence(effect) for answer, effect in stated]
+        if _words(*sentences) <= _WORDS_FOR_FINDINGS:
+            break
+    warning = caution([answer for answer, _ in stated])
+    about = f"Brackets hold 95% intervals. {warning}" if sentences else _no_findings(findings)
     themes, others = _themes(results, sizes, _WORDS - _words(analysed, about, *sentences), with_quotes)
     return FirstPage(analysed, sentences, about, themes, others)
 
@@ -75,15 +79,19 @@ def _analysed(results: Results, sizes: Sizes) -> str:
         ),
         *([f"All {sizes.remark}."] if sizes.remark else []),
         *([SHARES_OVERLAP] if topics.shares_overlap else []),
+        *filter(None, [basis_sentence(results, correction_of(results))]),
     ]
-    if (validation := results.notes.validation) and validation.with_model:
+    if (validation := results.notes.validation) and validation.with_model and not results.outline.sampled:
         check = validation.with_model[0]
         sentences.append(f"A person agreed with the coding on {check.same:.0%} of {counted(check.documents, 'text')}.")
     return " ".join(sentences)
 
 
 def _no_findings(findings: Findings) -> str:
-    if any(effect.topic in findings.shaky for answer in findings.answers for effect in answer.findings):
+    doubted = {each.topic for answer in findings.answers for each in answer.findings if findings.doubt(answer, each)}
+    if doubted & findings.unmeasured:
+        return "There are none that we can stand behind yet. Those under All findings rest on the model's draft."
+    if doubted:
         return "There are none that we can stand behind. Those under All findings rest on shaky themes, or are weak."
     if columns := listed([answer.wording.column.title for answer in findings.answers]):
         has_untested = any(effect.untested for answer in findings.answers for effect in answer.effects)

@@ -5,7 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from tuitopic.analysis.coding.agreement import estimate_text
+from tuitopic.analysis.coding.agreement import estimate_text, figure_text
+from tuitopic.analysis.coding.team import between_coders, coder_title, coders_text, disagreements
+from tuitopic.analysis.estimates.correction import basis_sentence, correction_of
+from tuitopic.analysis.estimates.quality import code_qualities, overall_f1
 from tuitopic.analysis.findings.questions import Findings
 from tuitopic.analysis.findings.tone import Tone
 from tuitopic.analysis.report.statistics import statistical_methods
@@ -22,6 +25,14 @@ from tuitopic.topics.edits.quote import Quote
 from tuitopic.topics.results import Results
 
 _STOP_LISTS = {"function_words": "function words", "nltk": "NLTK's stop words"}
+_PREDICTION_POWERED = (
+    "Angelopoulos, A. N., Bates, S., Fannjiang, C., Jordan, M. I., and Zrnic, T. (2023). Prediction-powered "
+    "inference. Science, 382(6671), 669–674."
+)
+_DESIGN_BASED = (
+    "Egami, N., Hinck, M., Stewart, B. M., and Wei, H. (2023). Using imperfect surrogates for downstream inference: "
+    "Design-based supervised learning for social science applications of large language models. NeurIPS 36."
+)
 
 
 def _options(table: Mapping[str, Any], *omitted: str) -> str:
@@ -37,6 +48,10 @@ def _count_chosen(setting: int | str | None) -> str:
     if isinstance(setting, str):
         return "That number was set from the number of classes."
     return "That number is the default for a corpus of this size." if setting is None else "We set that number."
+
+
+def _figures(pair: Agreement) -> str:
+    return f"Cohen's kappa was {estimate_text(pair.kappa)} and Krippendorff's alpha {estimate_text(pair.alpha)}"
 
 
 class Methods:
@@ -186,23 +201,18 @@ class Methods:
 
     def _coding(self) -> list[str]:
         results, record = self._results, self._record
-        known = 0 if results.fitted.known is None else int(results.fitted.known.sum())
         examples = sum(len(topic.code.examples) for topic in results.fitted.topic_set.topics if topic.code)
-        reviewed = len(results.outline.coders)
-        taught = [counted(examples, "example") + " in the codebook"] if examples else []
-        taught += [counted(known, "row") + " that had been coded before"] if known else []
-        learned = [edit for edit in results.edits if isinstance(edit, Learn)]
+        coded = set(np.flatnonzero(results.edited.placement.is_judged).tolist())
         waves = [wave for wave in record.corpus.waves if wave.earlier_run]
         added, new = sum(wave.rows for wave in waves), len(results.outline.found)
         return [
-            f"It learned from {listed(taught)}." if taught else "",
-            f"A person coded or confirmed {counted(reviewed, 'row')}." if reviewed else "",
-            (
-                "The other rows were coded again by kernel ridge regression from "
-                f"{counted(learned[-1].examples, 'row')} that a person had coded."
-                if learned
-                else ""
-            ),
+            f"The codebook had {counted(examples, 'example')}." if examples else "",
+            f"{counted(len(coded), 'row')} had codes given or confirmed by {coders_text(results, coded)}."
+            if coded
+            else "",
+            "The other rows were coded from those, by kernel ridge regression."
+            if coded and results.has_learned
+            else "",
             (
                 f"{counted(added, 'row')} came in {counted(len(waves), 'later wave')} and were scored with no "
                 f"refit. Among them we found {counted(new, 'new topic')}."
@@ -211,22 +221,47 @@ class Methods:
             ),
         ]
 
+    def _sample(self) -> list[str]:
+        results, qualities = self._results, code_qualities(self._results)
+        each = [
+            f"{code.name} {figure_text(code.precision)} and {figure_text(code.recall)}"
+            for code in qualities
+            if code.by_people or code.by_model
+        ]
+        correction, unsettled = correction_of(results), len(disagreements(results))
+        return [
+            f"Of the coded rows, {len(results.outline.sampled):,} were drawn at random and coded without sight of the "
+            f"model's codes, by {coders_text(results, results.outline.sampled)}.",
+            f"With each left out of the learning in turn, the model's micro-F1 was {overall_f1(qualities):.2f}.",
+            f"Its precision and recall were: {'; '.join(each)}." if each else "",
+            *(
+                f"Between {coder_title(pair.first)} and {coder_title(pair.second)}, on "
+                f"{counted(pair.documents, 'text')}, {_figures(pair)}."
+                for pair in between_coders(results)
+            ),
+            f"On {counted(unsettled, 'text')} where coders differed, the later one's codes count." if unsettled else "",
+            basis_sentence(results, correction),
+            f"That is by prediction-powered inference{self._number(_PREDICTION_POWERED)} in its design-based "
+            f"form{self._number(_DESIGN_BASED)}, which also corrects their differences and trends."
+            if correction
+            else "",
+        ]
+
     def _validation(self) -> list[str]:
+        if self._results.outline.sampled:
+            return self._sample()
         if not (validation := self._results.notes.validation):
             return ["The topics were not checked against a blind sample coded by a person."]
-
-        def figures(pair: Agreement) -> str:
-            return f"Cohen's kappa was {estimate_text(pair.kappa)} and Krippendorff's alpha {estimate_text(pair.alpha)}"
 
         people, coders = validation.between_people, ("A person", "A second person")
         is_current = (validation.edits, validation.rows) == (self._results.version, self._record.corpus.rows)
         return [
             *(
                 f"{coder} coded {counted(pair.documents, 'text')} that the model had not learned from, on a sheet that "
-                f"did not show its codes. They agreed on {pair.same:.0%}. {figures(pair)}."
+                f"did not show its codes. They agreed on {pair.same:.0%}. {_figures(pair)}."
                 for coder, pair in zip(coders, validation.with_model, strict=False)
             ),
-            f"Between the two people, on {counted(people.documents, 'text')}, {figures(people)}." if people else "",
+            f"Between the two people, on {counted(people.documents, 'text')}, {_figures(people)}." if people else "",
             "Intervals are from 2,000 bootstrap samples of the texts.",
             "Both figures pool the yes-or-no decisions on each code." if self._record.cutting else "",
             "" if is_current else "The coding was edited or extended after this check.",

@@ -11,7 +11,8 @@ import jinja2
 from tuitopic.analysis.column_summaries import all_doubts
 from tuitopic.analysis.document_map import lay_out
 from tuitopic.analysis.documents import read_document
-from tuitopic.analysis.estimates.sizes import sizes_of
+from tuitopic.analysis.estimates.quality import CodeQuality, code_qualities
+from tuitopic.analysis.estimates.sizes import shares_table, sizes_of
 from tuitopic.analysis.findings.questions import answer_all
 from tuitopic.analysis.findings.suggestions import rating_column, tone_source
 from tuitopic.analysis.findings.tone import Tone, usual_tone
@@ -31,7 +32,7 @@ from tuitopic.analysis.summaries import (
 from tuitopic.analysis.trends import Trend, default_column, find_trend
 from tuitopic.api import InputError
 from tuitopic.common.printable import printable
-from tuitopic.common.wording import metric_text, shortened
+from tuitopic.common.wording import metric_text, percent_text, shortened
 from tuitopic.core.cells import cleaned_text
 from tuitopic.core.records import TOP_TERMS, Pole, TopicRecord
 from tuitopic.topics.describing import strongest
@@ -101,6 +102,8 @@ class Report:
             first=first_page(results, self._sizes, self.findings, self._with_quotes),
             findings=self.findings,
             tone=self.tone,
+            quality=_quality(results),
+            percent=percent_text,
             map=self._map(topics),
             summary={
                 heading: line
@@ -157,6 +160,14 @@ class Report:
             {"topic": topic, "points": _trend_points(trend, topic.id, fewest), "change": changes.get(topic.id, "")}
             for topic in sorted(self._results.topics_and_headings, key=lambda topic: ranks.get(topic.id, len(ranks)))
         ]
+
+
+def _quality(results: Results) -> list[tuple[CodeQuality, Sequence[Any]]]:
+    """With each code's share, the ends of its interval, and its basis. The largest comes first."""
+    if not (qualities := code_qualities(results)):
+        return []
+    shares = {row[0]: row[3:] for row in shares_table(results).rows}
+    return sorted(((each, shares[each.topic]) for each in qualities), key=lambda pair: -pair[1][0])
 
 
 def _along(results: Results, topic: int, dropped: Dropped) -> list[tuple[str, float, list[tuple[float, float]]]]:

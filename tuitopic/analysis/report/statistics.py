@@ -54,8 +54,15 @@ def statistical_methods(findings: Findings, cite: Callable[[str], str]) -> list[
         "Each test took the larger of that error and the ordinary one, as did the interval for a sparse topic.",
         f"A finding has a false discovery rate{cite(_FALSE_DISCOVERY)} of under 0.05 among its question's tests"
         + (", and on the first page among those of all questions." if len(answers) > 1 else "."),
-        "The topics were taken as given, so the intervals allow for no error in them.",
+        _about_errors(answers),
     ]
+
+
+def _about_errors(answers: list[Answer]) -> str:
+    are_corrected = [answer.wording.sample.correction is not None for answer in answers]
+    if not any(are_corrected):
+        return "The topics were taken as given, so the intervals allow for no error in them."
+    return "" if all(are_corrected) else "Where a topic is the predictor, it was taken as coded, with no correction."
 
 
 def _asked(answer: Answer) -> str:

@@ -32,6 +32,7 @@ _NON_ANSWERS = (
     "there isn't any; nothing more; nothing thank you; no thank you; idk; null; tbd; same; skip; "
     "declined to answer"
 )
+NON_ANSWERS = _NON_ANSWERS.split("; ")
 _ANSWERS = (
     "no time; no money; no parking; no help; no support; no staff; no information; no communication; no choice; "
     "no change; no interest; no reply to my email; no response to my complaint; nobody answered the phone; "
@@ -88,10 +89,9 @@ class NonAnswerMeaning:
     """Kernel ridge regression on the examples. A text that is like none of them counts as an answer."""
 
     def __init__(self, embed: Callable[[list[str]], Array]) -> None:
-        non_answers, answers = _NON_ANSWERS.split("; "), _ANSWERS.split("; ")
-        self._examples = unit(embed([*non_answers, *answers]).astype(np.float64))
+        self._examples = unit(embed([*NON_ANSWERS, *_ANSWERS.split("; ")]).astype(np.float64))
         self._width = _WIDTH * max(float(np.median(1 - self._examples @ self._examples.T)), 1e-6)
-        kernel, targets = self._kernel(self._examples), np.arange(len(self._examples)) < len(non_answers)
+        kernel, targets = self._kernel(self._examples), np.arange(len(self._examples)) < len(NON_ANSWERS)
         self._weights = np.linalg.solve(kernel + _RIDGE * np.eye(len(kernel)), targets.astype(float))
 
     def _kernel(self, vectors: Array) -> Array:

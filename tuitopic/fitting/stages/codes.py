@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tuitopic.api import Array, Context, Fit, InputError
+from tuitopic.api import Array, Context, Fit, InputError, State
 from tuitopic.coding.codebook import (
     NO_CODE,
     Codebook,
@@ -16,17 +16,17 @@ from tuitopic.coding.codebook import (
     read_codebook,
     spellings,
 )
+from tuitopic.coding.rules import with_rule
+from tuitopic.coding.wording import all_matches, describe
 from tuitopic.common.wording import counted, rows_have
 from tuitopic.core.cells import is_number
 from tuitopic.core.records import Code, FitRecord, TopicSet
 from tuitopic.core.wording_vectors import unit
 from tuitopic.corpus.roles import find_column
-from tuitopic.fitting.encoder import CachedEncoder
-from tuitopic.fitting.inputs import Inputs
 from tuitopic.fitting.stage import Batch, Stage
 from tuitopic.topics.edits.judgement import Judgement
+from tuitopic.topics.fitted import FittedModel
 
-_SEED_ROWS = 20  # of those that are known, for a code's embedding
 _LISTED_CODES = 10
 
 
@@ -50,7 +50,9 @@ class ReadCodes(Stage):
         batch.judgements = judgements_in(cells, coder, names, corpus.skips, context)
         batch.topics = len(book.codes)
 
-        is_meaningless = all(is_number(code.name) and not (code.description or code.examples) for code in book.codes)
+        is_meaningless = all(
+            is_number(code.name) and not (code.description or code.examples or code.words) for code in book.codes
+        )
         if is_meaningless and not batch.judgements:
             raise InputError(
                 'The codes are only numbers, so the model cannot tell what they mean. Add a column "label" with their '
@@ -63,18 +65,29 @@ class ReadCodes(Stage):
                 f"model.topics is not used, as the codebook has {counted(batch.topics, 'code')}. Leave it out."
             )
 
+    def transform(self, batch: Batch, fitted: FittedModel) -> None:
+        batch.book = Codebook.of([topic.code for topic in fitted.topic_set.topics if topic.code])
 
-class EmbedCodes(Stage):
+
+class MatchCodes(Stage):
     def fit(self, batch: Batch, record: FitRecord) -> None:
         # By the encoder itself, as an estimate knows little of words that the corpus lacks.
         if batch.book.codes and batch.exact_encoder:
-            vectors = code_embeddings(batch.book, batch.judged, batch.inputs, batch.exact_encoder)
-            batch.inputs = batch.inputs.with_matrices(code_embeddings=vectors)
+            texts, codes = batch.vectors, dict(enumerate(batch.book.codes))
+            self._match(batch, describe(codes, batch.exact_encoder.embed, texts, texts.letter_idf()))
+
+    def transform(self, batch: Batch, fitted: FittedModel) -> None:
+        if fitted.wording is not None and len(batch.inputs.texts):
+            self._match(batch, fitted.wording)
+
+    def _match(self, batch: Batch, wording: State) -> None:
+        matrices = {"code_embeddings": unit(wording["directions"]), "code_matches": all_matches(wording, batch.vectors)}
+        batch.wording, batch.inputs = wording, batch.inputs.with_matrices(**matrices)
 
 
 def _codes_in(cells: Sequence[object]) -> list[Code]:
     names = {name_key(name): name for cell in reversed(cells) for name in names_in(cell)}
-    return [Code(name=names[key]) for key in sorted(names)]
+    return [with_rule(Code(name=names[key]), "", "") for key in sorted(names)]
 
 
 def _book(codes: list[Code]) -> Codebook:
@@ -83,7 +96,7 @@ def _book(codes: list[Code]) -> Codebook:
             'This model needs a codebook. Name its file under [[model]], as in path = "codes.csv". To start from a '
             "run's topics, write that file with: tuitopic export RUN --table codebook -o codes.csv"
         )
-    return Codebook([code for code in codes if not code.is_heading], [code for code in codes if code.is_heading])
+    return Codebook.of(codes)
 
 
 def judgements_in(
@@ -108,24 +121,7 @@ def judgements_in(
     rows: dict[tuple[int, ...], list[int]] = {}
     for row in (row for row in known if not skips[row]):
         rows.setdefault(tuple(known[row]), []).append(row)
-    return [Judgement(rows=rows[topics], topics=list(topics), coder=coder) for topics in rows]
-
-
-def code_embeddings(book: Codebook, judged: dict[int, list[int]], inputs: Inputs, encoder: CachedEncoder) -> Array:
-    """The more examples a code has, in the book or among the known rows, the less its wording counts."""
-    wordings = [": ".join(filter(None, [code.name.replace("_", " "), code.description])) for code in book.codes]
-    vectors, seeds = unit(encoder.embed(wordings)), [list[int]() for _ in book.codes]
-    for row, topics in judged.items():
-        if len(topics) == 1 and len(seeds[topics[0]]) < _SEED_ROWS:
-            seeds[topics[0]].append(row)
-    text_rows, embeddings = inputs.corpus.text_rows[inputs.texts], inputs.documents.embeddings
-    for topic, code in enumerate(book.codes):
-        examples = [embeddings[slice(*np.searchsorted(text_rows, [row, row + 1]))].sum(axis=0) for row in seeds[topic]]
-        if code.examples:
-            examples.extend(encoder.embed(code.examples))
-        if examples:
-            vectors[topic] += 2 * len(examples) / (len(examples) + 3) * unit(unit(np.array(examples)).mean(axis=0))
-    return unit(vectors).astype(np.float32)
+    return [Judgement(rows=rows[topics], topics=list(topics), coder=coder, teaches=True) for topics in rows]
 
 
 def with_heading_columns(fit: Fit, extra: int) -> Fit:

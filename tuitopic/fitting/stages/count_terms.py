@@ -49,7 +49,7 @@ class CountTerms(Stage):
         # A text with no term can still be embedded.
         usable = (np.diff(counts.indptr) > 0) | ("embeddings" in needs)
         non_answers = np.array([], dtype=np.int64)
-        if settings.preprocess.skip_non_answers:
+        if settings.preprocess.skip_non_answers and not batch.book.takes_non_answers:
             non_answers = find_stock_phrases(corpus, settings.corpus.languages, self.kit.context("preprocess"))
             non_answers = non_answers[~np.isin(corpus.text_rows[non_answers], list(batch.judged))]
             usable[non_answers] = False

@@ -1,21 +1,20 @@
-"""The code stage: learns from the texts that came coded, and keeps the codes that a passage is sure of."""
+"""The code stage: applies the codebook's rules to the model's draft, and learns from the texts that came coded."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from tuitopic.api import Array, Documents, State
-from tuitopic.coding.codebook import Codebook
-from tuitopic.coding.learner import Vectors, most_telling, recode, targets_of, teach, with_no_code
-from tuitopic.coding.mentions import confidences, counted_mentions, find_mentions
+from tuitopic.coding import format_2
+from tuitopic.coding.coded import Coded
+from tuitopic.coding.learner import Lessons, Task, recode, teach
+from tuitopic.coding.mentions import coding_matrix, confidences, first_topics
+from tuitopic.coding.rules import with_catch_all, with_word_rules, word_rules
 from tuitopic.common.wording import counted
 from tuitopic.core.records import FitRecord
-from tuitopic.fitting.checked_model import CheckedModel
-from tuitopic.fitting.encoder import CachedEncoder
+from tuitopic.core.wording_vectors import distinctive_terms
 from tuitopic.fitting.stage import Batch, Stage
-from tuitopic.fitting.vocabulary import count_known_terms
 from tuitopic.topics.describing import assignments_of
-from tuitopic.topics.fitted import FittedModel, Preprocessing
+from tuitopic.topics.fitted import FittedModel
 from tuitopic.topics.placement import Placement
 
 
@@ -27,90 +26,59 @@ class FindCodes(Stage):
             raise self.kit.model.plugin.fault(f"returned {found} for {len(book.codes):,} codes.")
         if book.codes:
             with self.log.stage("code"):
-                batch.learned = learn_codebook(book, batch.judged, *_scores(batch), batch.vectors, self._scorer(batch))
-                self._code(batch)
+                draft = _draft(batch)
+                coded = self._with_rules(batch, draft)
+                coded = self._learned(batch, coded) if batch.judgements else coded
+                _keep(batch, coded)
+                if coded is not draft:
+                    _find_terms(batch, coded)
 
     def transform(self, batch: Batch, fitted: FittedModel) -> None:
-        batch.learned = fitted.learned
-        if fitted.topic_set.has_codes:
-            self._code(batch)
-
-    def _scorer(self, batch: Batch) -> "TextScorer":
-        fit, inputs = batch.fit, batch.inputs
-        model = self.kit.model, fit.state, len(fit.phi), fit.scores_are_confidence
-        return TextScorer(
-            *model, inputs.documents, inputs.vocabulary.terms, inputs.vocabulary.preprocessing, batch.encoder
-        )
-
-    def _code(self, batch: Batch) -> None:
-        (scores, members), inputs, spans = _scores(batch), batch.inputs, batch.spans
-        if batch.learned is None:
-            sure = None if spans is None else find_mentions(members, spans)
-            batch.mentions = counted_mentions(sure, spans, batch.by_words)
+        if not (fitted.topic_set.has_codes and len(batch.inputs.texts)):
             return
-        coded = recode(batch.learned, scores, members, batch.vectors, spans, batch.vectors.by_passage)
-        members, batch.spans = coded.members, coded.spans
-        batch.mentions = counted_mentions(coded.mentions, coded.spans, batch.by_words)
-        if batch.judgements:
-            placement = Placement(coded.theta, members, inputs.skips == 0, mentions=batch.mentions)
-            for judgement in batch.judgements:
-                placement.judge(judgement.rows, judgement.topics)
-            members, batch.mentions = placement.members, placement.mentions
-        rows, batch.is_clustered = inputs.passages.rows, True
-        batch.fit = replace(batch.fit, theta=coded.theta[rows], assignments=members[rows], scores_are_confidence=True)
+        if fitted.wording is None:
+            return _keep(batch, format_2.recode(fitted.learned, _draft(batch), batch.vectors, batch.by_words))
+        coded = self._with_rules(batch, _draft(batch))
+        _keep(batch, coded if fitted.learned is None else recode(fitted.learned, coded, batch.vectors))
+
+    def _with_rules(self, batch: Batch, draft: Coded) -> Coded:
+        codes = dict(enumerate(batch.book.codes))
+        coded = with_word_rules(draft, word_rules(codes), batch.vectors, self.settings.allows_several_topics)
+        return with_catch_all(coded, codes, batch.inputs.passages.rows)
+
+    def _learned(self, batch: Batch, draft: Coded) -> Coded:
+        judged, width = batch.judged, draft.theta.shape[1]
+        has_code = np.array([np.isin(np.arange(width), topics) for topics in judged.values()])
+        lessons = Lessons(np.array(list(judged)), has_code, np.tile(np.arange(width) < batch.topics, (len(judged), 1)))
+        rules = word_rules(dict(enumerate(batch.book.codes)))
+        allows_several = self.settings.allows_several_topics and bool(batch.cutting or has_code.sum(axis=1).max() > 1)
+        task = Task(list(range(width)), [], rules, allows_several, batch.by_words, False)
+        batch.learned, coded = teach(task, draft, batch.vectors, lessons, batch.wording)
+        placement = Placement(coded.theta, coded.members, batch.inputs.skips == 0, mentions=coded.mentions)
+        for judgement in batch.judgements:
+            placement.judge(judgement.rows, judgement.topics)
+        return Coded(coded.theta, placement.members, coded.spans, placement.mentions)
 
 
-def _scores(batch: Batch) -> tuple[Array, Array]:
-    """By row: the model's confidences, and the topic that it gives."""
+def _draft(batch: Batch) -> Coded:
     fit, inputs = batch.fit, batch.inputs
-    return inputs.by_row(confidences(fit.theta, fit.scores_are_confidence), 0), inputs.by_row(assignments_of(fit), -1)
+    scores = inputs.by_row(confidences(fit.theta, fit.scores_are_confidence), 0)
+    return Coded(scores, inputs.by_row(assignments_of(fit), -1), batch.spans, batch.mentions)
 
 
-@dataclass(frozen=True)
-class TextScorer:
-    """Scores texts that are no rows of a corpus, such as a codebook's examples."""
-
-    model: CheckedModel
-    state: State
-    topics: int
-    are_confidences: bool
-    documents: Documents
-    """Some that the model has scored, for what all documents share."""
-    terms: list[str]
-    preprocessing: Preprocessing
-    encoder: CachedEncoder | None
-
-    def score(self, texts: list[str]) -> tuple[Array, Vectors]:
-        """Their confidences, which are all 0 for a text with no topic."""
-        counts = count_known_terms(texts, self.terms, self.preprocessing).counts
-        own_counts, documents = counts[:, : len(self.documents.terms)], self.documents
-        embeddings = None
-        if self.encoder and documents.embeddings is not None:
-            documents = replace(documents, embeddings=(embeddings := self.encoder.embed(texts)))
-        if documents.counts is not None:
-            documents = replace(documents, counts=own_counts)
-        theta = self.model.transform(documents, self.state, (len(texts), self.topics))
-        has_evidence = (np.diff(own_counts.indptr) > 0)[:, None]
-        return confidences(theta, self.are_confidences) * has_evidence, Vectors(
-            np.arange(len(texts)), counts, embeddings
-        )
+def _keep(batch: Batch, coded: Coded) -> None:
+    rows, batch.spans, batch.mentions = batch.inputs.passages.rows, coded.spans, coded.mentions
+    batch.fit = replace(batch.fit, theta=coded.theta[rows], assignments=coded.members[rows], scores_are_confidence=True)
+    batch.is_clustered = True
 
 
-def learn_codebook(
-    book: Codebook, judged: dict[int, list[int]], scores: Array, members: Array, texts: Vectors, scorer: TextScorer
-) -> State | None:
-    """From the known rows and the book's examples. None if there are neither."""
-    examples = [(text, [topic]) for topic, code in enumerate(book.codes) for text in code.examples]
-    if not (judged or examples):
-        return None
-    rows, space = most_telling(judged), texts.space()
-    points, codes = [texts.points(rows, space)], [judged[row] for row in rows.tolist()]
-    priors = [with_no_code(scores[rows], members[rows])]
-    if examples:
-        chosen = most_telling(dict(enumerate(topics for _, topics in examples))).tolist()
-        own_scores, vectors = scorer.score([examples[number][0] for number in chosen])
-        points.append(vectors.points(vectors.rows, space))
-        priors.append(with_no_code(own_scores, np.where(own_scores.max(axis=1) > 0.01, own_scores.argmax(axis=1), -1)))
-        codes += [examples[number][1] for number in chosen]
-    targets, topics = targets_of(codes, scores.shape[1]), list(range(scorer.topics))
-    return teach(np.vstack(points), np.vstack(priors), targets, space, topics, is_first=True)
+def _find_terms(batch: Batch, coded: Coded) -> None:
+    """The model's own are those of its draft."""
+    phi, texts = np.zeros_like(batch.fit.phi), batch.vectors
+    has_code, counts = coding_matrix(coded.members, coded.mentions, len(phi)), batch.inputs.counts
+    for topic in range(len(phi)):
+        is_member = has_code[:, [topic]].toarray()[texts.rows, 0] > 0
+        if coded.spans is not None and (earned := is_member & (first_topics(coded.spans) == topic)).any():
+            is_member = earned
+        phi[topic] = distinctive_terms(counts, is_member, [])
+    batch.fit = replace(batch.fit, phi=phi)

@@ -30,7 +30,8 @@ class SetAsideNonAnswers(Stage):
         inputs, corpus = batch.inputs, batch.corpus
         # The user's own embeddings may come from any encoder, so the examples cannot be placed among them.
         is_embedded = batch.given is None and inputs.documents.embeddings is not None
-        if self.settings.preprocess.skip_non_answers and batch.encoder and is_embedded:
+        are_skipped = self.settings.preprocess.skip_non_answers and not batch.book.takes_non_answers
+        if are_skipped and batch.encoder and is_embedded:
             found = self._found(inputs, batch.encoder) & ~np.isin(corpus.text_rows[inputs.texts], list(batch.judged))
             if found.any():
                 inputs = batch.inputs = inputs.without_non_answers(found, self.kit.workspace.cache.scratch_folder)

@@ -30,7 +30,8 @@ class CutPassages(Stage):
             return cached_encoder(self.kit, batch.corpus.texts).embed(texts)
 
         with self.log.stage("cut") as stage:
-            choice = choose_unit(batch.corpus, self.settings, embed if "embeddings" in self.kit.needs else None)
+            has_embeddings, has_codes = (need in self.kit.needs for need in ("embeddings", "code_embeddings"))
+            choice = choose_unit(batch.corpus, self.settings, embed if has_embeddings else None, has_codes)
             self._cut(batch, choice.cutting)
             record.cutting, count = choice.cutting, len(batch.corpus.keys)
             stage.summary = counted(count, choice.cutting.noun) if choice.cutting else "each text is one passage"

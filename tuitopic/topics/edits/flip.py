@@ -5,7 +5,7 @@ import numpy as np
 from tuitopic.api import Array, InputError
 from tuitopic.coding.mentions import AXES, first_topics
 from tuitopic.topics.carrying import Translation
-from tuitopic.topics.edit import Edit, topics_text
+from tuitopic.topics.edit import Edit, Log, topics_text
 from tuitopic.topics.outline import Outline
 from tuitopic.topics.placement import Placement, TermWeights
 
@@ -18,6 +18,10 @@ class Flip(Edit):
     def __str__(self) -> str:
         return f"flipped {topics_text(self.topics)}"
 
+    def added_to(self, log: Log) -> Log:
+        """Before any learning that can be done again."""
+        return log.minus([edit for edit in log.listed[-1:] if edit.is_derived]).plus(self)
+
     def change_outline(self, outline: Outline) -> None:
         outline.require_editable(*self.topics)
         if not outline.fitted.signed:
@@ -25,7 +29,7 @@ class Flip(Edit):
         if outline.has_learned:
             raise InputError(
                 "Topics cannot be flipped after learning from corrections, because scores then have no sign. Undo the "
-                "learning first."
+                "learning, or the edits that build on it."
             )
         if any(part >= outline.fitted_count for topic in self.topics for part in outline.parts(topic)):
             raise InputError("A topic that was made by an edit has only one pole, so there is nothing to flip.")

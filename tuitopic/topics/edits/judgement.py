@@ -1,6 +1,7 @@
 """`code` and `move`: a coder says that some rows have these codes."""
 
 import numpy as np
+from pydantic import Field
 
 from tuitopic.api import InputError
 from tuitopic.core.records import USER, GivenName
@@ -17,6 +18,20 @@ class Judgement(Edit):
     kind = "judgement"
     outlasts_model = True
     coder: str = USER
+    teaches: bool = False
+    """Whether the other rows are to follow it. A move in a run that is not being coded concerns only its own rows."""
+    is_random: bool = False
+    """The rows were drawn at random, and the coder did not see the model's codes."""
+    settles: bool = False
+    """It decides between coders who differed."""
+    sheet: str = ""
+    """When the sheet that it is from was read."""
+    unasked: list[int] = Field(default=[])
+    """Topics of this run that the coder's did not have."""
+
+    @property
+    def batch(self) -> str:
+        return self.sheet or self.made
 
     def __str__(self) -> str:
         rows, topics = rows_text(self.rows), topics_text(self.topics)
@@ -30,8 +45,10 @@ class Judgement(Edit):
 
     def change_outline(self, outline: Outline) -> None:
         outline.require_editable(*self.topics)
-        outline.coders.update(dict.fromkeys(self.rows, self.coder))
-        outline.codes_to_learn += len(self.rows)
+        outline.judge(self.rows, self.coder, self.unasked)
+        outline.sampled.update(self.rows if self.is_random else ())
+        if self.teaches:
+            outline.unlearned.append(self.made)
 
     def change_rows(self, placement: Placement, outline: Outline) -> None:
         if placement.new_texts is None:
@@ -45,14 +62,16 @@ class Judgement(Edit):
             # The coder has overruled any earlier judgement of these rows, so that must not stand in for this one.
             to.withdraw(self.rows, Judgement)
             raise
-        return Judgement(made=self.made, rows=to.rows(self.rows), topics=topics, coder=self.coder)
+        kept = self.model_dump(include={"made", "coder", "is_random", "settles", "sheet"})
+        teaches, unasked = self.teaches or to.outline.fitted.has_codes, to.unasked(self, self.unasked, topics)
+        return Judgement(rows=to.rows(self.rows), topics=topics, teaches=teaches, unasked=unasked, **kept)
 
     def _carried_topics(self, to: Translation) -> list[int]:
         return to.topics_of(self)
 
 
 class NewTopic(Judgement):
-    """The rows have a topic that this edit makes. No new document joins it until `learn`."""
+    """The rows have a topic that this edit makes. No other text joins it but by learning."""
 
     kind = "new-topic"
     name: GivenName = GivenName()
@@ -61,8 +80,9 @@ class NewTopic(Judgement):
         return f"made a topic of {rows_text(self.rows)}"
 
     def change_outline(self, outline: Outline) -> None:
+        outline.created.add(topic := outline.new_topic(self.name, self))
+        outline.by_hand.add(topic)
         super().change_outline(outline)
-        outline.created.add(outline.new_topic(self.name, self))
 
     def change_rows(self, placement: Placement, outline: Outline) -> None:
         topic, rows = len(outline.successor) - 1, self.rows if placement.new_texts is None else []

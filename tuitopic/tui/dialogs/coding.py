@@ -22,7 +22,6 @@ from tuitopic.tui.widgets.fields import text_field
 from tuitopic.tui.widgets.options_form import form_row
 from tuitopic.tui.widgets.titles import set_titles
 from tuitopic.views.coding import growth_view, validation_view
-from tuitopic.views.progress import Messages
 
 
 class Outcome(Dialog[None]):
@@ -41,18 +40,18 @@ def _with_remarks(remarks: list[str], view: RenderableType) -> Group:
 
 
 class ValidateDialog(FileDialog):
-    def __init__(self, run: FolderRun) -> None:
-        hint = "To get a blind sample to code, name a new file. To measure agreement, name a coded sheet."
-        super().__init__(f"{Path(run.manifest.project).stem}-check.xlsx", hint)
-        self._run, self._second = run, text_field(placeholder="a second coder's sheet, if any")
+    def __init__(self, live: LiveRun, session: Session) -> None:
+        hint = "To get a random sample for someone to code, name a new file. To take in a coded sheet, name that."
+        super().__init__(f"{Path(live.run.manifest.project).stem}-check.xlsx", hint)
+        self._live, self._session, self._run = live, session, session.run_of(live)
+        self._coder = text_field(placeholder="who coded it, or else the file's name")
 
     def compose(self) -> ComposeResult:
-        rows = form_row("sheet", self.file), form_row("second", self._second)
+        rows = form_row("sheet", self.file), form_row("coder", self._coder)
         yield dialog_box("Check the coding", "Tab: next field · Enter goes on · Esc cancels", *rows, self.status)
 
     def on_input_submitted(self) -> None:
         app = self.app
-        others = [typed_path(self._second)] if self._second.value.strip() else []
 
         def sample(path: Path) -> str:
             rows = self._run.validate(output=path)["rows"]
@@ -62,14 +61,13 @@ class ValidateDialog(FileDialog):
             )
 
         def compare(path: Path) -> Callable[[], object]:
-            self._run.reporting = said = Messages()
-            self._run.validate(path, *others)
-            figures = self._run.results.extras.validation
-            assert figures is not None
-            view = _with_remarks(said.warnings, validation_view(figures))
+            coders = [name] if (name := self._coder.value.strip()) else []
+            said = self._session.ask(self._live, FolderRun.validate, path, coders=coders)[1]
+            self._run.catch_up()
+            view = _with_remarks(said.warnings, validation_view(self._run.results, with_sheets=True))
             return lambda: app.push_screen(Outcome("Agreement", view))
 
-        if others or typed_path(self.file).exists():
+        if typed_path(self.file).exists():
             self.start("Comparing…", compare)
         else:
             self.write(sample)

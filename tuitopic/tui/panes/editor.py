@@ -30,7 +30,7 @@ class Editor:
         self._record = live.run.results.topic_set.topics[topic]
 
     def menu(self) -> None:
-        edits, topics = self._live.run.results.edits, self._live.run.results.topic_set
+        edits, topics = self._live.run.results.decisions, self._live.run.results.topic_set
         holds_documents = not self._record.is_heading
         offers = [
             ("Merge it into another topic  (M)", self.merge, holds_documents),

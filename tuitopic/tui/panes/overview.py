@@ -134,7 +134,7 @@ class Overview(Tab):
         if live and live.topic_set:
             topics, sizes, weak = live.topic_set, live.sizes, live.weak
             remarks = (
-                [live.basis] if live.provisional else topic_set_remarks(topics, sizes, len(live.run.results.edits))
+                [live.basis] if live.provisional else topic_set_remarks(topics, sizes, len(live.run.results.decisions))
             )
             title = "Provisional topics" if live.provisional else "Topics"
             remarks += ["~ shaky"] if any(topics.is_shaky(topic.id) for topic in topics.shown) else []

@@ -74,7 +74,7 @@ class Workbench(Screen[None]):
         Binding("plus,equals_sign", "step(1)", "topics", key_display="+/-"),
         Binding("minus", "step(-1)", "Fewer topics", show=False),
         Binding("R", "refine", "encode all"),
-        Binding("v", "review", "review"),
+        Binding("v", "code", "code"),
         Binding("V", "validate", "Check the coding", show=False),
         Binding("w", "update", "Add a wave", show=False),
         Binding("slash", "search", "search"),
@@ -109,7 +109,7 @@ class Workbench(Screen[None]):
         self._seen: tuple[LiveRun | None, TopicSet | None] = None, None
         self._saw_preview = False
         self._was_running, self._can_refine = session.running, False
-        self._is_ready_to_split = self._is_reviewing = False
+        self._is_ready_to_split = self._is_coding = False
 
     def compose(self) -> ComposeResult:
         yield from (self._header, self._bar, *self._view_bars.values(), self._body, KeyBar())
@@ -131,6 +131,8 @@ class Workbench(Screen[None]):
         # In a read-only folder there is no worker to have, and the first step says so.
         with contextlib.suppress(*EXPECTED_ERRORS):
             self.session.warm_up()
+        if (live := self.session.current) and live.run.results.edits and live.run.results.outline.unlearned:
+            self._rescore(live)
 
     @work(thread=True)
     def _load_reshaping(self) -> None:
@@ -147,7 +149,7 @@ class Workbench(Screen[None]):
 
     def _poll(self) -> None:
         self._timer.stop()
-        changed = not self._is_reviewing
+        changed = not self._is_coding
         with reporting(self):
             # Working out the topics again after each decision would hold up the next one.
             changed = changed and self.session.update()
@@ -169,9 +171,20 @@ class Workbench(Screen[None]):
         self._views[self._view].sync()
         running = session.running and not (live and live.run.is_draft and live.final)
         can_refine = bool(live and live.run.manifest.encoded_sample) and not running
+        if self._was_running and not running and self._is_bare_codebook(live) and self.is_current:
+            self.call_later(self.action_code)
         if (running, can_refine) != (self._was_running, self._can_refine):
             self._was_running, self._can_refine = running, can_refine
             self.refresh_bindings()
+
+    def _is_bare_codebook(self, live: LiveRun | None) -> bool:
+        """Its shares are only a draft until someone codes, so that is the next step."""
+        if not (
+            live and live.run.status == "done" and self._view == "topics" and len(self.session.catalog.latest_fit) == 1
+        ):
+            return False
+        results = live.run.results
+        return results.fitted.topic_set.has_codes and not (results.outline.coders or results.fitted.known is not None)
 
     def _keep_cursor_on_its_topic(self, live: LiveRun | None) -> None:
         """Ids hold between previews of one size, and once the topics are final. Otherwise the cursor has to move."""
@@ -195,7 +208,7 @@ class Workbench(Screen[None]):
     def _show_edit(self) -> None:
         self._act()
         live = self.session.current
-        if live and live.run.manifest.metrics and live.run.results.version:
+        if live and live.run.results.version and (live.run.manifest.metrics or live.run.results.outline.unlearned):
             self._rescore(live)
 
     def _act(self) -> None:
@@ -331,22 +344,22 @@ class Workbench(Screen[None]):
             tell(self, "This can be done once a fit has its final topics.", "warning")
         return self._overview.stored
 
-    def action_review(self) -> None:
-        from tuitopic.tui.screens.review import Review
+    def action_code(self) -> None:
+        from tuitopic.tui.screens.coding import Coding
 
         def come_back(_: None) -> None:
-            self._is_reviewing = False
+            self._is_coding = False
             self._show_edit()
 
         if live := self._stored_run():
-            self._is_reviewing = True
-            self.app.push_screen(Review(self.session, live), come_back)
+            self._is_coding = True
+            self.app.push_screen(Coding(self.session, live), come_back)
 
     def action_validate(self) -> None:
         from tuitopic.tui.dialogs.coding import ValidateDialog
 
         if live := self._stored_run():
-            self.app.push_screen(ValidateDialog(self.session.run_of(live)))
+            self.app.push_screen(ValidateDialog(live, self.session))
 
     def action_update(self) -> None:
         from tuitopic.tui.dialogs.coding import UpdateDialog

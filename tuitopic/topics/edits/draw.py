@@ -1,0 +1,33 @@
+"""The record that rows were drawn at random, which is what lets their judgements correct an estimate."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from tuitopic.common.wording import counted
+from tuitopic.topics.edit import Edit
+
+if TYPE_CHECKING:
+    from tuitopic.topics.carrying import Translation
+
+
+class Draw(Edit):
+    """`rows` are those of a sheet. The workbench draws one row at a time, and lists none."""
+
+    kind = "draw"
+    is_listed = False
+    outlasts_model = True
+    outside: list[int] = Field(default=[])
+    """Rows that came with a later fit, and so had no chance of being drawn."""
+
+    def __str__(self) -> str:
+        return f"drew {counted(len(self.rows), 'row') if self.rows else 'rows'} at random"
+
+    @property
+    def is_missed(self) -> bool:
+        return False
+
+    def carried(self, to: Translation) -> Edit | None:
+        return self.but(rows=to.rows(self.rows), outside=to.newcomers(self.outside))

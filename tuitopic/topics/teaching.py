@@ -1,0 +1,58 @@
+"""Sets the learner its task on a run: the model's draft, what people decided, and what each topic is said to be."""
+
+import numpy as np
+
+from tuitopic.api import State
+from tuitopic.coding.coded import Coded
+from tuitopic.coding.learner import Lessons, Task, teach
+from tuitopic.coding.rules import word_rules
+from tuitopic.coding.wording import describe
+from tuitopic.core.records import Code
+from tuitopic.topics.placement import NewTexts
+from tuitopic.topics.results import Results
+
+
+def taught(results: Results, texts: NewTexts) -> tuple[State, Coded, int]:
+    """The learner's state, every row's codes, and how many rows it learned from. `texts` are the run's own."""
+    fitted, outline, lessons, vectors = results.fitted.topic_set, results.outline, lessons_of(results), texts.vectors
+    draft = results.by_model.edited.placement.as_draft(fitted.scores_are_confidence, bool(fitted.passages))
+    codes, wording = {topic: code_of(results, topic) for topic in outline.holding}, None
+    if texts.embed and vectors.embeddings is not None and (fitted.has_codes or outline.definitions):
+        stored = results.fitted.wording
+        wording = describe(codes, texts.embed, vectors, stored["letter_idf"] if stored else vectors.letter_idf())
+    redefined = outline.definitions.keys() if wording else set()
+    has_several = results.record.cutting is not None or bool(lessons.has_code.sum(axis=1).max(initial=0) > 1)
+    task = Task(
+        topics=outline.holding,
+        unscored=sorted((outline.by_hand | redefined) & set(outline.holding)),
+        rules=word_rules(codes),
+        allows_several=has_several and results.record.settings.allows_several_topics,
+        by_words=fitted.by_words,
+        is_learned=results.has_learned,
+    )
+    return *teach(task, draft, vectors, lessons, wording), len(lessons.rows)
+
+
+def lessons_of(results: Results) -> Lessons:
+    rows = np.flatnonzero(results.edited.placement.is_judged)
+    was_asked = np.array([results.outline.was_asked(row) for row in rows.tolist()], dtype=bool)
+    return Lessons(rows, results.coding[rows].toarray() > 0, was_asked.reshape(len(rows), results.coding.shape[1]))
+
+
+def code_of(results: Results, topic: int) -> Code:
+    """What the codebook says of all that was merged into it, with any definition that the user has given since."""
+    outline, records = results.outline, results.fitted.topic_set.topics
+    own = [code for part in outline.parts(topic) if part < len(records) and (code := records[part].code)]
+    definition = outline.definitions.get(topic)
+    if not own:
+        about = results.topic(topic)
+        return Code(name=about.name, description=", ".join(about.terms) if definition is None else definition)
+    described = "; ".join(filter(None, [own[0].description, *(f"{code.name}: {code.description}" for code in own[1:])]))
+    return Code(
+        name=own[0].name,
+        description=described if definition is None else definition,
+        examples=[example for code in own for example in code.examples],
+        words=[word for code in own for word in code.words],
+        is_catch_all=all(code.is_catch_all for code in own),
+        takes_non_answers=any(code.takes_non_answers for code in own),
+    )
