@@ -117,8 +117,16 @@ def ctm(name: str, folder: str, epochs: str, seed: str) -> dict:
     return {"fit": time.perf_counter() - started, "best": np.argsort(-model.components_)[:, :10].tolist()}
 
 
+def ppi(path: str) -> dict:
+    """An interval for each code's share."""
+    from ppi_py import ppi_mean_ci
+
+    columns = zip(*(np.load(path)[name].astype(float).T for name in ("people", "sampled", "rest")), strict=True)
+    return {"intervals": [np.ravel(ppi_mean_ci(*own, alpha=0.05)).tolist() for own in columns]}
+
+
 if __name__ == "__main__":
     with contextlib.redirect_stdout(sys.stderr):
-        peers = {peer.__name__: peer for peer in (encode, turftopic, turftopic_defaults, bertopic, clusters, ctm)}
+        peers = {peer.__name__: peer for peer in (encode, turftopic, turftopic_defaults, bertopic, clusters, ctm, ppi)}
         result = peers[sys.argv[1]](*sys.argv[2:])
     print(json.dumps(result))

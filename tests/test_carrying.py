@@ -368,7 +368,7 @@ def test_a_new_kind_of_edit_is_one_class(bench):
 def test_work_follows_into_passages_and_comes_back_after_a_sample(bench):
     rows = coding_project(bench, [joined(NAMES[seed % 4], NAMES[seed % 4], seed) for seed in range(120)])
     run = bench.fit()
-    run.code(range(10), "space")
+    run.code([0, *range(1, 37, 4)], "space")
     run.split(0, into=2)
     bench.corpus(shuffled(rows))
     in_passages = bench.fit("corpus.passage_words=10")

@@ -217,3 +217,60 @@ def test_any_two_coders_are_compared_and_a_settled_row_stays_in_the_sample(bench
     assert (same, found["disagreements"]) == ({("Ana", "Ben"): 0.9, ("Ana", "Cy"): 1, ("Ben", "Cy"): 0.9}, 4)
     run.edit(Judgement(rows=[min(disagreements(run.results))], topics=[0], settles=True))
     assert run.validate() | {"quality": None} == found | {"quality": None, "disagreements": 3}
+
+
+def test_a_sheet_that_leaves_some_rows_blank_is_no_sample_until_they_are_filled_in(bench):
+    run = project(bench, rows := survey())
+    run.validate(output=(path := bench.folder / "sheet.csv"))
+    sheet = [line | {"code": rows[int(line["row"]) - 1]["label"]} for line in read_csv(path)]
+    write_csv(path, [line | {"code": ""} if line["code"] == "cooking" else line for line in sheet])
+    with pytest.warns(UserWarning, match="Fill in the blanks"):
+        assert run.validate(path)["sampled"] == 0
+    write_csv(path, sheet[:120])
+    assert run.validate(path)["sampled"] == 120
+    write_csv(path, sheet)
+    found = run.validate(path, coders="Ana")
+    assert (found["sampled"], found["between_coders"]) == (200, [])
+    assert covers(run.table("shares"), true_shares(rows))
+
+
+def test_a_code_that_came_after_a_sheet_was_drawn_is_not_corrected_by_it(bench):
+    run = project(bench, rows := survey())
+    run.validate(output=(path := bench.folder / "sheet.csv"))
+    sheet = [line | {"code": rows[int(line["row"]) - 1]["label"]} for line in read_csv(path)]
+    write_csv(path, sheet)
+    run = project(bench, rows, codes=[*codes_for(), {"name": "Rockets", "description": "contains 'rocket'"}])
+    run.validate(path)
+    assert list(run.table("shares")["basis"]) == ["corrected"] * 4 + ["model"]
+    write_csv(path, [line | {"code": "Rockets"} if "orbit" in line["text"] else line for line in sheet])
+    run.validate(path)
+    assert list(run.table("shares")["basis"]) == ["corrected"] * 4 + ["model"]
+
+
+def test_a_sample_outlasts_the_loss_of_a_code_but_not_that_of_a_theme(bench):
+    code_a_sheet(project(bench, rows := survey()), bench.folder, rows)
+    shares = project(bench, rows, codes=codes_for(NAMES[:3])).table("shares")
+    assert (set(shares["basis"]), covers(shares, true_shares(rows)[:3])) == ({"corrected"}, True)
+    assert covers(project(bench, rows).table("shares"), true_shares(rows))
+    assert set(project(bench, rows, 'name = "themes"\ntopics = 3').table("shares")["basis"]) == {"model"}
+
+
+@pytest.mark.parametrize("model", [CODEBOOK, 'name = "lda"\ntopics = 4'])
+def test_topics_that_are_made_after_much_coding_outlast_further_coding(bench, model):
+    run = project(bench, rows := survey(), model)
+    for name, row in zip(NAMES, range(4), strict=True):
+        run.rename(int(run.assignments[row]), name)
+    code_a_sheet(run, bench.folder, rows)
+    run.split(int(run.assignments[0]), 2)
+    if model == CODEBOOK:
+        run.gather("goal keeper", 0.5)
+    before = np.array([topic.size for topic in run.topics])
+    run.code(1, "space")
+    assert np.array([topic.size for topic in run.topics])[3:] == pytest.approx(before[3:], rel=0.25)
+
+
+def test_a_code_that_is_made_for_a_random_row_is_not_measured_on_that_row(bench):
+    run = project(bench, survey(200))
+    topic = run.add_code(5, "Odd", "wool yarn")
+    run.edit(Judgement(rows=[5], topics=[topic], is_random=True, teaches=True))
+    assert list(run.table("quality")["sampled"]) == [1, 1, 1, 1, 0]

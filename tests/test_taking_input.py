@@ -14,7 +14,7 @@ import tuitopic
 from helpers import THEMES, Bench, planted_rows, read_csv, theme_of, write_csv, write_parquet, write_xlsx
 from tuitopic.api import InputError
 from tuitopic.corpus.text.dates import read_dates
-from tuitopic.corpus.text.passages import split_passages
+from tuitopic.corpus.text.passages import paragraphs
 from tuitopic.operations.inspection import inspect_corpus
 from tuitopic.store.projects import load_project
 
@@ -165,7 +165,7 @@ def test_columns_are_joined(bench):
     rows = bench.corpus(
         [{"title": "news" if n % 2 else "", "body": row["text"]} for n, row in enumerate(planted_rows(40))]
     )
-    bench.project(corpus='path = "corpus.jsonl"\ntext = ["Title", "body"]', metrics=[])
+    bench.project(corpus='path = "corpus.jsonl"\ntext = ["Title", "body"]\nunit = "text"', metrics=[])
     bench.fit()
     assert set(bench.encoded()) == {f"{row['title']} {row['body']}".strip() for row in rows}
 
@@ -208,7 +208,7 @@ def test_passages_roll_up_to_their_document_by_length(bench):
     run = bench.fit()
     assert run.theta.shape == (253, 4)
     np.testing.assert_allclose(run.theta[:12], run.theta[13:37].reshape(12, 2, 4).mean(axis=1), atol=1e-5)
-    assert sum(topic.size for topic in run.topics) + run.results.topic_set.outliers == 252
+    assert (run.assignments >= 0).sum() + run.results.topic_set.outliers == 252
     assert {theme_of(topic.terms[:3]) for topic in run.topics} == set(THEMES)
     assert bench.fit("corpus.train=200").results.fitted.held_out.sum() == 52
 
@@ -218,7 +218,8 @@ def test_passages_roll_up_to_their_document_by_length(bench):
     st.lists(st.sampled_from(["a", "word.", "¿qué?", "end.\n\n", "x,"]), min_size=1, max_size=200), st.integers(10, 40)
 )
 def test_passages_hold_every_word_in_order_and_keep_the_limit(words, limit):
-    passages = [passage.split() for passage in split_passages(" ".join(words), limit)]
+    text = " ".join(words)
+    passages = [text[start:stop].split() for start, stop in paragraphs(text, limit)]
     assert [word for passage in passages for word in passage] == " ".join(words).split()
     assert all(0 < len(passage) <= limit for passage in passages)
 

@@ -31,7 +31,7 @@ async def test_doubtful_and_blind_random_texts_take_turns_and_each_decision_is_s
         await driver.press("enter", "enter")
         assert ("drawn at random" in driver.text, "✓" in driver.text, "%" in driver.text) == (True, False, False)
         assert "Nothing is ticked" in driver.text
-        for keys in (["3"], ["s"], ["0"], ["space", "down", "space", "enter"]):
+        for keys in (["s", "3"], ["s"], ["0"], ["space", "down", "space", "enter"]):
             rows.append(row_in_view(driver))
             await driver.press(*keys)
         expected = [
@@ -48,7 +48,7 @@ async def test_doubtful_and_blind_random_texts_take_turns_and_each_decision_is_s
         await driver.press("enter", "L")
         await driver.until("on 1 random row")
         assert decisions(run)[2] == (rows[3], [rows[3] % 4, (rows[3] + 1) % 4], False)
-        assert "29 to go" in driver.text
+        assert "29 more random rows" in driver.text
         await driver.press("escape")
         await driver.until("the model's draft")
         await driver.press("plus")

@@ -16,7 +16,7 @@ from tuitopic.operations.live import LiveRun
 from tuitopic.run import Run
 from tuitopic.settings.columns import KeyPath
 from tuitopic.store.run import StoredRun
-from tuitopic.store.work import work_stamp
+from tuitopic.store.work import has_arrays, work_stamp
 from tuitopic.topics.edit import Edit
 from tuitopic.topics.edits.names import Rename, Wording
 from tuitopic.topics.results import Results, Topic
@@ -45,6 +45,8 @@ class FolderRun(StoredRun, Run):
 
     def _take_in_names(self) -> None:
         """Its edits stay as they were when it was opened, so that its topics and its arrays go on agreeing."""
+        if self.path.exists() and not has_arrays(self.path, self.results.log):
+            self.catch_up()
         if self.path.exists() and self._names_stamp != (stamp := work_stamp(self.path)):
             own, (log, extras, _) = self.results, self._read_work()
             log = replace(log, edits=[*own.edits, *(edit for edit in log.edits if not edit.is_listed)])

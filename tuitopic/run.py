@@ -104,6 +104,7 @@ class Run(ABC):
     @property
     def learned(self) -> Results:
         """Its results, once the other rows have followed the judgements. A loop that only codes need not wait."""
+        self._take_in_names()
         if self.results.edits and self.results.outline.unlearned and self._unlearnable != self.results.version:
             with self._logging() as log:
                 try:
@@ -139,13 +140,11 @@ class Run(ABC):
 
     @property
     def topics(self) -> list[Topic]:
-        self._take_in_names()
         return self.learned.topics
 
     def topic(self, id: int) -> Topic:
-        self._take_in_names()
-        self.results.outline.require(id)
-        return self.learned.topic(id)
+        self.learned.outline.require(id)
+        return self.results.topic(id)
 
     @property
     def terms(self) -> list[str]:
@@ -177,7 +176,6 @@ class Run(ABC):
         from tuitopic.operations.export import InView, table_of
 
         in_view = InView.of(self.learned, name, Question.each_of(**question), period)
-        self._take_in_names()
         if "metrics" in name:
             self._catch_up_metrics()
         table = table_of(self.results, name, in_view)[0]
@@ -324,6 +322,7 @@ class Run(ABC):
     def _judge(self, rows: Rows, topics: Sequence[int | str], coder: str, teaches: bool) -> Edit:
         from tuitopic.topics.edits.judgement import Judgement
 
+        self._take_in_names()
         parsed = ([topic] if not isinstance(topic, str) else self.results.code_names.parse(topic) for topic in topics)
         ids = _numbers(id for found in parsed for id in found or ())
         return self.edit(Judgement(rows=_numbers(rows), topics=ids, coder=_typed(coder) or USER, teaches=teaches))
@@ -337,6 +336,9 @@ class Run(ABC):
         """Say anew what a topic is about. The rows that nobody has coded follow."""
         from tuitopic.topics.edits.define import Define
 
+        if not self.results.record.dimensions:
+            with self._logging() as log:
+                log.warn("This run has no encoder, so the definition guides only its coders, and not the model.")
         return self.edit(Define(topics=_numbers(topic), text=_typed(text)))
 
     def add_code(self, row: int, name: str, definition: str, coder: str = USER) -> int:
@@ -657,7 +659,6 @@ class Run(ABC):
     def export_view(self, output: Path, table: str, in_view: InView, force: bool = False) -> Exported:
         from tuitopic.operations.export import export
 
-        self._take_in_names()
         if "metrics" in table or table == "report":
             self._catch_up_metrics()
         return export(self.learned, self._origin, table, output, in_view, force)

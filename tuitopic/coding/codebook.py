@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from tuitopic.api import Context, InputError, Row, Source
-from tuitopic.coding.rules import with_rule
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import suggest
 from tuitopic.core.cells import cell_text, column_names, folded, is_number
@@ -68,6 +67,8 @@ def read_codebook(path: Path, registry: Registry, context: Context) -> list[Code
 
 def codes_of(rows: Sequence[Row], title: str) -> list[Code]:
     """The codes that hold texts, in the table's order, and then their parents. `title` is for messages."""
+    from tuitopic.coding.rules import with_rule  # which loads numpy
+
     columns = column_names(rows)
     numeric = [column for column in columns if _holds_numbers(column, rows)]
     # A survey's code frame has numbers under "code", and the names under "label".

@@ -66,6 +66,8 @@ class Task:
     """Those that can hold texts."""
     unscored: list[int]
     """Those that the model knows nothing of, or knew by another definition."""
+    gathered: list[int]
+    """Those that a search or a wave has made. They keep their rows."""
     rules: list[tuple[int, list[str], bool]]
     allows_several: bool
     by_words: bool
@@ -135,18 +137,21 @@ def teach(task: Task, draft: Coded, texts: Vectors, lessons: Lessons, wording: S
     points = None if taught.points is None else taught.points.astype(np.float32)
     kernel = taught.to_rows @ (taught.to_rows @ taught.likeness_to(points, taught.spelling)).T + _CONSTANT
     people = np.column_stack([lessons.has_code, ~lessons.has_code.any(axis=1)]).astype(float)
-    was_asked = np.column_stack([lessons.was_asked, np.ones(len(people), dtype=bool)])
+    # A row with no code may belong to one that came later.
+    knows_none = lessons.has_code.any(axis=1) | lessons.was_asked[:, task.topics].all(axis=1)
+    was_asked = np.column_stack([lessons.was_asked, knows_none])
     was_asked[:, np.setdiff1d(np.arange(state["width"]), task.topics)] = False
 
     duals, surprises = left_out(kernel, np.stack([people, taught.row_model, taught.row_wording]), was_asked)
     signals = np.stack([people - surprises[0], *surprises[1:], np.ones_like(people)], axis=-1)
-    weights = _logistic(signals[was_asked], people[was_asked], len(people), _FIRST_WEIGHTS, _WEIGHT_BOUNDS)
-    curve = _logistic(_bent(signals[was_asked] @ weights), people[was_asked], len(people), _FIRST_CURVE, _CURVE_BOUNDS)
+    weights = _logistic(signals, people, was_asked, _FIRST_WEIGHTS, _WEIGHT_BOUNDS)
+    scores = np.einsum("rts,st->rt", signals, weights)
+    curve = _logistic(_bent(scores), people, was_asked, _FIRST_CURVE, _CURVE_BOUNDS)
     combined = weights[0] * duals[0] - weights[1] * duals[1] - weights[2] * duals[2]
     state |= spelling_state(taught.spelling) | ({} if points is None else {"points": points})
     state |= {"duals": taught.to_rows.T @ combined, "offsets": _CONSTANT * combined.sum(axis=0) + weights[3]}
     state |= {"weights": weights, "curve": curve}
-    return state, recode(state, draft, texts, (lessons.rows, np.where(was_asked, signals @ weights, np.nan)))
+    return state, recode(state, draft, texts, (lessons.rows, np.where(was_asked, scores, np.nan)))
 
 
 def _given(draft: Coded) -> sparse.csr_array:
@@ -185,9 +190,13 @@ def left_out(kernel: Array, targets: Array, was_asked: Array) -> tuple[Array, Ar
     return duals, residuals
 
 
-def _logistic(signals: Array, has_code: Array, rows: int, first: Array, bounds: list[tuple[float, float]]) -> Array:
-    """The weights of a logistic regression. With few rows, they stay near the `first` ones."""
+def _logistic(
+    signals: Array, people: Array, was_asked: Array, first: Array, bounds: list[tuple[float, float]]
+) -> Array:
+    """Signals × topics, from one regression for all. A topic that few rows were asked about stays near `first`."""
     from scipy.optimize import minimize
+
+    signals, has_code, rows = signals[was_asked], people[was_asked], was_asked.sum(axis=0)
 
     def loss(weights: Array) -> tuple[float, Array]:
         logits, change = signals @ weights, weights - first
@@ -195,7 +204,11 @@ def _logistic(signals: Array, has_code: Array, rows: int, first: Array, bounds: 
         return value, signals.T @ (expit(logits) - has_code) + change / 50
 
     fitted = minimize(loss, first, jac=True, bounds=bounds).x
-    return np.asarray(first + (fitted - first) * rows**2 / (rows**2 + _ROWS_FOR_HALF_TRUST**2))
+    return np.asarray(first[:, None] + np.outer(fitted - first, rows**2 / (rows**2 + _ROWS_FOR_HALF_TRUST**2)))
+
+
+def _probabilities(scores: Array, state: State) -> Array:
+    return np.asarray(expit(np.einsum("rts,st->rt", _bent(scores), state["curve"])))
 
 
 def _bent(scores: Array) -> Array:
@@ -218,7 +231,9 @@ def recode(state: State, draft: Coded, texts: Vectors, held_out: tuple[Array, Ar
         if held_out:
             _, here, there = np.intersect1d(block.rows, held_out[0], return_indices=True)
             logits[here] = np.where(np.isnan(held_out[1][there]), logits[here], held_out[1][there])
-        chances = expit(_bent(logits) @ state["curve"]) * is_open
+        chances = _probabilities(logits, state) * is_open
+        gathered = state["gathered"]
+        chances[:, gathered] = np.maximum(chances[:, gathered], block.row_model[:, gathered] >= 0.999)
         theta[block.rows, :width] = chances[:, :-1]
         has_code = ((chances >= LIKELY) | (np.arange(width + 1) == chances.argmax(axis=1)[:, None]))[:, :-1]
         if spans is None:
@@ -226,7 +241,7 @@ def recode(state: State, draft: Coded, texts: Vectors, held_out: tuple[Array, Ar
             mentions.append(mentions_of(block.rows[rows], topics, chances[rows, topics]))
             continue
         own = learned + state["offsets"] + by_model * block.model + by_wording * block.wording
-        own = expit(_bent(own) @ state["curve"]) * is_open
+        own = _probabilities(own, state) * is_open
         spans[numbers], earned = _earned(block, own, has_code, state["by_words"])
         earned["score"] = theta[earned["row"], earned["topic"]]
         mentions.append(earned)

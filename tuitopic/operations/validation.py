@@ -1,15 +1,18 @@
 """`validate`: writes a random sample for a person to code blind, and takes in the returned sheets."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from tuitopic.analysis.coding.sheets import SHEET_COLUMNS, Sheet, blind_sample, parse_sheet, sheet_table, validation
+from tuitopic.analysis.coding.sheets import SHEET_COLUMNS, Sheet, parse_sheet, sheet_table, validation
 from tuitopic.analysis.coding.team import between_coders, disagreements, verdicts
 from tuitopic.analysis.estimates.quality import quality_table
+from tuitopic.analysis.estimates.sampling import blind_sample
 from tuitopic.analysis.table_rows import rows_as_dicts
 from tuitopic.api import InputError, ReaderPlugin
 from tuitopic.coding.codebook import read_table
+from tuitopic.common.wording import counted
 from tuitopic.core.context import StageContext
 from tuitopic.core.records import Validation
 from tuitopic.core.workspace import Workspace
@@ -22,6 +25,7 @@ from tuitopic.topics.edits.learn import Learn
 from tuitopic.topics.results import Results, distinct_names
 
 _SAMPLE_ROWS = 200
+_LEAST_CODED = 0.95
 
 
 def write_sheet(
@@ -35,7 +39,8 @@ def write_sheet(
     sample = blind_sample(results, rows or _SAMPLE_ROWS, results.record.settings.seed if seed is None else seed)
     write(sheet_table(results, sample))
     codes = list(distinct_names(results.topics).values())
-    return {"sheet": str(path), "rows": len(sample), "codes": codes}, Draw(rows=sample)
+    draw = Draw(rows=sample, ids=len(results.outline.successor), unasked=sorted(results.outline.hidden))
+    return {"sheet": str(path), "rows": len(sample), "codes": codes}, draw
 
 
 def take_in(scorer: Scorer, paths: Sequence[Path], coders: Sequence[str]) -> tuple[Validation, list[Judgement]]:
@@ -52,7 +57,8 @@ def take_in(scorer: Scorer, paths: Sequence[Path], coders: Sequence[str]) -> tup
     for sheet, coder in zip(sheets, coders, strict=False):
         sheet.name = coder
     figures = validation(_before(scorer, {row for sheet in sheets for row in sheet.codes}), sheets)
-    return figures, _judgements(results, sheets)
+    now, pairs = results.log.next_time(), zip(sheets, names, strict=True)
+    return figures, [each.but(sheet=now) for sheet, name in pairs for each in _judgements(scorer, sheet, name)]
 
 
 def _before(scorer: Scorer, rows: set[int]) -> Results:
@@ -72,19 +78,38 @@ def _before(scorer: Scorer, rows: set[int]) -> Results:
     return before.with_edits([*before.edits, Learn.plan(before, scorer.own_texts(), is_derived=True)])
 
 
-def _judgements(results: Results, sheets: Sequence[Sheet]) -> list[Judgement]:
-    """One for each coder and set of codes. A sheet that is read again adds only what has changed in it."""
-    drawn = {row for edit in results.log.edits if isinstance(edit, Draw) for row in edit.rows}
-    earlier, rows = verdicts(results), dict[tuple[str, tuple[int, ...], bool], list[int]]()
-    for sheet in sheets:
-        for row, topics in sheet.codes.items():
-            if results.is_scored[row] and earlier.get(row, {}).get(sheet.name) != topics:
-                rows.setdefault((sheet.name, tuple(topics), row in drawn), []).append(row)
-    now = results.log.next_time()
+def _judgements(scorer: Scorer, sheet: Sheet, file: str) -> list[Judgement]:
+    """One for each set of codes. A sheet that is read again adds only what has changed in it."""
+    results, earlier = scorer.results, verdicts(scorer.results)
+    draws = [edit for edit in reversed(results.log.edits) if isinstance(edit, Draw)]
+    draw = max(draws, key=lambda draw: len(_coded_in_turn(draw, sheet)), default=Draw())
+    random = set(_coded_in_turn(draw, sheet))
+    if passed_over := len((sheet.codes.keys() & {row for each in draws for row in each.rows}) - random):
+        scorer.log.warn(
+            f"{file} leaves out some rows that were drawn before others that it has, so {counted(passed_over, 'row')} "
+            'will teach the model but not correct the shares. Fill in the blanks, with "none" where no code fits.'
+        )
+    used = {topic for topics in sheet.codes.values() for topic in topics}
+    unasked = sorted({*draw.unasked, *range(draw.ids, len(results.outline.successor))} - used) if random else []
+    rows: dict[tuple[tuple[int, ...], bool], list[int]] = {}
+    for row, topics in sheet.codes.items():
+        is_news = earlier.get(row, {}).get(sheet.name) != topics or (
+            row in random and row not in results.outline.sampled
+        )
+        if results.is_scored[row] and is_news:
+            rows.setdefault((tuple(topics), row in random), []).append(row)
+    common = Judgement(coder=sheet.name, formerly=file, teaches=True, unasked=unasked)
     return [
-        Judgement(rows=sorted(own), topics=list(topics), coder=coder, teaches=True, is_random=is_random, sheet=now)
-        for (coder, topics, is_random), own in rows.items()
+        common.but(rows=sorted(own), topics=list(topics), is_random=is_random)
+        for (topics, is_random), own in rows.items()
     ]
+
+
+def _coded_in_turn(draw: Draw, sheet: Sheet) -> list[int]:
+    """A coder may stop at any row. But one who passes over many has made a selection, which is not random."""
+    counts = list(accumulate(row in sheet.codes for row in draw.rows))
+    stop = max((place for place, count in enumerate(counts, 1) if count >= _LEAST_CODED * place), default=0)
+    return [row for row in draw.rows[:stop] if row in sheet.codes] if 2 * stop >= len(sheet.codes) else []
 
 
 def standing(results: Results) -> dict[str, Any]:

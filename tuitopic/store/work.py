@@ -2,7 +2,8 @@
 
 import json
 import shutil
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -38,8 +39,19 @@ def read_log(folder: Path, manifest: Manifest) -> Log:
             content = migrations.log_of(_earlier_files(folder, manifest), manifest.created)
         log = Log(list(map(parse_edit, content.pop("edits", []))), **content)
     for arrays in (edit.arrays for edit in log.edits if edit.arrays):
-        arrays.load = partial(_read_arrays, folder / layout.EDIT_ARRAYS / arrays.key)
+        arrays.load = _once_read(folder / layout.EDIT_ARRAYS / arrays.key)
     return log
+
+
+def _once_read(folder: Path) -> Callable[[], State]:
+    """They stay open, as later learning may delete their files."""
+    read = cache(partial(_read_arrays, folder))
+    return lambda: dict(read())
+
+
+def has_arrays(folder: Path, log: Log) -> bool:
+    """False once another process has learned anew in this run."""
+    return all((folder / layout.EDIT_ARRAYS / edit.arrays.key).exists() for edit in log.edits if edit.arrays)
 
 
 def _read_arrays(folder: Path) -> State:

@@ -30,6 +30,8 @@ class Left:
 
     run: str
     edit: Edit
+    breaks_sample: bool = False
+    """Its rows were drawn at random and are still there, so the others of that sample are now a selection."""
 
 
 class Carrier:
@@ -64,12 +66,19 @@ class Carrier:
                 self._carry(own)
             else:
                 self._borrow(*holders[made][0])
-        edits = sorted(self.edits, key=lambda edit: edit.made)
+        followed = {edit.made for edit in self.edits}
+        broken = {
+            left.edit.carried_from or left.run
+            for left in self.left
+            if left.breaks_sample and left.edit.made not in followed
+        }
+        edits = [edit.as_remnant() if edit.carried_from in broken else edit for edit in self.edits]
+        edits.sort(key=lambda edit: edit.made)
         return Log(edits, sorted(undone), [left.edit.made for left in self.left])
 
     def _carry(self, holders: Sequence[tuple["Translation", Edit]]) -> None:
         # The run that an edit was made in has all of its rows, where a later one may have lost some.
-        holders = sorted(holders, key=lambda holder: -len(holder[1].rows))
+        holders = sorted(holders, key=lambda holder: (-len(holder[1].rows), -len(holder[1].topics)))
         for source, edit in holders:
             if not (edit.outlasts_model or source.is_same_model):
                 if source.is_into_codebook:  # which the user has written to take the place of those topics
@@ -77,12 +86,13 @@ class Carrier:
                 continue
             with contextlib.suppress(StaysBehind, InputError):
                 self._add(source, edit, edit.carried(source))
-                if lost := source.lost_rows(edit.rows):
+                if edit.is_missed and (lost := source.lost_rows(edit.rows)):
                     self.left.append(Left(source.run, edit.but(rows=lost)))
                 return
         source, edit = holders[0]
         if edit.is_missed and not edit.is_derived:
-            self.left.append(Left(source.run, edit))
+            has_rows = len(source.lost_rows(edit.rows)) < len(edit.rows)
+            self.left.append(Left(source.run, edit, has_rows and getattr(edit, "is_random", False)))
 
     def _borrow(self, source: "Translation", edit: Edit) -> None:
         """The edit is kept by another model of this fit. This one takes it only where it has no work of its own."""
@@ -153,15 +163,15 @@ class Translation:
         rows = self._scored_partners[self.source.fitted.skips == 0]
         return np.asarray(rows[rows >= 0])
 
-    def rows(self, rows: Sequence[int]) -> list[int]:
-        """Those that the new fit has scored. Any others are reported."""
+    def rows(self, rows: Sequence[int], in_order: bool = False) -> list[int]:
+        """Those that the new fit has scored, rising or `in_order` as given. Any others are reported."""
         found = self._found(rows)
         if rows and not found:
             raise StaysBehind
-        return found
+        return found if in_order else sorted(found)
 
     def _found(self, rows: Sequence[int]) -> list[int]:
-        return sorted(row for row in self._scored_partners[list(rows)].tolist() if row >= 0) if rows else []
+        return [row for row in self._scored_partners[list(rows)].tolist() if row >= 0] if rows else []
 
     def newcomers(self, besides: Sequence[int]) -> list[int]:
         """The new fit's scored rows that the earlier run had not scored, or had among `besides`."""
@@ -204,11 +214,25 @@ class Translation:
             raise StaysBehind
         return target
 
-    def unasked(self, edit: Edit, before: Sequence[int], given: Sequence[int]) -> list[int]:
-        """The new fit's topics that the earlier run did not have at the time of this edit, or had among `before`."""
-        earlier = (self._counterpart(topic) for topic in range(len(self._successors[edit.made])) if topic not in before)
+    def remaining_topics(self, edit: Edit) -> list[int]:
+        """Those of `topics_of` that the new fit has. The others are reported."""
+        remaining = []
+        for topic in edit.topics:
+            with contextlib.suppress(StaysBehind):
+                remaining.append(self.topic(topic, self._successors[edit.made]))
+        if len(remaining) < len(edit.topics):
+            self._carrier.left.append(Left(self.run, edit))
+        return list(dict.fromkeys(remaining))
+
+    def ids_at(self, edit: Edit) -> int:
+        """How many the earlier run had by then."""
+        return len(self._successors[edit.made])
+
+    def unasked(self, ids: int, besides: Sequence[int]) -> list[int]:
+        """The new fit's topics that are none of the earlier run's first `ids`, or only among `besides`."""
+        earlier = (self._counterpart(topic) for topic in range(ids) if topic not in besides)
         offered = {self.outline.successor[topic] for topic in earlier if topic is not None}
-        return [topic for topic in self.outline.holding if topic not in offered and topic not in given]
+        return [topic for topic in self.outline.holding if topic not in offered]
 
     def named_topic(self, topic: int) -> int | None:
         """Where the name of a topic belongs. None if it was merged away, and no undo could bring it back."""
@@ -236,7 +260,7 @@ class Translation:
             for term, weight in zip(part.terms, part.weights, strict=True)
             if old.terms[term] in places
         }
-        rows = self._found(part.rows)
+        rows = sorted(self._found(part.rows))
         is_same_encoder = _encoder_of(old) == _encoder_of(self._new)
         changes = {
             "rows": rows,

@@ -113,6 +113,10 @@ class Edit(Record):
         """The same decision for another fit, or None if it is not needed there. Raises StaysBehind if it cannot be."""
         return self.but(topics=to.topics_of(self), rows=to.rows(self.rows))
 
+    def as_remnant(self) -> Edit:
+        """Where part of a random sample that was coded in its run has stayed behind."""
+        return self
+
     @property
     def is_missed(self) -> bool:
         """Whether to tell the user if it cannot follow."""

@@ -1,10 +1,17 @@
 """Which topics there are after some edits, and what the user has decided about rows. It needs no arrays."""
 
-from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from tuitopic.api import InputError
 from tuitopic.core.records import GivenName, TopicSet
 from tuitopic.topics.edit import Edit
+
+
+class Offer(NamedTuple):
+    """The topics that a coder could give: those with an id below `count_of_ids`, apart from the `unasked`."""
+
+    count_of_ids: int
+    unasked: frozenset[int] = frozenset()
 
 
 class Outline:
@@ -29,15 +36,16 @@ class Outline:
         """New topics that no score of the model stands behind."""
         self.found: set[int] = set()
         """Those of them that an update found."""
-        self.by_hand: set[int] = set()
-        """Those of them that a person made of some rows."""
+        self.by_hand: dict[int, list[int]] = {}
+        """Those of them that a person made, with their first rows."""
         self.definitions: dict[int, str] = {}
         self.banned: set[str] = set()
         self.coders: dict[int, str] = {}
         """From a row that was judged to who did so last."""
-        self.sampled: set[int] = set()
-        """The rows that were drawn at random, and coded blind."""
-        self._offered: dict[int, tuple[int, frozenset[int]]] = {}
+        self.offered: dict[int, Offer] = {}
+        """From a row that was judged to what its last coder could choose from."""
+        self.sampled: dict[int, Offer] = {}
+        """The same for a row that was drawn at random and coded blind, as it was then."""
         self.quotes: dict[int, bool] = {}
         """By row: True if it is pinned as a quote, and False if it is dropped."""
         self.has_learned = False
@@ -82,14 +90,9 @@ class Outline:
         """The topics that make up this one. It has none if it was merged into another."""
         return [part for part, successor in enumerate(self.successor) if successor == topic]
 
-    def judge(self, rows: Sequence[int], coder: str, unasked: Iterable[int]) -> None:
-        self.coders.update(dict.fromkeys(rows, coder))
-        self._offered.update(dict.fromkeys(rows, (len(self.successor), frozenset(self.hidden.union(unasked)))))
-
-    def was_asked(self, row: int) -> list[bool]:
-        """For each topic, whether the row's coder could have given it. One that came later says nothing by its lack."""
-        count, unasked = self._offered.get(row, (self.fitted_count, frozenset()))
-        lacking = {self.successor[topic] for topic in (*unasked, *range(count, len(self.successor)))}
+    def was_asked(self, offer: Offer) -> list[bool]:
+        """For each topic, whether that coder could have given it. One that came later says nothing by its lack."""
+        lacking = {self.successor[topic] for topic in (*offer.unasked, *range(offer.count_of_ids, len(self.successor)))}
         return [topic not in lacking for topic in range(len(self.successor))]
 
     def new_topic(self, name: GivenName, edit: Edit) -> int:

@@ -1,13 +1,17 @@
 """Sets the learner its task on a run: the model's draft, what people decided, and what each topic is said to be."""
 
+from collections.abc import Mapping
+from functools import cache
+
 import numpy as np
 
-from tuitopic.api import State
+from tuitopic.api import Array, State
 from tuitopic.coding.coded import Coded
 from tuitopic.coding.learner import Lessons, Task, teach
 from tuitopic.coding.rules import word_rules
 from tuitopic.coding.wording import describe
 from tuitopic.core.records import Code
+from tuitopic.topics.outline import Offer
 from tuitopic.topics.placement import NewTexts
 from tuitopic.topics.results import Results
 
@@ -20,11 +24,15 @@ def taught(results: Results, texts: NewTexts) -> tuple[State, Coded, int]:
     if texts.embed and vectors.embeddings is not None and (fitted.has_codes or outline.definitions):
         stored = results.fitted.wording
         wording = describe(codes, texts.embed, vectors, stored["letter_idf"] if stored else vectors.letter_idf())
+    # A split's own rule has divided the coded rows. That is good enough to learn from, though not to measure by.
+    for part, parent in sorted(outline.parents.items()):
+        lessons.was_asked[:, part] |= lessons.was_asked[:, parent]
     redefined = outline.definitions.keys() if wording else set()
     has_several = results.record.cutting is not None or bool(lessons.has_code.sum(axis=1).max(initial=0) > 1)
     task = Task(
         topics=outline.holding,
-        unscored=sorted((outline.by_hand | redefined) & set(outline.holding)),
+        unscored=sorted((outline.by_hand.keys() | redefined) & set(outline.holding)),
+        gathered=sorted((outline.created - outline.by_hand.keys() - redefined) & set(outline.holding)),
         rules=word_rules(codes),
         allows_several=has_several and results.record.settings.allows_several_topics,
         by_words=fitted.by_words,
@@ -33,10 +41,19 @@ def taught(results: Results, texts: NewTexts) -> tuple[State, Coded, int]:
     return *teach(task, draft, vectors, lessons, wording), len(lessons.rows)
 
 
-def lessons_of(results: Results) -> Lessons:
-    rows = np.flatnonzero(results.edited.placement.is_judged)
-    was_asked = np.array([results.outline.was_asked(row) for row in rows.tolist()], dtype=bool)
-    return Lessons(rows, results.coding[rows].toarray() > 0, was_asked.reshape(len(rows), results.coding.shape[1]))
+def lessons_of(results: Results, rows: Array | None = None, offers: Mapping[int, Offer] | None = None) -> Lessons:
+    """By default of all the judged rows, as they stand."""
+    outline, coding = results.outline, results.coding
+    rows = np.flatnonzero(results.edited.placement.is_judged) if rows is None else rows
+    own = [(offers or outline.offered).get(row, Offer(outline.fitted_count)) for row in rows.tolist()]
+    was_asked = np.array(list(map(cache(outline.was_asked), own)), dtype=bool).reshape(len(rows), coding.shape[1])
+    return Lessons(rows, coding[rows].toarray() > 0, was_asked)
+
+
+def sample_of(results: Results) -> Lessons:
+    """The rows that were drawn at random, with what their coders were asked then."""
+    sampled = results.outline.sampled
+    return lessons_of(results, np.array(sorted(sampled), dtype=np.int64), sampled)
 
 
 def code_of(results: Results, topic: int) -> Code:

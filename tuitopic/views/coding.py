@@ -6,8 +6,8 @@ from rich.text import Text
 from tuitopic.analysis.coding.agreement import estimate_text, figure_text
 from tuitopic.analysis.coding.tables import growth_table
 from tuitopic.analysis.coding.team import between_coders, disagreements
-from tuitopic.analysis.estimates.correction import FEWEST_SAMPLED, basis_sentence, correction_of
-from tuitopic.analysis.estimates.quality import CodeQuality, code_qualities, overall_f1, rows_needed
+from tuitopic.analysis.estimates.correction import basis_sentence, correction_of
+from tuitopic.analysis.estimates.quality import code_qualities, margin_texts, overall_f1
 from tuitopic.analysis.estimates.sizes import shares_table
 from tuitopic.analysis.summaries import SHARES_OVERLAP
 from tuitopic.common.printable import one_line
@@ -19,7 +19,6 @@ from tuitopic.views.styles import FAINT
 
 _SHOWN_CONFUSIONS, _SHOWN_ROWS, _FEW_TEXTS = 5, 4, 50
 _BEYOND_CHANCE = 0.05
-MARGINS = (3, 2, 1, 5)
 
 
 def validation_view(results: Results, with_sheets: bool) -> Group:
@@ -58,23 +57,8 @@ def _quality(results: Results) -> list[RenderableType]:
     title = Text(
         f"Having learned from the coding, the model has an F1 of {overall_f1(qualities):.2f} on {rows}.", "bold"
     )
-    margin = margin_text(qualities, len(results.outline.sampled), results.topic_set.documents, MARGINS[0])
-    about = basis_sentence(results, correction_of(results)), margin
+    about = basis_sentence(results, correction_of(results)), margin_texts(results, qualities)[0]
     return [title, Text(), table, Text(), Text(one_line(" ".join(about)))]
-
-
-def margin_text(qualities: list[CodeQuality], sampled: int, texts: int, points: int) -> str:
-    """What it would take to know every share to within so many percentage points."""
-    within = f"every share within {counted(points, 'point')}"
-    if sampled < FEWEST_SAMPLED:
-        return f"Shares are corrected from {FEWEST_SAMPLED} random rows on: {FEWEST_SAMPLED - sampled} to go."
-    if (needed := rows_needed(qualities, texts, points / 100)) is None:
-        return f"{counted(texts, 'text')} are too few to have {within}, even if all were coded."
-    return (
-        f"About {counted(needed, 'more random row')} would bring {within}."
-        if needed
-        else f"The sample is large enough to have {within}."
-    )
 
 
 def _agreement(pair: Agreement) -> list[RenderableType]:

@@ -58,14 +58,6 @@ def _text(results: Results, row: int) -> str:
     return row_text(results.fitted.rows[row], results.record.corpus.text_columns)
 
 
-def blind_sample(results: Results, size: int, seed: int | Sequence[int]) -> list[int]:
-    """In random order. Every scored row that nobody has coded has the same chance."""
-    rows = np.flatnonzero(results.edited.placement.is_free)
-    # Each row keeps its turn whatever is coded, so that a longer sample begins with a shorter one.
-    turns = np.random.default_rng(seed).permutation(len(results.is_scored))
-    return list(rows[np.argsort(turns[rows])[:size]].tolist())
-
-
 def sheet_table(results: Results, rows: Sequence[int]) -> Table:
     """With nothing of what the model gave them."""
     if len(rows) < _FEWEST_ROWS:

@@ -19,7 +19,8 @@ def verdicts(results: Results, since_settled: bool = False) -> dict[int, dict[st
         topics = list(dict.fromkeys(results.outline.successor[topic] for topic in edit.topics))
         for row in edit.rows:
             if not edit.settles:
-                by_row.setdefault(row, {})[edit.coder] = topics
+                by_row.setdefault(row, {}).pop(edit.formerly, None)
+                by_row[row][edit.coder] = topics
             elif since_settled:
                 by_row.pop(row, None)
     return by_row

@@ -7,12 +7,13 @@ from enum import Enum
 import numpy as np
 
 from tuitopic.analysis.coding.review import review_order, row_confidences
-from tuitopic.analysis.coding.sheets import blind_sample
 from tuitopic.analysis.coding.team import disagreements, verdicts
 from tuitopic.analysis.documents import read_document
-from tuitopic.analysis.estimates.quality import CodeQuality, code_qualities
+from tuitopic.analysis.estimates.quality import CodeQuality, code_qualities, margin_texts
+from tuitopic.analysis.estimates.sampling import blind_sample
 from tuitopic.analysis.passages import Passage, written_passages
 from tuitopic.coding.vectors import Vectors
+from tuitopic.core.records import USER
 from tuitopic.topics.results import Mention, Results
 
 _EACH = 40
@@ -47,7 +48,7 @@ class Worklist:
     definitions: dict[int, str]
     sizes: dict[int, int]
     qualities: list[CodeQuality]
-    texts: int
+    margins: list[str]
     sampled: int
     disputed: int
     allows_several: bool
@@ -58,8 +59,9 @@ def worklist(results: Results, texts: Vectors, coder: str, passed_over: Sequence
     # Not in the order of a sheet, which someone else may be coding just now.
     random = blind_sample(results, _EACH + len(skipped), [results.record.settings.seed, 1])
     every = verdicts(results)
+    # One who had no name may be this very coder.
     others = [
-        row for row in every if row in results.outline.sampled and list(every[row]) != [coder] and len(every[row]) == 1
+        row for row in results.outline.sampled if len(every[row]) == 1 and every[row].keys().isdisjoint([coder, USER])
     ]
     done = sum(coder in codes for codes in every.values())
     for place, row in zip(range(-done % _CODED_TWICE, _EACH, _CODED_TWICE), others, strict=False):
@@ -69,6 +71,7 @@ def worklist(results: Results, texts: Vectors, coder: str, passed_over: Sequence
         Kind.DOUBTFUL: review_order(results, _EACH, texts, [*passed_over, *random]),
         Kind.DISPUTED: list(disputed),
     }
+    qualities = code_qualities(results)
     return Worklist(
         {
             kind: [
@@ -79,8 +82,8 @@ def worklist(results: Results, texts: Vectors, coder: str, passed_over: Sequence
         {topic.id: topic.name for topic in topics},
         {topic.id: results.definition(topic.id) or ", ".join(topic.terms) for topic in topics},
         {topic.id: topic.size for topic in topics},
-        code_qualities(results),
-        results.topic_set.documents,
+        qualities,
+        margin_texts(results, qualities),
         len(results.outline.sampled),
         len(disputed),
         results.record.settings.allows_several_topics,

@@ -10,15 +10,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
+from tuitopic.analysis.estimates.sampling import FEWEST_SAMPLED, Strata, shortfalls_of
 from tuitopic.api import Array
 from tuitopic.common.wording import counted, listed
-from tuitopic.topics.edits.draw import Draw
 from tuitopic.topics.results import Results
-from tuitopic.topics.teaching import lessons_of
+from tuitopic.topics.teaching import lessons_of, sample_of
 from tuitopic.topics.tree import topic_tree
 
-FEWEST_SAMPLED = 30
-_UNCHECKED = 0.02  # the share of the texts that may lie outside every sample
 _NEGLIGIBLE = 0.005  # a probability. Any prediction is valid, and zeros keep a large corpus small
 _UNSEEN_ERRORS = 0.3  # a sample that shows no error on a rare code does not prove that there is none
 
@@ -47,39 +45,36 @@ class Correction:
         return replace(self, values=sparse.csc_array(self.values[rows]))
 
 
-def may_be_corrected(results: Results) -> bool:
-    """A judgement says that a document has a topic, and not how many of its words do."""
-    return not results.fitted.topic_set.by_words and results.is_coding
-
-
 def correction_of(results: Results) -> Correction | None:
-    """None if no topic can be corrected."""
-    if not may_be_corrected(results) or not len((lessons := lessons_of(results)).rows):
+    """None if no topic can be corrected. A judgement does not say how many of a long document's words have a topic."""
+    if (
+        results.fitted.topic_set.by_words
+        or not results.is_coding
+        or shortfalls_of(results, strata := Strata.of(results)).any()
+    ):
         return None
-    strata, scored = _strata(results), results.is_scored
-    is_random = np.isin(lessons.rows, list(results.outline.sampled))
-    if is_random.sum() < FEWEST_SAMPLED and len(lessons.rows) < (1 - _UNCHECKED) * scored.sum():
-        return None
-    leaves = {node.topic.id: [leaf.id for leaf in node.leaves] for node in topic_tree(results.topic_set)}
+    lessons, drawn, model = lessons_of(results), sample_of(results), results.by_model
     coded = sparse.hstack([results.membership, sparse.csc_array((results.members < 0)[:, None])], format="csc")
-    model, sizes, columns, stands_for, found = results.by_model, np.bincount(strata[scored]), [], [], []
+    # A topic that was split is what its coders chose. Any other heading is known as far as all under it are.
+    leaves = {node.topic.id: [leaf.id for leaf in node.leaves] for node in topic_tree(results.topic_set)}
+    asked_as = leaves | {parent: [parent] for parent in results.outline.parents.values()}
+    columns, stands_for, found = [], [], []
     for topic in range(coded.shape[1]):
-        own, values = leaves.get(topic, [topic]), coded[:, [topic]].toarray()[:, 0].astype(float)
-        is_none, was_split = topic == coded.shape[1] - 1, topic in results.outline.parents.values()
-        is_asked = (
-            np.ones(len(is_random), bool) if is_none else lessons.was_asked[:, [topic] if was_split else own].all(1)
-        )
-        known, sample = lessons.rows[is_asked], lessons.rows[is_asked & is_random]
-        sampled, settled = (np.bincount(strata[rows], minlength=len(sizes)) for rows in (sample, known))
-        rest, is_enough = sizes - settled, sampled >= FEWEST_SAMPLED
-        factor = 0.0
-        if rest[~is_enough].sum() <= _UNCHECKED * sizes.sum():
-            guesses = (model.members < 0) * scored if is_none else _probabilities(model, own)
-            weights = np.where(is_enough, 1 + rest / np.maximum(sampled, 1), 1)[strata[sample]]
+        values, is_none = coded[:, [topic]].toarray()[:, 0].astype(float), topic == coded.shape[1] - 1
+        asked = [] if is_none else asked_as.get(topic, [topic])
+        known, sample = (each.rows[each.was_asked[:, asked].all(axis=1)] for each in (lessons, drawn))
+        sample, factor = np.intersect1d(sample, known), 0.0
+        found.append(values[known].sum())
+        if not strata.shortfalls(known, sample).any():
+            guesses = (
+                (model.members < 0) * results.is_scored
+                if is_none
+                else _probabilities(model, leaves.get(topic, [topic]))
+            )
+            weights = strata.weights(known, sample)
             values, factor = _corrected(guesses, values, known, sample, weights), weights.mean() if len(sample) else 1
         columns.append(sparse.csc_array(values[:, None]))
         stands_for.append(factor)
-        found.append(coded[known][:, [topic]].sum())
     correction = Correction(sparse.hstack(columns, format="csc"), np.array(stands_for), np.array(found))
     return correction if correction.is_corrected[:-1].any() else None
 
@@ -97,17 +92,6 @@ def basis_sentence(results: Results, correction: Correction | None) -> str:
     if not sampled:
         return f"The shares are as people coded the texts{apart}."
     return f"The shares are corrected by {counted(sampled, 'random text')} that people coded{apart}."
-
-
-def _strata(results: Results) -> Array:
-    """For each row, a number that it shares with those that had the same chances of being drawn."""
-    corpus, strata = results.record.corpus, np.zeros(results.record.corpus.rows, dtype=np.int64)
-    for first in corpus.rows - np.cumsum([wave.rows for wave in reversed(corpus.waves)], dtype=np.int64):
-        strata[first:] += 1
-    for draw in (edit for edit in results.log.edits if isinstance(edit, Draw) and edit.outside):
-        strata = 2 * strata + np.isin(np.arange(corpus.rows), draw.outside)
-        strata = np.unique(strata, return_inverse=True)[1]
-    return strata
 
 
 def _probabilities(model: Results, topics: list[int]) -> Array:

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tuitopic.analysis.estimates.correction import FEWEST_SAMPLED
+from tuitopic.analysis.estimates.sampling import FEWEST_SAMPLED, Strata, shortfalls_of
 from tuitopic.api import Table
+from tuitopic.common.wording import counted
 from tuitopic.topics.results import Results, distinct_names
-from tuitopic.topics.teaching import lessons_of
+from tuitopic.topics.teaching import sample_of
 
 _Z = 1.96
+_MARGINS = (3, 2, 1, 5)  # in percentage points
 _FEWEST_FOUND, _FAIR_F1 = 5, 0.6
 
 
@@ -47,9 +49,8 @@ def code_qualities(results: Results) -> list[CodeQuality]:
     """The model's code for a row is what it would give without that row's own judgement. Empty with no random row."""
     if not results.outline.sampled:
         return []
-    lessons, model = lessons_of(results), results.by_model
-    is_random = np.isin(lessons.rows, list(results.outline.sampled))
-    rows, people, was_asked = lessons.rows[is_random], lessons.has_code[is_random], lessons.was_asked[is_random]
+    sample, model = sample_of(results), results.by_model
+    rows, people, was_asked = sample.rows, sample.has_code, sample.was_asked
     given = model.coding[rows].toarray() > 0
     errors = (np.nan_to_num(model.theta[rows]).clip(0, 1) if model.has_learned else given * 1.0) - people
     qualities = []
@@ -75,9 +76,27 @@ def rows_needed(qualities: list[CodeQuality], texts: int, margin: float) -> int 
         share = each.by_people / max(each.sampled, 1)
         if (room := (margin / _Z) ** 2 - share * (1 - share) / texts) <= 0:
             return None
-        error = each.error + 0.5 / max(each.sampled, 1)
+        error = each.error + 0.5 / each.sampled if each.sampled >= FEWEST_SAMPLED else 0
         needed = max(needed, max(FEWEST_SAMPLED, error / (room + error / texts)) - each.sampled)
     return int(np.ceil(needed))
+
+
+def margin_texts(results: Results, qualities: list[CodeQuality]) -> list[str]:
+    """What it would take to know every share to within each of some margins, the usual one first."""
+    if results.topic_set.by_words:
+        return ["Shares of the words cannot be corrected. To count documents instead, set coding.multiple = true."]
+    if short := int(shortfalls_of(results, Strata.of(results)).sum()):
+        return [f"The shares are a draft until you have coded {counted(short, 'more random row')}."]
+    texts, sentences = results.topic_set.documents, []
+    for points in _MARGINS:
+        within, needed = f"every share within {counted(points, 'point')}", rows_needed(qualities, texts, points / 100)
+        if needed is None:
+            sentences.append(f"{counted(texts, 'text')} are too few to have {within}, even if all were coded.")
+        elif needed:
+            sentences.append(f"About {counted(needed, 'more random row')} would bring {within}.")
+        else:
+            sentences.append(f"The sample is large enough to have {within}.")
+    return sentences
 
 
 def quality_table(results: Results) -> Table:

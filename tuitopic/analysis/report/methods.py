@@ -231,7 +231,7 @@ class Methods:
         correction, unsettled = correction_of(results), len(disagreements(results))
         return [
             f"Of the coded rows, {len(results.outline.sampled):,} were drawn at random and coded without sight of the "
-            f"model's codes, by {coders_text(results, results.outline.sampled)}.",
+            f"model's codes, by {coders_text(results, set(results.outline.sampled))}.",
             f"With each left out of the learning in turn, the model's micro-F1 was {overall_f1(qualities):.2f}.",
             f"Its precision and recall were: {'; '.join(each)}." if each else "",
             *(

@@ -52,7 +52,7 @@ class FindCodes(Stage):
         lessons = Lessons(np.array(list(judged)), has_code, np.tile(np.arange(width) < batch.topics, (len(judged), 1)))
         rules = word_rules(dict(enumerate(batch.book.codes)))
         allows_several = self.settings.allows_several_topics and bool(batch.cutting or has_code.sum(axis=1).max() > 1)
-        task = Task(list(range(width)), [], rules, allows_several, batch.by_words, False)
+        task = Task(list(range(width)), [], [], rules, allows_several, batch.by_words, False)
         batch.learned, coded = teach(task, draft, batch.vectors, lessons, batch.wording)
         placement = Placement(coded.theta, coded.members, batch.inputs.skips == 0, mentions=coded.mentions)
         for judgement in batch.judgements:

@@ -14,13 +14,16 @@ if TYPE_CHECKING:
 
 
 class Draw(Edit):
-    """`rows` are those of a sheet. The workbench draws one row at a time, and lists none."""
+    """`rows` are those of a sheet, in its order. The workbench draws one row at a time, and lists none."""
 
     kind = "draw"
     is_listed = False
     outlasts_model = True
     outside: list[int] = Field(default=[])
     """Rows that came with a later fit, and so had no chance of being drawn."""
+    ids: int = 0
+    unasked: list[int] = Field(default=[])
+    """A sheet's coder knows the topics with the first `ids`, apart from these."""
 
     def __str__(self) -> str:
         return f"drew {counted(len(self.rows), 'row') if self.rows else 'rows'} at random"
@@ -30,4 +33,7 @@ class Draw(Edit):
         return False
 
     def carried(self, to: Translation) -> Edit | None:
-        return self.but(rows=to.rows(self.rows), outside=to.newcomers(self.outside))
+        rows, outside = to.rows(self.rows, in_order=True), to.newcomers(self.outside)
+        return self.but(
+            rows=rows, outside=outside, ids=len(to.outline.successor), unasked=to.unasked(self.ids, self.unasked)
+        )

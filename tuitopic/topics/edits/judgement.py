@@ -7,7 +7,7 @@ from tuitopic.api import InputError
 from tuitopic.core.records import USER, GivenName
 from tuitopic.topics.carrying import StaysBehind, Translation
 from tuitopic.topics.edit import Edit, rows_text, topics_text
-from tuitopic.topics.outline import Outline
+from tuitopic.topics.outline import Offer, Outline
 from tuitopic.topics.placement import Placement
 from tuitopic.topics.results import Results
 
@@ -22,6 +22,10 @@ class Judgement(Edit):
     """Whether the other rows are to follow it. A move in a run that is not being coded concerns only its own rows."""
     is_random: bool = False
     """The rows were drawn at random, and the coder did not see the model's codes."""
+    is_remnant: bool = False
+    """The rest of its sample could not follow into this run, so what is left is no longer random."""
+    formerly: str = ""
+    """The name that this coder's earlier judgements of these rows went by."""
     settles: bool = False
     """It decides between coders who differed."""
     sheet: str = ""
@@ -45,8 +49,13 @@ class Judgement(Edit):
 
     def change_outline(self, outline: Outline) -> None:
         outline.require_editable(*self.topics)
-        outline.judge(self.rows, self.coder, self.unasked)
-        outline.sampled.update(self.rows if self.is_random else ())
+        offer = Offer(len(outline.successor), frozenset(outline.hidden.union(self.unasked)))
+        outline.coders.update(dict.fromkeys(self.rows, self.coder))
+        outline.offered.update(dict.fromkeys(self.rows, offer))
+        for row in self.rows if self.is_random and not self.is_remnant else ():
+            # A code that was made for this very row did not find it by chance.
+            own = [topic for topic, rows in outline.by_hand.items() if row in rows]
+            outline.sampled.setdefault(row, offer._replace(unasked=offer.unasked.union(own)))
         if self.teaches:
             outline.unlearned.append(self.made)
 
@@ -62,11 +71,18 @@ class Judgement(Edit):
             # The coder has overruled any earlier judgement of these rows, so that must not stand in for this one.
             to.withdraw(self.rows, Judgement)
             raise
-        kept = self.model_dump(include={"made", "coder", "is_random", "settles", "sheet"})
-        teaches, unasked = self.teaches or to.outline.fitted.has_codes, to.unasked(self, self.unasked, topics)
+        kept = self.model_dump(include={"made", "coder", "is_random", "formerly", "settles", "sheet"})
+        teaches = self.teaches or to.outline.fitted.has_codes
+        unasked = [topic for topic in to.unasked(to.ids_at(self), self.unasked) if topic not in topics]
         return Judgement(rows=to.rows(self.rows), topics=topics, teaches=teaches, unasked=unasked, **kept)
 
+    def as_remnant(self) -> Edit:
+        return self.but(is_remnant=self.is_random)
+
     def _carried_topics(self, to: Translation) -> list[int]:
+        """A random row says as much of the codes that remain, if the codebook has lost one."""
+        if self.is_random and to.outline.fitted.has_codes and to.source.fitted.topic_set.has_codes:
+            return to.remaining_topics(self)
         return to.topics_of(self)
 
 
@@ -81,7 +97,7 @@ class NewTopic(Judgement):
 
     def change_outline(self, outline: Outline) -> None:
         outline.created.add(topic := outline.new_topic(self.name, self))
-        outline.by_hand.add(topic)
+        outline.by_hand[topic] = self.rows
         super().change_outline(outline)
 
     def change_rows(self, placement: Placement, outline: Outline) -> None:

@@ -10,6 +10,7 @@ from textual.screen import Screen
 
 from tuitopic.analysis.coding.worklist import Item, Kind, Worklist
 from tuitopic.analysis.estimates.quality import overall_f1
+from tuitopic.api import InputError
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted
 from tuitopic.core.records import USER
@@ -18,15 +19,13 @@ from tuitopic.operations.live import LiveRun
 from tuitopic.topics.edit import Edit
 from tuitopic.topics.edits.judgement import Judgement
 from tuitopic.tui.background import in_background
-from tuitopic.tui.cycling import next_choice
-from tuitopic.tui.dialogs.questions import Pick, Prompt
+from tuitopic.tui.dialogs.questions import Choice, Pick, Prompt
 from tuitopic.tui.feedback import reporting, tell
 from tuitopic.tui.panes.coding_form import NUMBERED, CodingForm
 from tuitopic.tui.panes.split_preview import SplitDialog
 from tuitopic.tui.session import Session
 from tuitopic.tui.widgets.canvas import Canvas
 from tuitopic.tui.widgets.key_bar import KeyBar
-from tuitopic.views.coding import MARGINS, margin_text
 from tuitopic.views.progress import Messages
 from tuitopic.views.styles import FAINT, POSITIVE
 
@@ -69,7 +68,7 @@ class Coding(Screen[None]):
         self._skipped: list[int] = []
         self._unstored: list[Judgement] = []
         self._asked = self._answered = self._unlearned = 0
-        self._margin, self._status = MARGINS[0], ""
+        self._margin, self._status = 0, ""
         self._header, self._form, self._status_line = Canvas("header"), CodingForm(), Canvas("coding-status")
 
     def compose(self) -> ComposeResult:
@@ -142,7 +141,7 @@ class Coding(Screen[None]):
                 work.sampled
             )
             parts += [f"{work.disputed:,} to settle (d)"] * bool(work.disputed)
-            about = margin_text(work.qualities, work.sampled, work.texts, self._margin)
+            about = work.margins[self._margin % len(work.margins)]
         self._header.show(lambda *_: [Text.assemble(("Coding ", f"bold {POSITIVE}"), " · ".join(parts))])
         self._status_line.show(lambda *_: [Text(about), Text(one_line(self._status), FAINT)])
 
@@ -162,10 +161,13 @@ class Coding(Screen[None]):
         self.call_after_refresh(self.action_refresh if is_due else self._flush)
 
     def _flush(self) -> None:
-        """One that cannot be stored stays, and is tried again with the next."""
+        """One that the disk does not take stays, and is tried again with the next."""
         with reporting(self):
             while self._unstored:
-                self._run.edit(self._unstored[0])
+                try:
+                    self._run.edit(self._unstored[0])
+                except InputError as error:
+                    tell(self, f"Row {self._unstored[0].rows[0] + 1:,} was not stored. {error}", "error")
                 del self._unstored[0]
 
     def on_unmount(self) -> None:
@@ -173,7 +175,16 @@ class Coding(Screen[None]):
 
     def action_leave(self) -> None:
         self._flush()
-        self.dismiss(None)
+        if not self._unstored:
+            self.dismiss(None)
+            return
+        text = f"{counted(len(self._unstored), 'decision')} could not be stored yet. Leaving tries once more."
+        question = Choice("Leave the coding?", text, {"Stay": False, "Leave": True})
+        self.app.push_screen(question, self._leave_if)
+
+    def _leave_if(self, is_agreed: bool | None) -> None:
+        if is_agreed:
+            self.dismiss(None)
 
     def action_accept(self) -> None:
         form = self._form
@@ -205,7 +216,10 @@ class Coding(Screen[None]):
             self.app.push_screen(pick, lambda index: None if index is None else self._form.tick(order[index]))
 
     def action_skip(self) -> None:
-        if self._item:
+        if self._item and self._item.kind is Kind.RANDOM:
+            self._status = "To skip a random text would bias the sample. Give your best guess, or 0 if no code fits."
+            self._show_progress()
+        elif self._item:
             self._skipped.append(self._item.row)
             self._unlearned += 1
             self._show_next()
@@ -284,7 +298,7 @@ class Coding(Screen[None]):
         self._start_again("Finding texts…")
 
     def action_margin(self) -> None:
-        self._margin = next_choice(MARGINS, self._margin, 1)
+        self._margin += 1
         self._show_progress()
 
     def action_help(self) -> None:
