@@ -16,7 +16,7 @@ from tuitopic.coding.vectors import Vectors
 from tuitopic.core.records import USER
 from tuitopic.topics.results import Mention, Results
 
-_EACH = 40
+_EACH, _ROWS_TO_CALIBRATE = 40, 50
 _CODED_TWICE = 5  # one in so many of a coder's random rows is one that a colleague has coded
 
 
@@ -52,6 +52,8 @@ class Worklist:
     sampled: int
     disputed: int
     allows_several: bool
+    is_calibrated: bool
+    """Whether enough rows are coded for the chances to be probabilities."""
 
 
 def worklist(results: Results, texts: Vectors, coder: str, passed_over: Sequence[int]) -> Worklist:
@@ -87,6 +89,7 @@ def worklist(results: Results, texts: Vectors, coder: str, passed_over: Sequence
         len(results.outline.sampled),
         len(disputed),
         results.record.settings.allows_several_topics,
+        int(results.edited.placement.is_judged.sum()) >= _ROWS_TO_CALIBRATE,
     )
 
 

@@ -152,8 +152,9 @@ class Answer:
 
 
 def caution(answers: Sequence[Answer]) -> str:
-    are_corrected = all(answer.wording.sample.correction for answer in answers)
-    return CAUTION if are_corrected else f"{CAUTION} {TAKEN_AS_GIVEN}"
+    are_corrected = [answer.wording.sample.correction is not None for answer in answers]
+    intervals = "The intervals for a rating or an outcome" if any(are_corrected) else "The intervals"
+    return CAUTION if all(are_corrected) else f"{CAUTION} {intervals} {TAKEN_AS_GIVEN}"
 
 
 def without_repeats(findings: Sequence[tuple[Answer, Effect]]) -> list[Effect]:

@@ -16,7 +16,7 @@ from tuitopic.core.records import Question
 from tuitopic.corpus.columns.column import Column
 
 CAUTION = "These are associations, not causes."
-TAKEN_AS_GIVEN = "The intervals do not allow for errors in the topics themselves."
+TAKEN_AS_GIVEN = "do not allow for errors in the topics themselves."
 _MORE_NUMEROUS = 1.25
 _LONGEST_GROUP = 80
 
@@ -199,7 +199,9 @@ class Wording:
     def _course(self, effect: Effect, gap: str) -> str:
         def share(span: Span) -> str:
             is_counted = not (self.sample.design.weight or self.sample.by_words)
-            return self.mean(span.share) + (f" ({span.count:,} of {span.base:,})" if is_counted else "")
+            return self.mean(span.share) + (
+                f" ({span.count:,} of {span.base:,})" if is_counted and not self.sample.correction else ""
+            )
 
         first, *_, last = effect.spans
         spike = f" In {effect.spike.name} it reached {self.mean(effect.spike.share)}." if effect.spike else ""

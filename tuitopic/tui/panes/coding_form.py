@@ -66,7 +66,7 @@ class CodingForm(Vertical):
         shared = sorted(set.intersection(*given)) if given else [mention.topic for mention in item.mentions]
         self.ticked = [topic for topic in (shared if ticked is None else ticked) if topic in names]
         self.order = self._ordered(item, work)
-        self.choices.styles.height = min(len(names), NUMBERED) + 2
+        self.choices.styles.height = len(names) + 2
         self._draw(cursor=self.order.index(self.ticked[0]) if self.ticked else 0)
 
     def _ordered(self, item: Item, work: Worklist) -> list[int]:
@@ -99,7 +99,8 @@ class CodingForm(Vertical):
             line = Text.assemble((key, f"bold {POSITIVE}"), "[✓] " if topic in ticked else "[ ] ")
             line += cell(work.names[topic], min(52, width - 40), "bold" if topic in ticked else "")
             chance = item.chances.get(topic)
-            line.append(" " * 11 if chance is None else f" {bar(chance, 5)} {chance:4.0%}", POSITIVE)
+            figure = f"{chance:4.0%}" if chance is not None and work.is_calibrated else ""
+            line.append(f" {bar(chance, 5) if chance else '':5} {figure:4}", POSITIVE)
             if (own := qualities.get(topic)) and (own.by_people or own.by_model):
                 line.append(
                     f"  P {figure_text(own.precision):4} R {figure_text(own.recall):4} of {own.by_people}", FAINT
