@@ -20,7 +20,7 @@ TRIES = int(os.environ.get("KILL_TRIES", "2"))
 COMMANDS = {
     "fit": ["fit", "project.toml", "--set", "corpus.path=all.csv"],
     "update": ["update", "RUN", "wave.csv"],
-    "learn": ["edit", "RUN", "learn"],
+    "code": ["edit", "RUN", "code", "9", "Mine"],
     "split": ["edit", "RUN", "split", "1", "--into", "2"],
     "name": ["name", "RUN", "--set", "naming.name=terms"],
     "export": ["export", "RUN", "-o", "coded.csv", "--force"],

@@ -81,7 +81,8 @@ def test_the_fast_path_is_faithful_and_is_recorded(folder):
 
 @pytest.mark.parametrize("repeats", [20, 150])
 def test_the_end_of_a_long_text_counts_as_much_as_its_start(repeats):
-    halves = ["The cat stared at the window. " * repeats, "Interest rates rose once again. " * repeats]
+    # The first is a little the longer, so that a cut at the break after the middle falls between them.
+    halves = ["The cat stared out of the window. " * repeats, "Interest rates rose once again. " * repeats]
     start, end, whole = encode([*halves, "".join(halves)]).vectors
     assert whole @ end == pytest.approx(whole @ start, abs=0.15)
     assert whole @ end > start @ end + 0.4
