@@ -33,7 +33,9 @@ def test_shares_of_topics_and_of_a_heading_are_those_of_svymean(case):
     results = designed(case)
     trend = find_trend(results, "team")
     for row in FROM_R[(FROM_R["case"] == case) & FROM_R["low"].notna()].itertuples():
-        shares, group = (overall_shares(results, None), 0) if row.what == "all" else (trend.shares, trend.groups.index("a"))
+        shares, group = (
+            (overall_shares(results, None), 0) if row.what == "all" else (trend.shares, trend.groups.index("a"))
+        )
         share, error, low, high = (
             each[group, row.topic] for each in (shares.share, shares.error, shares.low, shares.high)
         )

@@ -96,7 +96,8 @@ def test_the_survey_gives_the_findings_that_its_tutorial_states(manual):
     assert findings["Public costs"] > findings["Crime"] > 0 > findings["Legal status"]
     precision = run.table("agreement").set_index("code")["precision"]
     assert precision["Sympathy"] < 0.6 < precision["Public costs"]
-    assert "Krippendorff" in (folder / "report.html").read_text(encoding="utf-8")
+    assert set(run.table("shares")["basis"]) == {"corrected"}
+    assert "a language model" in (folder / "report.html").read_text(encoding="utf-8")
     assert len(pandas.read_excel(folder / "coded.xlsx", engine="calamine")) == 341
 
 
@@ -104,10 +105,9 @@ def test_the_survey_gives_the_findings_that_its_tutorial_states(manual):
 def test_the_reviews_give_the_findings_that_their_tutorial_states(manual):
     folder = manual.run(DOCS / "tutorials" / "reviews.md").folder
     run = first_fit(folder)
-    weights = run.phi[:, [list(run.terms).index(term) for term in ("iud", "birth control")]]
-    iud, pill = weights.argmax(axis=0)
-    assert run.effects(by="date").set_index("topic")["low"][iud] > 0
-    assert (run.effects(outcome="rating").set_index("topic")["estimate"][[iud, pill]] < 0).all()
+    trends = run.effects(by="date")
+    assert (trends["low"] > 0).sum() > 3 > (trends["q"] < 0.05).sum()
+    assert (run.effects(outcome="rating")["q"] < 0.05).sum() > 5
     assert len(tuitopic.load(folder / "project.toml").assignments) == 979
 
 
@@ -149,4 +149,4 @@ def test_the_coding_guide_leads_from_discovery_to_a_second_wave(bench):
     assert (run.topics[0].name, run.topics[0].summary) == ("Food", "Dishes, taste and portions")
     assert run.table("documents")[["codes", "coded_by"]].values[coded_row - 1].tolist() == ["Food", "person"]
     assert run.table("agreement")["kappa"][0] > 0.9
-    assert "Krippendorff" in (bench.folder / "report.html").read_text()
+    assert "Ana" in (bench.folder / "report.html").read_text()

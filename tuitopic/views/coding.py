@@ -46,7 +46,7 @@ def _quality(results: Results) -> list[RenderableType]:
             )
         ]
     table, shares = plain_table("Code"), {row[0]: row[3:] for row in shares_table(results).rows}
-    for header in ("Share", "95% interval", "People", "Model", "Precision", "Recall"):
+    for header in ("Share", "95% interval", "Coders", "Model", "Precision", "Recall"):
         table.add_column(header, justify="right")
     for code in qualities:
         share, low, high, basis = shares[code.topic]

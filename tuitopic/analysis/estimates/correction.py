@@ -91,7 +91,7 @@ def basis_sentence(results: Results, correction: Correction | None) -> str:
     apart = f", apart from {listed(drafts[:3] + ['others'] * (len(drafts) > 3))}, which came later" if drafts else ""
     if not sampled:
         return f"The shares are as people coded the texts{apart}."
-    return f"The shares are corrected by {counted(sampled, 'random text')} that people coded{apart}."
+    return f"The shares are corrected by {counted(sampled, 'random text')}, coded blind{apart}."
 
 
 def _probabilities(model: Results, topics: list[int]) -> Array:

@@ -58,9 +58,9 @@ def shortfalls_of(results: Results, strata: Strata) -> Array:
 
 def blind_sample(results: Results, size: int, seed: int | list[int]) -> list[int]:
     """Rows that nobody has coded, in random order. Those that a stratum still needs come first."""
+    rows, strata = np.flatnonzero(results.edited.placement.is_free), Strata.of(results)
     # Each row keeps its turn whatever is coded, so that a longer sample begins with a shorter one.
-    turns = np.random.default_rng(seed).permutation(np.flatnonzero(results.is_scored))
-    rows, strata = turns[results.edited.placement.is_free[turns]], Strata.of(results)
+    rows = rows[np.argsort(np.random.default_rng(seed).permutation(len(results.is_scored))[rows])]
     is_needed = np.zeros(len(rows), dtype=bool)
     for stratum, count in enumerate(shortfalls_of(results, strata).tolist()):
         is_needed[np.flatnonzero(strata.of_rows[rows] == stratum)[:count]] = True

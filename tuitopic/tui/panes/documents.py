@@ -57,7 +57,8 @@ class DocumentsTab(Tab):
         self._topic, self._side = TopicPicker("topic"), choice_field(_SIDES, "members", "side")
         self.search = text_field(placeholder="all documents; tax* finds taxes too", id="search")
         self._kind = choice_field(_SEARCHES, "words", "search-kind")
-        self._query, self._start = "", 0
+        self._query = ""
+        self._start: int | None = 0
         self._rows: Sequence[int] = []
         self._scores: Sequence[float] = []
         self._marked: set[int] = set()
@@ -87,12 +88,14 @@ class DocumentsTab(Tab):
         self.refresh_bindings()
         if self.outdated("marks", live and (live.run.path, len(live.run.results.edits))):
             self._marked.clear()
-        # After an edit, the list is the same but for a row or two, so the cursor stays.
-        self._start = 0 if self.outdated("cursor", live and live.run.path, *asked) else self.list.cursor
+        # After an edit, the list is the same but for a row or two, so it stays in use, with its cursor.
+        is_new = self.outdated("cursor", live and live.run.path, *asked)
+        self._start = 0 if is_new else None
         if live is None:
             self._show_message("Documents", self.waiting_message())
         elif self._query:
-            self._show_message("Search", Text("Searching…", FAINT))
+            if is_new:
+                self._show_message("Search", Text("Searching…", FAINT))
             self._search(live, self._query, str(self._kind.value))
         else:
             side: Any = self._side.value
