@@ -18,6 +18,7 @@ OWN_TABLES = {
     "`[encoder]`": keys.EncoderKeys,
     "`[[model]]`": keys.ModelKeys,
     "`[coding]`": keys.CodingKeys,
+    "`[coder]`": keys.CoderKeys,
     "`[compute]`": keys.ComputeKeys,
 }
 PLACES = {
@@ -28,6 +29,7 @@ PLACES = {
     "reader": "Readers, under `[corpus]`",
     "cleaner": "Cleaners, as keys of `[clean]`",
     "namer": "Namers, under `[naming]`",
+    "coder": "Coders, under `[coder]`",
     "exporter": "Exporters, by a file's ending",
 }
 

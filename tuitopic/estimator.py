@@ -180,6 +180,8 @@ class TopicModel(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     undo = _of_run(Run.undo)
     name = _of_run(Run.name)
     validate = _of_run(Run.validate)
+    label = _of_run(Run.label)
+    draft = _of_run(Run.draft)
     show = _of_run(Run.show)
     tone = _of_run(Run.tone)
     set_column = _of_run(Run.set_column)

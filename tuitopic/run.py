@@ -495,6 +495,25 @@ class Run(ABC):
         self.keep(validation=figures)
         return figures.model_dump(exclude={"edits", "rows"}) | validation.standing(self.learned)
 
+    def label(self, /, *, send: bool = False, **coder: Any) -> dict[str, Any]:
+        """Have a language model code some rows, with these keys of `[coder]`. Without `send`, it only counts them."""
+        from tuitopic.operations.labelling import label
+
+        with self._scoring() as scorer:
+            summary, labels = label(scorer, coder, send)
+        if labels:
+            self.edit(labels)
+        if labels and (trial := self.learned.outline.trial):
+            summary |= trial.model_dump(include={"f1", "learner_f1"}) | {"labelled": len(self.results.outline.labelled)}
+        return summary
+
+    def draft(self, /, question: str, output: File, *, send: bool = False, **coder: Any) -> dict[str, Any]:
+        """Have a language model write a codebook from the topics. Without `send`, it only counts what it would send."""
+        from tuitopic.operations.labelling import draft
+
+        with self._scoring() as scorer:
+            return draft(scorer, self._origin, _typed(question), _path(output), coder, send)
+
     def _keep(self, **extras: Any) -> None:
         """Store what cost the user some effort, so that the run counts as worked on."""
         self._change_extras(**extras)

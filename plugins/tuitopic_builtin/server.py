@@ -1,4 +1,4 @@
-"""Calls a server with OpenAI's API. The embedding client and the chat namer share its keys, retries and waits."""
+"""Calls a server with OpenAI's API. The embedding and chat clients share its keys, retries and waits."""
 
 import ipaddress
 import json

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import ConfigDict, field_validator
 
-from tuitopic.api import Options
+from tuitopic.api import Options, option
 
 KEY_HELP = (
     "The environment variable that holds the API key. By default, OPENAI_API_KEY is used for OpenAI's own host, and "
@@ -44,6 +44,15 @@ class ServerOptions(Options):
                 "key, so it is not shown or stored. If it is a name, set that variable first."
             )
         return name
+
+
+class ChatServerOptions(ServerOptions):
+    url: str = option(
+        ..., 'The API\'s base URL, such as "http://localhost:11434/v1". Some of your texts are sent there.'
+    )
+    model: str = option(..., "The model's name on that server.")
+    key_variable: str = option("", KEY_HELP)
+    timeout: float = option(60.0, "How many seconds to wait for a reply.", minimum=0.1)
 
 
 def _is_a_variables_name(name: str) -> bool:

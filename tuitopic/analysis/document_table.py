@@ -61,6 +61,8 @@ def document_table(
                 own = scores.mention_of(number, topic).score or own
             confidence = 1.0 if scores.is_by_person(number) else round(float(own), 3)
         coder = results.coder(number) if scores.is_by_person(number) else None
+        if not coder and number in scores.model_labelled and (trial := results.outline.trial):
+            coder = f"{trial.coder} (model-labelled)"
         return [confidence, codes or None, scores.coded_by(number), coder][: len(coding)]
 
     def our_cells(number: int) -> list[Any]:

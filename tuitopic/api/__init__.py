@@ -1,12 +1,14 @@
 """All that a plugin may import. Importing it loads no numerical library."""
 
-from tuitopic.api.contracts import Cleaner, Context, Encoder, Exporter, Metric, Model, Namer, Reader, Selector
+from tuitopic.api.contracts import Cleaner, Coder, Context, Encoder, Exporter, Metric, Model, Namer, Reader, Selector
 from tuitopic.api.data import (
     Array,
+    CodeDefinition,
     Cost,
     Documents,
     Embeddings,
     Fit,
+    Label,
     NamingTask,
     Result,
     Row,
@@ -27,6 +29,7 @@ from tuitopic.api.long_texts import read_whole
 from tuitopic.api.options import Options, option
 from tuitopic.api.plugins import (
     CleanerPlugin,
+    CoderPlugin,
     EncoderPlugin,
     ExporterPlugin,
     MetricPlugin,
@@ -40,6 +43,9 @@ __all__ = [
     "Array",
     "Cleaner",
     "CleanerPlugin",
+    "CodeDefinition",
+    "Coder",
+    "CoderPlugin",
     "Context",
     "Cost",
     "Documents",
@@ -50,6 +56,7 @@ __all__ = [
     "ExporterPlugin",
     "Fit",
     "InputError",
+    "Label",
     "Metric",
     "MetricPlugin",
     "Model",

@@ -9,10 +9,12 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from tuitopic.api.data import (
     Array,
+    CodeDefinition,
     Cost,
     Documents,
     Embeddings,
     Fit,
+    Label,
     NamingTask,
     Result,
     Row,
@@ -23,6 +25,7 @@ from tuitopic.api.data import (
     Table,
     TermCounts,
     TopicName,
+    TopicSample,
 )
 from tuitopic.api.errors import NotApplicable
 from tuitopic.api.options import Options
@@ -63,7 +66,8 @@ class Context(Protocol):
     def cached(self, step: Callable[..., State], *arguments: Any) -> State:
         """Return `step(*arguments)`, computed once for each content of the arguments.
 
-        `step` is a module-level function. Arguments are arrays, sparse matrices, the data types of
+        `step` is known by its name, so all that its result depends on must be an argument. These are
+        arrays, sparse matrices, the data types of
         this package or JSON values. The context may be one of them, and is no part of the key, so
         pass the seed by itself if the step uses it. Arrays come back read-only.
         """
@@ -179,3 +183,17 @@ class Namer(Configured[OptionsT], ABC):
     @abstractmethod
     def name(self, task: NamingTask, context: Context) -> Sequence[TopicName]:
         """One for each topic. An empty name stands for the topic's first terms."""
+
+
+class Coder(Configured[OptionsT], ABC):
+    @abstractmethod
+    def code(self, text: str, codes: Sequence[CodeDefinition], context: Context) -> Sequence[Label] | None:
+        """The text's codes, the main one first. Empty if none fits, and None if it has no answer for this text."""
+
+    def tokens(self, text: str, codes: Sequence[CodeDefinition]) -> int:
+        """About how many coding this text would use, with the reply. It is asked first, and must send nothing."""
+        return 0
+
+    def draft(self, themes: Sequence[TopicSample], question: str, context: Context) -> Sequence[CodeDefinition]:
+        """A codebook for the user's question. Each theme's `draft` has its present name."""
+        raise NotApplicable("This coder drafts no codebook.")

@@ -148,7 +148,10 @@ class Fit:
     scores_are_confidence: bool = False
     """A score says how sure it is that the document belongs to the topic. A document's scores add up to 1 at most."""
     nearest: Array | None = None
-    """Where scores have no sign, each topic's nearest, or -1. Its negative weights mark what only that one has."""
+    """Each topic's nearest, or -1. Its negative terms are then what only that one has.
+
+    Where scores have no sign, its negative weights mark those. Otherwise tuitopic finds them from the two rows of φ.
+    """
     headings: Array | None = None
     """Each topic's heading, numbered from 0, or -1. tuitopic names the headings, and gives them the next ids."""
     stability: Array | None = None
@@ -208,3 +211,25 @@ class NamingTask:
     stop_words: frozenset[str] = frozenset()
     embed: Callable[[Sequence[str]], Array] | None = None
     """The run's encoder, if it has one. The topics' texts are embedded already, and cost nothing."""
+    negations: frozenset[str] = frozenset()
+    """The language's words such as "not"."""
+    check: Callable[[int, str], str] = lambda topic, name: ""
+    """For a topic's place in `topics`, why its texts do not bear a name out, or "". Such a name is not used."""
+    show: Callable[[int, TopicName], None] = lambda topic, name: None
+    """A slow namer calls it with each name that it has settled on, so that the user need not wait for the last."""
+
+
+@dataclass(frozen=True)
+class CodeDefinition:
+    name: str
+    definition: str = ""
+
+
+@dataclass(frozen=True)
+class Label:
+    """A coder's reason to give a text one code."""
+
+    code: int
+    """Its place in the codebook, from 0."""
+    quote: str
+    """The words of the text that earn it. If the text does not have them, the whole answer is void."""

@@ -6,6 +6,7 @@ import pluggy
 
 from tuitopic.api.plugins import (
     CleanerPlugin,
+    CoderPlugin,
     EncoderPlugin,
     ExporterPlugin,
     MetricPlugin,
@@ -56,4 +57,9 @@ def tuitopic_namers() -> Iterable[NamerPlugin]:
 
 @hookspec
 def tuitopic_cleaners() -> Iterable[CleanerPlugin]:
+    return ()
+
+
+@hookspec
+def tuitopic_coders() -> Iterable[CoderPlugin]:
     return ()

@@ -106,3 +106,8 @@ class NamerPlugin(Plugin):
 
     builds_on: str = ""
     """For a slow or costly namer: a quick one, which gives it drafts and names the topics that an edit makes."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CoderPlugin(Plugin):
+    kind: ClassVar[str] = "coder"

@@ -324,6 +324,46 @@ def validate(target: Path, sheets: tuple[Path, ...], output: Path | None, as_jso
     run_commands.validate(target, sheets, output, as_json, **choices)
 
 
+_send_flag = click.option("--send", is_flag=True, help="Send the texts. Without it, they are only counted.")
+
+
+@commands.command()
+@click.argument("target", metavar="RUN|PROJECT", type=_path)
+@click.argument("question")
+@click.option("-o", "--output", required=True, type=_path, help="The codebook to write, as .csv or .xlsx.")
+@_send_flag
+@_set_option
+@_json_flag
+def draft(target: Path, question: str, output: Path, send: bool, assignments: tuple[str, ...], as_json: bool) -> None:
+    """Have a language model draft a codebook from the topics.
+
+    QUESTION is what you want to learn from the texts. The model is the one under [coder] in the project file.
+
+    RUN is a run's folder. PROJECT is a project file, and stands for its latest run.
+    """
+    from tuitopic.cli import coder_commands
+
+    coder_commands.draft(target, question, output, send, assignments, as_json)
+
+
+@commands.command()
+@click.argument("target", metavar="RUN|PROJECT", type=_path)
+@_send_flag
+@_set_option
+@_json_flag
+def label(target: Path, send: bool, assignments: tuple[str, ...], as_json: bool) -> None:
+    """Have a language model code some texts.
+
+    The model is the one under [coder] in the project file. It is measured against the random rows that you have coded,
+    and used only if it does better than tuitopic's own learner.
+
+    RUN is a run's folder. PROJECT is a project file, and stands for its latest run.
+    """
+    from tuitopic.cli import coder_commands
+
+    coder_commands.label(target, send, assignments, as_json)
+
+
 @commands.command()
 @click.argument("target", metavar="RUN|PROJECT", type=_path)
 @click.argument("corpus", type=_path)

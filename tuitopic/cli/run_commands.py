@@ -21,7 +21,7 @@ from tuitopic.views.progress import Messages
 from tuitopic.views.summary import run_summary
 
 
-def _tables(assignments: Sequence[str], *names: str) -> list[dict[str, Any]]:
+def set_tables(assignments: Sequence[str], *names: str) -> list[dict[str, Any]]:
     command = only_tables(command_line_layer(assignments), *names)
     return [dict(command.table(name).values) for name in names]
 
@@ -40,7 +40,7 @@ def export(target: Path, output: Path, table: str | None, **choices: Any) -> Non
 
 def apply(target: Path, corpus: Path, output: Path, assignments: Sequence[str], force: bool) -> None:
     run, replaced = one_run(target), replacing_text(output)
-    keys, encoder = _tables(assignments, "corpus", "encoder")
+    keys, encoder = set_tables(assignments, "corpus", "encoder")
     reject_unknown_keys(encoder, ["embeddings"])
     run.apply(corpus, output, embeddings=str(encoder["embeddings"]) if encoder else None, force=force, **keys)
     say(f"Wrote {output}{replaced}")
@@ -50,7 +50,7 @@ def update(target: Path, corpus: Path, assignments: Sequence[str], as_json: bool
     from tuitopic.views.coding import growth_view
 
     run = one_run(target)
-    updated = run.update(corpus, **_tables(assignments, "corpus")[0])
+    updated = run.update(corpus, **set_tables(assignments, "corpus")[0])
     assert isinstance(updated, FolderRun)
     if as_json:
         print_json({"runs": [run_summary(updated)]})
@@ -69,7 +69,7 @@ def remove_wave(project: Path, file: Path) -> None:
 def name(target: Path, assignments: Sequence[str], as_json: bool) -> None:
     run = one_run(target)
     run.reporting = said = Messages(run.reporting)
-    run.name(**_tables(assignments, "naming")[0])
+    run.name(**set_tables(assignments, "naming")[0])
     if as_json:
         summary = run_summary(run)
         summary["warnings"] = [*summary["warnings"], *said.warnings]

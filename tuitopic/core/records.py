@@ -1,7 +1,7 @@
 """What is known of a fit besides its arrays, and the user's names and edits. All of it fits in JSON."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -358,6 +358,20 @@ class Agreement(Record):
     alpha: Estimate
     codes: list[CodeAgreement]
     confusions: list[Confusion]
+
+
+class CoderTrial(Record):
+    """A language model against the learner without it, on those rows of people's random sample that it labelled."""
+
+    FEWEST_ROWS: ClassVar[int] = 30
+    coder: str
+    rows: int
+    f1: float
+    learner_f1: float
+
+    @property
+    def is_passed(self) -> bool:
+        return self.rows >= self.FEWEST_ROWS and self.f1 > self.learner_f1
 
 
 class Validation(Record):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 
 import numpy as np
@@ -13,8 +13,10 @@ from tuitopic.common.printable import one_line
 from tuitopic.core.cells import cleaned_text
 from tuitopic.core.hashing import hash_text
 from tuitopic.core.records import GivenName, TopicRecord
+from tuitopic.corpus.text.negations import negations
 from tuitopic.corpus.text.passages import cutter, even_parts
 from tuitopic.corpus.text.stop_words import has_stop_list
+from tuitopic.fitting.name_check import NameCheck
 from tuitopic.fitting.stage import Batch, Toolkit
 from tuitopic.fitting.vocabulary import preprocessor_of
 from tuitopic.settings.registry import ConfiguredPlugin
@@ -28,18 +30,29 @@ _SAMPLE = 100
 _LONGEST_NAME, _LONGEST_SUMMARY = 200, 1000
 
 
-def name_fitted(kit: Toolkit, batch: Batch, fitted: FittedModel) -> None:
-    """The topics that have no name from a codebook."""
+def name_fitted(kit: Toolkit, batch: Batch, fitted: FittedModel, announce: Callable[[], None]) -> None:
+    """The topics that have no name from a codebook. `announce` shows the names so far, while a slow namer works."""
     inputs, embed = batch.inputs, batch.encoder.embed if batch.encoder else None
     if not kit.settings.naming:
         return
+
+    def give(ids: list[int], place: int, given: GivenName) -> None:
+        record = fitted.topic_set.topics[ids[place]]
+        record.name, record.summary = given.name or (record.name if record.is_heading else ""), given.summary
+
+    def show(task: NamingTask, ids: list[int], place: int, given: TopicName) -> None:
+        if given.name and not task.check(place, given.name):
+            give(ids, place, _tidied(given))
+            announce()
+
     try:
         for ids in levels_to_name(Results(fitted)):
             task = naming_task(Results(fitted), ids, embed, lambda text: inputs.corpus.texts[inputs.texts[text]])
-            for names in run_namers(kit, task, kit.settings.naming):
-                for record, given in zip((fitted.topic_set.topics[id] for id in ids), names, strict=True):
-                    record.name = given.name or (record.name if record.is_heading else "")
-                    record.summary = given.summary
+            for names, are_drafts in run_namers(kit, replace(task, show=partial(show, task, ids)), kit.settings.naming):
+                for place, given in enumerate(names):
+                    give(ids, place, given)
+                if are_drafts:
+                    announce()
     except (Failure, InputError) as error:  # a broken namer must not cost the topics
         kit.log.warn(f"{error} To name the topics with no refit, run: tuitopic name")
 
@@ -52,13 +65,13 @@ def levels_to_name(results: Results) -> list[list[int]]:
     return [ids for ids in (topics, headings) if ids]
 
 
-def run_namers(kit: Toolkit, task: NamingTask, naming: PluginSettings) -> Iterator[list[GivenName]]:
-    """The drafts first, where the namer builds on another, and then its own names."""
+def run_namers(kit: Toolkit, task: NamingTask, naming: PluginSettings) -> Iterator[tuple[list[GivenName], bool]]:
+    """The drafts first, where the namer builds on another, and then its own names. True marks the drafts."""
     namer, drafts = kit.plugin(NamerPlugin, naming), []
     if first := namer.plugin.builds_on:
         drafter = kit.plugin(NamerPlugin, PluginSettings(name=first))
-        yield (drafts := run_namer(drafter, task, kit.context("naming", drafter)))
-    yield run_namer(namer, task, kit.context("naming", namer), drafts)
+        yield (drafts := run_namer(drafter, task, kit.context("naming", drafter))), True
+    yield run_namer(namer, task, kit.context("naming", namer), drafts), False
 
 
 def naming_task(
@@ -84,7 +97,9 @@ def naming_task(
     settings = steps.settings.model_copy(update=with_stop_list)
     stop_words = preprocessor_of(replace(steps, settings=settings)).stopped
     taken = [topic.name for topic in results.topics if topic.id not in ids]
-    return NamingTask([sample(records[id]) for id in ids], taken, steps.language, frozenset(stop_words | banned), embed)
+    samples, language = [sample(records[id]) for id in ids], steps.language
+    task = NamingTask(samples, taken, language, frozenset(stop_words | banned), embed, negations(language))
+    return replace(task, check=cache(NameCheck(task, fitted.tone_direction)))
 
 
 def _sample(fitted: FittedModel, topic: TopicRecord, texts: Array) -> list[int]:
@@ -120,10 +135,18 @@ def run_namer(
         pairs = zip(task.topics, drafts, strict=True)
         task = replace(task, topics=[replace(topic, draft=TopicName(d.name, d.summary)) for topic, d in pairs])
     with plugin.blamed():
-        names = [
-            GivenName(name=one_line(given.name)[:_LONGEST_NAME], summary=one_line(given.summary)[:_LONGEST_SUMMARY])
-            for given in plugin.create().name(task, context)
-        ]
+        names = list(map(_tidied, plugin.create().name(task, context)))
     if len(names) != len(task.topics):
         raise plugin.fault(f"named {len(names)} topics, of {len(task.topics)}.")
-    return names
+    faults = {
+        place: fault for place, given in enumerate(names) if given.name and (fault := task.check(place, given.name))
+    }
+    if faults:
+        listed = "; ".join(f"“{names[place].name}” ({fault})" for place, fault in faults.items())
+        context.note(f"The texts do not bear out these names, so plainer ones stand in: {listed}.")
+    plainer = drafts or [GivenName()] * len(names)
+    return [plainer[place] if place in faults else given for place, given in enumerate(names)]
+
+
+def _tidied(given: TopicName) -> GivenName:
+    return GivenName(name=one_line(given.name)[:_LONGEST_NAME], summary=one_line(given.summary)[:_LONGEST_SUMMARY])

@@ -67,10 +67,14 @@ class Pipeline:
         kit.workspace.cache.free_memory()
         unnamed = Results(fitted, carried).topic_set
         kit.log.emit(TopicsEvent(topics=unnamed, provisional=False, successors=batch.successors))
+
+        def announce_names() -> None:
+            kit.log.emit(NamesEvent(topics=Results(fitted, carried).topic_set))
+
         with kit.log.stage("name"):
             judge_topics(fitted.topic_set, fitted.counts, Results(fitted).text_topics)
-            name_fitted(kit, batch, fitted)
-        kit.log.emit(NamesEvent(topics=Results(fitted, carried).topic_set))
+            name_fitted(kit, batch, fitted, announce_names)
+        announce_names()
         fitted.term_positions = place_terms(kit.model, batch.inputs.documents, batch.fit)
         record_plugins(kit, fitted.record)
 

@@ -58,5 +58,5 @@ def with_quick_names(scorer: Scorer, edit: MakerT) -> MakerT:
 
 def _names(scorer: Scorer, results: Results, ids: Sequence[int], naming: PluginSettings) -> list[GivenName]:
     encoder = scorer.encoder() if results.fitted.encoder_state is not None else None
-    *_, names = run_namers(scorer.kit, naming_task(results, ids, encoder.embed if encoder else None), naming)
+    *_, (names, _) = run_namers(scorer.kit, naming_task(results, ids, encoder.embed if encoder else None), naming)
     return names

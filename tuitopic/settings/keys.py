@@ -237,6 +237,11 @@ class EncoderKeys(NameKey):
         return budget
 
 
+class CoderKeys(NameKey):
+    texts: int = option(500, "The most texts that one command sends.", minimum=1)
+    tokens: int = option(2_000_000, "The most tokens that one command uses, by a cautious estimate.", minimum=1)
+
+
 class ModelKeys(NameKey):
     id: str | None = option(
         None,

@@ -7,6 +7,7 @@ from typing import Any
 
 from tuitopic.api import (
     CleanerPlugin,
+    CoderPlugin,
     EncoderPlugin,
     InputError,
     MetricPlugin,
@@ -24,6 +25,7 @@ from tuitopic.settings.keys import (
     OPEN_STEPS,
     OVERRIDABLE_TABLES,
     PRESETS,
+    CoderKeys,
     CodingKeys,
     ComputeKeys,
     EncoderKeys,
@@ -38,6 +40,7 @@ from tuitopic.settings.options import SettingError, build_options, check_table, 
 from tuitopic.settings.registry import PluginT, Registry
 from tuitopic.settings.schema import (
     NEEDED_CLEANERS,
+    CoderSettings,
     CorpusSettings,
     EncoderSettings,
     PluginSettings,
@@ -90,6 +93,7 @@ class ProjectChecker:
                 "model",
                 "naming",
                 "coding",
+                "coder",
                 "sweep",
                 "compute",
             ]
@@ -227,6 +231,11 @@ class ProjectChecker:
         layers = [layer.table("naming") for layer in (defaults, self.file, self.command)]
         merged = Merged.for_plugin(*layers, home=layers[1], default=self._default(NamerPlugin))
         return PluginSettings(**self._plugin_table(NamerPlugin, merged))
+
+    def coder(self) -> CoderSettings:
+        layers = [layer.table("coder") for layer in (self.file, self.command)]
+        merged = Merged.for_plugin(*layers, home=layers[0], default=self._default(CoderPlugin))
+        return CoderSettings(**self._plugin_table(CoderPlugin, merged, CoderKeys))
 
     def _drop_count_of_replaced_model(self, table: Merged, own: Layer, plugin: ModelPlugin) -> None:
         """A file may spell out its model's default count, which another model from --set or a sweep may refuse."""

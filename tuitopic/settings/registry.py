@@ -23,7 +23,7 @@ from tuitopic.api.plugins import Plugin
 from tuitopic.common.errors import DISK_FIXES, Failure, explain
 from tuitopic.common.missing_libraries import missing_library
 from tuitopic.common.wording import suggest
-from tuitopic.settings.keys import OVERRIDABLE_TABLES, CorpusKeys, EncoderKeys, ModelKeys, NameKey
+from tuitopic.settings.keys import OVERRIDABLE_TABLES, CoderKeys, CorpusKeys, EncoderKeys, ModelKeys, NameKey
 from tuitopic.settings.options import build_options
 from tuitopic.settings.schema import CorpusSettings, as_table
 
@@ -39,6 +39,7 @@ KINDS: tuple[type[Plugin], ...] = (
     api.ExporterPlugin,
     api.NamerPlugin,
     api.CleanerPlugin,
+    api.CoderPlugin,
 )
 
 
@@ -46,6 +47,7 @@ KINDS: tuple[type[Plugin], ...] = (
 _OWN_KEYS = {
     "model": [*ModelKeys.model_fields, *OVERRIDABLE_TABLES],
     "encoder": [*EncoderKeys.model_fields],
+    "coder": [*CoderKeys.model_fields],
     "reader": [*CorpusKeys.model_fields],
 }
 

@@ -10,6 +10,7 @@ from tuitopic.settings.columns import Description, DesignKeys
 from tuitopic.settings.keys import (
     AUTO,
     COLUMN_ROLES,
+    CoderKeys,
     CodingKeys,
     CorpusKeys,
     EncoderKeys,
@@ -67,6 +68,10 @@ class EncoderSettings(EncoderKeys):
 
 
 class ModelSettings(ModelKeys):
+    model_config = _CHECKED
+
+
+class CoderSettings(CoderKeys):
     model_config = _CHECKED
 
 

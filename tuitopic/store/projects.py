@@ -10,7 +10,7 @@ from tuitopic.settings.columns import Description, KeyPath
 from tuitopic.settings.layers import Layer, command_line_layer, only_tables
 from tuitopic.settings.project import Plan, ProjectChecker
 from tuitopic.settings.registry import Registry
-from tuitopic.settings.schema import PluginSettings
+from tuitopic.settings.schema import CoderSettings, PluginSettings
 from tuitopic.store.migrations import current_project
 
 
@@ -32,9 +32,18 @@ def project_registry(path: Path) -> Registry:
 
 def naming_settings(project_file: Path | None, assignments: Sequence[str] = ()) -> PluginSettings:
     """For naming a run again: what `--set` and the project's `[naming]` come to."""
+    return _for_table("naming", project_file, assignments).naming(Layer({}, ""))
+
+
+def coder_settings(project_file: Path | None, assignments: Sequence[str] = ()) -> CoderSettings:
+    """What `--set` and the project's `[coder]` come to."""
+    return _for_table("coder", project_file, assignments).coder()
+
+
+def _for_table(table: str, project_file: Path | None, assignments: Sequence[str]) -> ProjectChecker:
     path = project_file or Path("project.toml")
     file, command = project_tables(path, None if project_file else ""), command_line_layer(assignments)
-    return ProjectChecker(path.absolute(), file, only_tables(command, "naming")).naming(Layer({}, ""))
+    return ProjectChecker(path.absolute(), file, only_tables(command, table))
 
 
 def description_in(path: Path) -> Description:

@@ -22,6 +22,7 @@ _CHECKS: dict[str, Callable[[Trial], None]] = {
     "metric": other_kinds.check_metric,
     "reader": other_kinds.check_reader,
     "namer": other_kinds.check_namer,
+    "coder": other_kinds.check_coder,
     "cleaner": other_kinds.check_cleaner,
     "exporter": other_kinds.check_exporter,
 }

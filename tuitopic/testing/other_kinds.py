@@ -1,4 +1,4 @@
-"""The contracts of encoders, selectors, metrics, readers, exporters and namers."""
+"""The contracts of encoders, selectors, metrics, readers, exporters, namers and coders."""
 
 import contextlib
 import json
@@ -11,7 +11,9 @@ import numpy as np
 
 from tuitopic.api import (
     Array,
+    CodeDefinition,
     InputError,
+    Label,
     NamingTask,
     NotApplicable,
     Result,
@@ -22,6 +24,7 @@ from tuitopic.api import (
     TopicName,
     TopicSample,
 )
+from tuitopic.coding.quoting import quoted_spans
 from tuitopic.corpus.text.counting import count_terms
 from tuitopic.corpus.text.tokenizer import Tokenizer
 from tuitopic.testing.trial import THEMES, Trial, planted_texts, reopened, require
@@ -146,6 +149,25 @@ def check_namer(trial: Trial) -> None:
         require(are_text, "name gives TopicName objects, whose name and summary are strings.")
         given = [name.name.casefold() for name in names if name.name]
         require(len(set(given)) == len(given), "No two topics get the same name.")
+
+
+def check_coder(trial: Trial) -> None:
+    coder, (texts, _) = trial.create(), planted_texts()
+    codes = [CodeDefinition(words[0], ", ".join(words)) for words in THEMES]
+    answered = 0
+    for text in [*texts[: len(THEMES)], *filter(str.strip, _ODD_TEXTS)]:
+        tokens = coder.tokens(text, codes)
+        require(isinstance(tokens, int) and tokens >= 0, "tokens gives a whole number, from 0.")
+        if (labels := coder.code(text, codes, trial.context)) is None:
+            continue
+        are_labels = all(isinstance(label, Label) and label.code in range(len(codes)) for label in labels)
+        require(are_labels, "code gives Label objects, whose code is a place in the codebook.")
+        answered += bool(labels) and quoted_spans(text, [label.quote for label in labels]) is not None
+    require(answered, "code gives a plain text its code, with a quote that is in the text.")
+    with contextlib.suppress(NotApplicable):
+        themes = [TopicSample(words, texts[number :: len(THEMES)][:4], 40) for number, words in enumerate(THEMES)]
+        drafted = list(coder.draft(themes, "What are they about?", trial.context))
+        require(all(isinstance(code, CodeDefinition) for code in drafted), "draft gives CodeDefinition objects.")
 
 
 def _letter_counts(texts: Sequence[str]) -> Array:

@@ -12,6 +12,7 @@ from tuitopic.topics.tree import topic_tree
 
 _POLE_TERMS = 20
 _POLE_DOCUMENTS = 10
+_LACKING = 0.1  # of the weight of its first term
 _FAR_OUT = 2.0  # standard deviations
 
 
@@ -37,6 +38,8 @@ def describe_topics(fit: Fit, terms: list[str], rows: Array, keys: Array) -> Top
     def pole(topic: int, sign: int) -> Pole:
         if sign < 0 and not fit.signed and nearest[topic] is None:
             return Pole()
+        if sign < 0 and fit.signed and (other := nearest[topic]) is not None:
+            return _contrast(fit.phi[topic], fit.phi[other], terms)
         best_terms = strongest(sign * fit.phi[topic], _POLE_TERMS)
         best_terms = best_terms[np.abs(fit.phi[topic, best_terms]) >= fit.min_weight]
         best_documents = strongest(sign * scores[topic], _POLE_DOCUMENTS)
@@ -61,6 +64,13 @@ def describe_topics(fit: Fit, terms: list[str], rows: Array, keys: Array) -> Top
         documents=len(rows),
         topics=records,
     )
+
+
+def _contrast(own: Array, other: Array, terms: list[str]) -> Pole:
+    """For an axis with nothing at its negative end: the terms of the nearest one's positive end that it lacks."""
+    lacks = own < _LACKING * own.max()
+    best = strongest(other * lacks, _POLE_TERMS)
+    return Pole(terms=[terms[index] for index in best], weights=(-other[best]).tolist())
 
 
 def count_mentions(topics: TopicSet, mentions: Array, members: Array) -> None:

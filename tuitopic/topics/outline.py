@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tuitopic.api import InputError
-from tuitopic.core.records import GivenName, TopicSet
+from tuitopic.core.records import CoderTrial, GivenName, TopicSet
 from tuitopic.topics.edit import Edit
 
 
@@ -49,6 +49,9 @@ class Outline:
         self.quotes: dict[int, bool] = {}
         """By row: True if it is pinned as a quote, and False if it is dropped."""
         self.has_learned = False
+        self.trial: CoderTrial | None = None
+        self.labelled: set[int] = set()
+        """The rows that have the codes of the language model in `trial`."""
         self.unlearned: list[str] = []
         """By `Edit.made`, the edits that the learner has yet to take in."""
 

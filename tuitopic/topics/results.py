@@ -1,7 +1,7 @@
 """A fitted model with the user's edits and names applied: what every view, table and report shows."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -95,6 +95,7 @@ class RowScores:
     mentions: Array | None = None
     by_person: Array | None = None
     has_learned: bool = False
+    model_labelled: Container[int] = ()
 
     def is_by_person(self, row: int) -> bool:
         return self.by_person is not None and bool(self.by_person[row])
@@ -260,7 +261,9 @@ class Results:
         coding = fitted.mentions, fitted.known
         if self.edits:
             coding = self.edited.mentions, self.edited.placement.is_judged
-        return RowScores(self.theta, self.members, fitted.skips, *reasons, *coding, self.has_learned)
+        return RowScores(
+            self.theta, self.members, fitted.skips, *reasons, *coding, self.has_learned, self.outline.labelled
+        )
 
     @property
     def has_learned(self) -> bool:

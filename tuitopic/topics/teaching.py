@@ -1,6 +1,7 @@
 """Sets the learner its task on a run: the model's draft, what people decided, and what each topic is said to be."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache
 
 import numpy as np
@@ -10,14 +11,27 @@ from tuitopic.coding.coded import Coded
 from tuitopic.coding.learner import Lessons, Task, teach
 from tuitopic.coding.rules import word_rules
 from tuitopic.coding.wording import describe
-from tuitopic.core.records import Code
+from tuitopic.core.records import Code, CoderTrial
+from tuitopic.topics.edits.labels import Labels
+from tuitopic.topics.labelled import Labelled
 from tuitopic.topics.outline import Offer
 from tuitopic.topics.placement import NewTexts
 from tuitopic.topics.results import Results
 
 
-def taught(results: Results, texts: NewTexts) -> tuple[State, Coded, int]:
-    """The learner's state, every row's codes, and how many rows it learned from. `texts` are the run's own."""
+@dataclass(frozen=True)
+class Taught:
+    state: State
+    coded: Coded
+    examples: int
+    """The rows that people had coded."""
+    trial: CoderTrial | None = None
+    labelled: list[int] = field(default_factory=list)
+    """The rows that have a language model's codes."""
+
+
+def taught(results: Results, texts: NewTexts) -> Taught:
+    """`texts` are the run's own. Model-labelled rows count only while their coder beats the learner without them."""
     fitted, outline, lessons, vectors = results.fitted.topic_set, results.outline, lessons_of(results), texts.vectors
     draft = results.by_model.edited.placement.as_draft(fitted.scores_are_confidence, bool(fitted.passages))
     codes, wording = {topic: code_of(results, topic) for topic in outline.holding}, None
@@ -38,7 +52,15 @@ def taught(results: Results, texts: NewTexts) -> tuple[State, Coded, int]:
         by_words=fitted.by_words,
         is_learned=results.has_learned,
     )
-    return *teach(task, draft, vectors, lessons, wording), len(lessons.rows)
+    state, coded = teach(task, draft, vectors, lessons, wording)
+    if not (labels := [edit for edit in results.edits if isinstance(edit, Labels)]):
+        return Taught(state, coded, len(lessons.rows))
+    labelled = Labelled(labels[-1], outline, task)
+    if not (trial := labelled.trial(sample_of(results), coded)).is_passed:
+        return Taught(state, coded, len(lessons.rows), trial)
+    state, coded = teach(task, draft, vectors, labelled.added_to(lessons), wording)
+    rows = labelled.rows_besides(lessons)
+    return Taught(state, labelled.laid_over(coded, rows), len(lessons.rows), trial, rows.tolist())
 
 
 def lessons_of(results: Results, rows: Array | None = None, offers: Mapping[int, Offer] | None = None) -> Lessons:

@@ -5,7 +5,7 @@ from rich.text import Text
 
 from tuitopic.analysis.coding.agreement import estimate_text, figure_text
 from tuitopic.analysis.coding.tables import growth_table
-from tuitopic.analysis.coding.team import between_coders, disagreements
+from tuitopic.analysis.coding.team import between_coders, disagreements, trial_sentence
 from tuitopic.analysis.estimates.correction import basis_sentence, correction_of
 from tuitopic.analysis.estimates.quality import code_qualities, margin_texts, overall_f1
 from tuitopic.analysis.estimates.sizes import shares_table
@@ -35,6 +35,7 @@ def validation_view(results: Results, with_sheets: bool) -> Group:
                 f"Coders differ on {counted(unsettled, 'text')}. To settle them, press v and then d in the workbench.\n"
             )
         )
+    parts += [Text(f"{one_line(trial)}\n")] if (trial := trial_sentence(results)) else []
     return Group(*parts, *_quality(results))
 
 

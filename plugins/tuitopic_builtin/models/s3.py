@@ -7,8 +7,11 @@ from tuitopic.api import Array, Context, Cost, Documents, Fit, InputError, Model
 from tuitopic_builtin.models import S3Options
 from tuitopic_builtin.models.ica import fast_ica, project, tail, whitening
 from tuitopic_builtin.models.matrices import largest_first
+from tuitopic_builtin.vectors import unit
 
 _LEAST_SCORE = 0.5  # standard deviations from the mean of all documents
+_FAR_OUT = 2.0
+_MOST_COMPARED = 20_000  # documents
 
 
 class S3(Model[S3Options]):
@@ -48,8 +51,9 @@ class S3(Model[S3Options]):
         W = project(V, mean, C)  # terms × topics
         phi = self._importance(W, S, documents.counts).T
         # Without orientation, either pole may be the meaningful one, and a low score does not mean a poor fit.
-        min_score = _LEAST_SCORE if self.options.orient else None
-        return Fit(theta=S, phi=phi, state={"mean": mean, "unmixing": C}, signed=True, min_score=min_score)
+        min_score, nearest = (_LEAST_SCORE, _nearest_axes(X, S, mean)) if self.options.orient else (None, None)
+        state = {"mean": mean, "unmixing": C}
+        return Fit(theta=S, phi=phi, state=state, signed=True, min_score=min_score, nearest=nearest)
 
     def why_no_topic(self, documents: Documents, state: State) -> list[str]:
         return ["at no topic's positive pole"] * len(documents.embeddings)
@@ -68,6 +72,20 @@ class S3(Model[S3Options]):
                 return np.asarray(W**2 * cosine)
             case "grounded":
                 return _grounded(W, S, counts)
+
+
+def _nearest_axes(X: Array, S: Array, mean: Array) -> Array:
+    """For an axis with a theme at only one end, the other one whose documents are most like its own. Or else -1."""
+    step = max(1, len(S) // _MOST_COMPARED)
+    X, S = X[::step], S[::step]
+    best = S.argmax(axis=1)
+    members = (best[:, None] == np.arange(S.shape[1])) & (S >= _LEAST_SCORE)
+    centres = unit(members.T.astype(np.float32) @ (X - mean))
+    cosines = centres @ centres.T
+    np.fill_diagonal(cosines, -np.inf)
+    is_furthest = np.abs(S) == np.abs(S).max(axis=1, keepdims=True)
+    above, below = (np.sum(is_furthest & (sign * S >= _FAR_OUT), axis=0) for sign in (1, -1))
+    return np.where((2 * below < above) & (len(cosines) > 1), cosines.argmax(axis=1), -1)
 
 
 def _grounded(W: Array, S: Array, counts: sparse.csr_array) -> Array:

@@ -1,19 +1,19 @@
 """The built-in namers and their options."""
 
-from tuitopic.api import NamerPlugin, hookimpl, option
-from tuitopic_builtin.server_options import KEY_HELP, ServerOptions
+from tuitopic.api import NamerPlugin, Options, hookimpl, option
+from tuitopic_builtin.server_options import ChatServerOptions
 
 
-class ChatOptions(ServerOptions):
-    url: str = option(
-        ..., 'The API\'s base URL, such as "http://localhost:11434/v1". Some of your texts are sent there.'
+class LocalOptions(Options):
+    model: str = option(
+        "HuggingFaceTB/SmolLM2-360M-Instruct", "A chat model's name on the Hugging Face hub, or its folder."
     )
-    model: str = option(..., "The model's name on that server.")
-    key_variable: str = option("", KEY_HELP)
+
+
+class ChatOptions(ChatServerOptions):
     texts: int = option(
         8, "How many texts to send for each topic. Each is cut to 400 characters.", minimum=0, maximum=50
     )
-    timeout: float = option(60.0, "How many seconds to wait for a reply.", minimum=0.1)
 
 
 @hookimpl
@@ -21,9 +21,16 @@ def tuitopic_namers() -> list[NamerPlugin]:
     return [
         NamerPlugin(
             name="phrases",
-            summary="A short phrase from the topic's documents, with typical sentences as its summary.",
+            summary="A short phrase from the topic's documents.",
             implementation="tuitopic_builtin.namers.phrases:Phrases",
             default=True,
+        ),
+        NamerPlugin(
+            name="local",
+            summary="A small language model on this machine proposes names for English texts. A 720 MB download.",
+            implementation="tuitopic_builtin.namers.local:Local",
+            options=LocalOptions,
+            builds_on="phrases",
         ),
         NamerPlugin(
             name="terms",

@@ -1,17 +1,17 @@
-"""The phrases and sentences of one topic's texts that could describe it."""
+"""The phrases of one topic's texts that could describe it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
 from functools import cache
 
 import regex
 
 from tuitopic.api import State
 
-_READ_CHARACTERS = 1000
+READ_CHARACTERS = 1000
 _LONGEST = 5  # words
-_KEPT_PHRASES, _KEPT_SENTENCES = 400, 60
-_JUDGED_SENTENCES = 300
+_KEPT_PHRASES = 300
 _FEW_SENTENCES = 3  # a text as short as this tends to say one thing, which its terse form can name
 _LONGEST_TERSE_CLAUSE = 14  # words; a longer one does not read well without its verbs
 _NEGATION_REACH = 3  # words
@@ -25,16 +25,6 @@ _HAN = regex.compile(r"\p{Han}")
 _BY_DICTIONARY = regex.compile(r"[\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 _JAPANESE_ENDING = regex.compile(r"\p{Hiragana}{1,4}")
 
-_NEGATIONS = {
-    "en": "no not never without cannot cant dont doesnt didnt isnt wasnt wont hardly barely neither nor unable",
-    "de": "nicht kein keine keinen keinem keiner nie niemals ohne kaum",
-    "es": "no nunca sin ni jamás",
-    "fr": "pas jamais sans aucun aucune",
-    "it": "non mai senza nessun nessuna",
-    "nl": "niet geen nooit zonder",
-    "pt": "não nunca sem nem",
-    "zh": "不 没 没有 无 未 不是 不能 无法 不太 不够 并不 从不",
-}
 _NEGATION_FOLLOWS_VERB = ("de", "fr", "nl")
 _PARTICLES = frozenset(["up", "out", "off", "down"])
 _SUBJECTS = frozenset(["i", "we", "you", "he", "she", "it", "they", "who"])
@@ -99,46 +89,46 @@ def joined(words: list[str]) -> str:
     return "".join(words) if any(is_chinese(word) or _BY_DICTIONARY.match(word) for word in words) else " ".join(words)
 
 
-def find_candidates(texts: list[str], language: str, stop_words: list[str]) -> State:
-    """`phrases` has for each its spelling, its texts, how often it stands alone, and its sign of a noun."""
-    reader = _Reader(language, frozenset(stop_words))
-    sentences = [[part.strip() for part in _SENTENCE_END.split(text[:_READ_CHARACTERS])] for text in texts]
+@dataclass(frozen=True)
+class Phrase:
+    stems: frozenset[str]
+    text: str
+    words: int
+    texts: int
+    """How many have it."""
+    stands_alone: float
+    """The share of its uses that are not the start of a longer phrase."""
+    as_noun: float
+
+
+def stems_of(text: str, stop_words: Container[str]) -> frozenset[str]:
+    """The beginnings of its words. Two names with the same are alike."""
+    words = (word for word in set(words_of(text.replace("-", " "))) if word not in stop_words)
+    return frozenset(
+        word.removesuffix("ing").removesuffix("ed").removesuffix("s").removesuffix("e")[:6] for word in words
+    )
+
+
+def find_phrases(texts: list[str], language: str, stop_words: list[str], negations: list[str]) -> State:
+    """`phrases` has the fields of each `Phrase`, apart from its stems."""
+    reader = _Reader(language, frozenset(stop_words), frozenset(negations))
     found: Counter[tuple[str, ...]] = Counter()
     uses: dict[tuple[str, ...], list[float]] = defaultdict(lambda: [0, 0, 0])
-    for own in sentences:
-        in_text = set()
-        for sentence in own:
-            for phrase, stands_alone, as_noun in reader.phrases(sentence, terse_too=len(own) <= _FEW_SENTENCES):
+    for text in texts:
+        in_text, sentences = set(), _SENTENCE_END.split(text[:READ_CHARACTERS])
+        for sentence in map(str.strip, sentences):
+            for phrase, stands_alone, as_noun in reader.phrases(sentence, terse_too=len(sentences) <= _FEW_SENTENCES):
                 in_text.add(phrase)
                 counts = uses[phrase]
                 counts[0], counts[1], counts[2] = counts[0] + 1, counts[1] + stands_alone, counts[2] + as_noun
         found.update(sorted(in_text))
     # A longer phrase is rarer, and says more.
     kept = sorted(found, key=lambda phrase: -(found[phrase] - 0.9) * min(len(phrase), 3))[:_KEPT_PHRASES]
-    phrases = {
-        " ".join(phrase): [reader.spelt(phrase), found[phrase], *(part / uses[phrase][0] for part in uses[phrase][1:])]
+    phrases = [
+        [reader.spelt(phrase), len(phrase), found[phrase], *(part / uses[phrase][0] for part in uses[phrase][1:])]
         for phrase in kept
-    }
-    # A long text's last sentence here may have been cut short.
-    whole = [own[:-1] if len(text) > _READ_CHARACTERS else own for text, own in zip(texts, sentences, strict=True)]
-    return {"phrases": phrases, "sentences": _quotable([" ".join(s.split()) for own in whole for s in own], found)}
-
-
-def _quotable(sentences: list[str], found: Counter[tuple[str, ...]]) -> list[str]:
-    """Those that read as prose of a fair length, and use the topic's common words."""
-    common = {phrase[0]: count for phrase, count in found.most_common(200) if len(phrase) == 1}
-
-    def merit(sentence: str) -> tuple[bool, float]:
-        words = words_of(sentence)
-        is_prose = sum(character.isalpha() or character in " ,，" for character in sentence) > 0.9 * len(sentence) - 1
-        reads_well = is_prose and 5 <= len(words) <= 35 and not sentence[0].islower()
-        return reads_well, sum(common.get(word, 0) for word in set(words)) / (len(words) + 8)
-
-    sentences = [sentence for sentence in sentences if 0 < len(sentence) <= 300]
-    merits = {sentence: merit(sentence) for sentence in sentences[:: 1 + len(sentences) // _JUDGED_SENTENCES]}
-    best = sorted(merits, key=merits.__getitem__, reverse=True)[:_KEPT_SENTENCES]
-    well_read = [sentence for sentence in best if merits[sentence][0]]
-    return well_read if len(well_read) >= 5 else best
+    ]
+    return {"phrases": phrases}
 
 
 def words_of(sentence: str) -> list[str]:
@@ -177,9 +167,8 @@ def _clauses(sentence: str) -> Iterator[list[str]]:
 
 
 class _Reader:
-    def __init__(self, language: str, stop_words: frozenset[str]) -> None:
-        self._language, self._stop_words = language, stop_words
-        self._negations = frozenset(_NEGATIONS.get(language, _NEGATIONS["en"]).split())
+    def __init__(self, language: str, stop_words: frozenset[str], negations: frozenset[str]) -> None:
+        self._language, self._stop_words, self._negations = language, stop_words, negations
         self._is_content = cache(self._judge_content)
         self._spellings: dict[str, Counter[str]] = defaultdict(Counter)
 

@@ -31,7 +31,7 @@ def codebook_of(results: Results) -> dict[int, Code]:
     return {
         node.topic.id: Code(
             name=names[node.topic.id],
-            description=_description(results, node.topic),
+            description=description_of(results, node.topic),
             **(node.topic.code.model_dump(include=_RULE_FIELDS) if node.topic.code else {}),
             number=node.topic.code.number if node.topic.code else "",
             examples=_examples(results, node.topic),
@@ -42,11 +42,14 @@ def codebook_of(results: Results) -> dict[int, Code]:
     }
 
 
-def _description(results: Results, record: TopicRecord) -> str:
-    """The definition, or else the terms. A summary quotes a text, and describes nothing."""
+def description_of(results: Results, record: TopicRecord) -> str:
+    """The user's or the codebook's definition, or else the namer's, or else the terms."""
     if (definition := results.definition(record.id)) or record.code or record.is_heading:
         return definition
-    return ", ".join(record.positive.terms[:_DESCRIBING_TERMS])
+    summary = results.topic(record.id).summary
+    # In runs of format 2, a summary quotes a text and describes nothing.
+    is_definition = summary and not summary.startswith("“") and not Dropped(results).repeats(summary)
+    return summary if is_definition else ", ".join(record.positive.terms[:_DESCRIBING_TERMS])
 
 
 def _examples(results: Results, record: TopicRecord) -> list[str]:

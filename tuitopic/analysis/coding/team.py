@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import combinations
 
 from tuitopic.analysis.coding.agreement import agreement
-from tuitopic.common.wording import listed
+from tuitopic.common.wording import counted, listed
 from tuitopic.core.records import USER, Agreement
 from tuitopic.topics.edits.judgement import Judgement
 from tuitopic.topics.results import Results, distinct_names
@@ -45,6 +45,22 @@ def between_coders(results: Results) -> list[Agreement]:
         for first, second in combinations(by_coder, 2)
         if len(by_coder[first].keys() & by_coder[second].keys()) >= _FEWEST_SHARED
     ]
+
+
+def trial_sentence(results: Results) -> str:
+    """How a language model did, and what came of it. Empty if none has labelled any row."""
+    if not (trial := results.outline.trial):
+        return ""
+    rows = f"{counted(trial.rows, 'row')} of the random sample"
+    if trial.rows < trial.FEWEST_ROWS:
+        return f"{trial.coder} gave a valid answer for {rows}. That is too few to measure it by, so it was not used."
+    figures = (
+        f"On {rows}, {trial.coder} had an F1 of {trial.f1:.2f}, against {trial.learner_f1:.2f} for the learner alone."
+    )
+    if not trial.is_passed:
+        return f"{figures} So it was not used."
+    used = counted(len(results.outline.labelled - results.outline.coders.keys()), "other row")
+    return f"{figures} It coded {used} (model-labelled). They taught the learner, and are no part of the sample."
 
 
 def coder_title(coder: str) -> str:

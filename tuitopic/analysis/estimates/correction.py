@@ -66,11 +66,7 @@ def correction_of(results: Results) -> Correction | None:
         sample, factor = np.intersect1d(sample, known), 0.0
         found.append(values[known].sum())
         if not strata.shortfalls(known, sample).any():
-            guesses = (
-                (model.members < 0) * results.is_scored
-                if is_none
-                else _probabilities(model, leaves.get(topic, [topic]))
-            )
+            guesses = _of_no_topic(model) if is_none else _probabilities(model, leaves.get(topic, [topic]))
             weights = strata.weights(known, sample)
             values, factor = _corrected(guesses, values, known, sample, weights), weights.mean() if len(sample) else 1
         columns.append(sparse.csc_array(values[:, None]))
@@ -98,6 +94,13 @@ def _probabilities(model: Results, topics: list[int]) -> Array:
     """That a row has any of these topics."""
     chances = np.nan_to_num(model.theta[:, topics]) if model.has_learned else model.coding[:, topics].toarray()
     return np.asarray(np.minimum(chances.sum(axis=1, dtype=float), 1))
+
+
+def _of_no_topic(model: Results) -> Array:
+    """Once it has learned, by the probabilities: a model-labelled row's codes are not what the sample has measured."""
+    if not model.has_learned:
+        return np.asarray((model.members < 0) * model.is_scored)
+    return np.asarray((1 - _probabilities(model, model.outline.holding)) * model.is_scored)
 
 
 def _corrected(guesses: Array, coded: Array, known: Array, sample: Array, weights: Array) -> Array:

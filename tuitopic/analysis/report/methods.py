@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tuitopic.analysis.coding.agreement import estimate_text, figure_text
-from tuitopic.analysis.coding.team import between_coders, coder_title, coders_text, disagreements
+from tuitopic.analysis.coding.team import between_coders, coder_title, coders_text, disagreements, trial_sentence
 from tuitopic.analysis.estimates.correction import basis_sentence, correction_of
 from tuitopic.analysis.estimates.quality import code_qualities, overall_f1
 from tuitopic.analysis.findings.questions import Findings
@@ -210,6 +210,7 @@ class Methods:
             f"{counted(len(coded), 'row')} had codes given or confirmed by {coders_text(results, coded)}."
             if coded
             else "",
+            trial_sentence(results),
             "The other rows were coded from those, by kernel ridge regression."
             if coded and results.has_learned
             else "",

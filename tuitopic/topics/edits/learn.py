@@ -13,6 +13,7 @@ from tuitopic.coding.coded import Coded
 from tuitopic.coding.mentions import appended, coding_matrix, dense_scores
 from tuitopic.common.wording import counted
 from tuitopic.core.hashing import hash_values
+from tuitopic.core.records import CoderTrial
 from tuitopic.topics.carrying import Translation
 from tuitopic.topics.edit import Arrays, Edit, Log, Outdated
 from tuitopic.topics.edits.by_rule import ByRule
@@ -31,6 +32,9 @@ class Learn(Edit):
     changed: int
     up_to: str = ""
     """By `Edit.made`, the last edit that it learned from. Empty in format 2."""
+    trial: CoderTrial | None = None
+    labelled: list[int] = Field(default=[])
+    """The rows that have the codes of the language model in `trial`."""
     planned_on: list[str] = Field(default=[], exclude=True)
 
     @classmethod
@@ -39,16 +43,18 @@ class Learn(Edit):
         from tuitopic.topics.teaching import taught
 
         before = results.with_edits(_without_last_learning(results.edits, ByRule))
-        state, coded, examples = taught(before, texts)
+        coded = (learned := taught(before, texts)).coded
         differences = coding_matrix(coded.members, coded.mentions, coded.theta.shape[1]) != before.coding
         changed = int(np.sum((differences.sum(axis=1) > 0) & ~results.edited.placement.is_judged))
         seen = [edit.made for edit in results.decisions]
         return cls(
-            arrays=_kept(state | _row_arrays(coded)),
+            arrays=_kept(learned.state | _row_arrays(coded)),
             up_to=seen[-1],
             planned_on=seen,
             is_derived=is_derived,
-            examples=examples,
+            examples=learned.examples,
+            trial=learned.trial,
+            labelled=learned.labelled,
             changed=changed,
         )
 
@@ -71,7 +77,7 @@ class Learn(Edit):
         return _without_last_learning(earlier, ByRule if self.up_to else ByRule | NewTopic)
 
     def change_outline(self, outline: Outline) -> None:
-        outline.has_learned = True
+        outline.has_learned, outline.trial, outline.labelled = True, self.trial, set(self.labelled)
         outline.unlearned = [made for made in outline.unlearned if made > self.up_to]
 
     def change_rows(self, placement: Placement, outline: Outline) -> None:

@@ -39,7 +39,7 @@ class Merge(Edit):
         if not weights.are_all_fitted(self.topics):
             return
         parts, sizes = weights.phi[self.topics], weights.sizes[self.topics]
-        if any(topic.nearest is not None for topic in outline.fitted.topics):
+        if not outline.fitted.signed and any(topic.nearest is not None for topic in outline.fitted.topics):
             parts = np.maximum(parts, 0)  # a contrast with the nearest topic no longer holds
         weights.phi[self.topics[0]] = parts.max(axis=0) if outline.fitted.signed else np.average(parts, 0, sizes)
         weights.sizes[self.topics[0]] = sizes.sum()

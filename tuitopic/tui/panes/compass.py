@@ -1,5 +1,6 @@
 """Terms on two chosen axes (Kardos et al., section 6.2), and where the user's own phrases fall."""
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
@@ -141,4 +142,19 @@ def _draw(live: LiveRun, across: int, up: int, phrases: list[Point], width: int,
         return [Text(printable(explain(error)))]
     styles = {term: NEGATIVE for index in (across, up) for term in live.topic(index).negative_terms}
     styles |= {term: f"bold {POSITIVE}" for index in (across, up) for term in live.topic(index).terms}
-    return scatter(phrases + [Point(one_line(term), x, y, styles.get(term, "")) for term, x, y in terms], width, height)
+    points = phrases + [Point(one_line(term), x, y, styles.get(term, "")) for term, x, y in terms]
+    (left, right), (bottom, top) = _ends([point.x for point in points]), _ends([point.y for point in points])
+    across_name, up_name = (one_line(live.topic(index).name) for index in (across, up))
+    above = _two_labels(f"↑ {top} {up_name}", f"{across_name} {right} →", width)
+    below = _two_labels(f"← {left} unlike {across_name}", f"unlike {up_name} {bottom} ↓", width)
+    return [above, *scatter(points, width, max(height - 2, 1)), below]
+
+
+def _ends(values: list[float]) -> list[str]:
+    """The scale: where the plot begins and ends on an axis."""
+    return [f"{end:+.2g}".replace("-", "−") for end in (min([0, *values]), max([0, *values]))]
+
+
+def _two_labels(first: str, second: str, width: int) -> Text:
+    first, second = (cell(label, width // 2 - 1).plain.rstrip() for label in (first, second))
+    return Text(first + " " * (width - cell_len(first + second)) + second, "bold")

@@ -23,10 +23,22 @@
     const axes = [across.selectedIndex, up.selectedIndex];
     const terms = termsInTurn(axes.map((axis) => data.topics[axis]));
     const [xs, ys] = axes.map((axis) => terms.map(([term]) => positions.get(term)[axis]));
-    const [x, y] = [scale(xs, MARGIN, WIDTH - MARGIN), scale(ys, HEIGHT - MARGIN, MARGIN)];
+    const [x, y] = [scale(xs, MARGIN, WIDTH - MARGIN), scale(ys, HEIGHT - 2 * MARGIN, 2 * MARGIN)];
     plot.replaceChildren();
     element(plot, "path", { class: "axis", d: `M${x(0)} 0V${HEIGHT}M0 ${y(0)}H${WIDTH}` });
     const taken = [];
+    const [acrossName, upName] = axes.map((axis) => data.topics[axis].name);
+    const end = (pick, values) => String(Number(pick(0, ...values).toPrecision(2))).replace("-", "−");
+    for (const [text, left, top, anchor] of [
+      [`↑ ${end(Math.max, ys)}: ${upName}`, 0, 14, "start"],
+      [`${acrossName}: ${end(Math.max, xs)} →`, WIDTH, 14, "end"],
+      [`← ${end(Math.min, xs)}: unlike ${acrossName}`, 0, HEIGHT - 4, "start"],
+      [`unlike ${upName}: ${end(Math.min, ys)} ↓`, WIDTH, HEIGHT - 4, "end"],
+    ]) {
+      const label = element(plot, "text", { x: left, y: top, "text-anchor": anchor, "font-weight": "bold" });
+      label.textContent = text;
+      taken.push(label.getBBox());
+    }
     terms.forEach(([term, pole], index) => {
       const group = element(plot, "g", { class: pole });
       const [cx, cy] = [x(xs[index]), y(ys[index])];

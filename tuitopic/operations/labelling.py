@@ -1,0 +1,142 @@
+"""`label` and `draft`: work for the project's `[coder]`, such as a language model. Nothing is sent unless asked."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tuitopic.analysis.coding.tables import description_of
+from tuitopic.analysis.documents import read_document
+from tuitopic.api import CodeDefinition, CoderPlugin, InputError, Label, NotApplicable, Table, TopicName
+from tuitopic.coding.codebook import name_key
+from tuitopic.coding.quoting import quoted_spans
+from tuitopic.common.printable import one_line
+from tuitopic.common.wording import counted
+from tuitopic.core.records import CoderTrial
+from tuitopic.fitting.naming import naming_task
+from tuitopic.operations.export import Origin, table_writer
+from tuitopic.operations.scorer import Scorer
+from tuitopic.settings.options import as_toml
+from tuitopic.settings.schema import as_table
+from tuitopic.store.projects import coder_settings
+from tuitopic.topics.edits.labels import Labels
+from tuitopic.topics.edits.learn import Learn
+from tuitopic.topics.results import distinct_names
+
+_SAMPLE_NEEDED = 50
+_MEASURING_SHARE = 0.25  # of the budget of texts
+_DRAFT_TERMS, _DRAFT_TEXTS, _DRAFT_CHARACTERS = 8, 4, 200
+
+
+class _Colleague:
+    """The coder that these keys or the run's project name, and never one that only the run names."""
+
+    def __init__(self, scorer: Scorer, keys: Mapping[str, Any]) -> None:
+        assignments = [f"coder.{key}={as_toml(value)}" for key, value in keys.items()]
+        self.settings = coder_settings(scorer.trust.project_file, assignments)
+        self.plugin = scorer.kit.plugin(CoderPlugin, self.settings)
+        with self.plugin.blamed():
+            self.coder = self.plugin.create()
+        self.context, table = scorer.kit.context("coder", self.plugin), as_table(self.settings)
+        self.about: dict[str, Any] = {"coder": str(table.get("model") or self.settings.name), "url": table.get("url")}
+
+
+def label(scorer: Scorer, keys: Mapping[str, Any], send: bool) -> tuple[dict[str, Any], Labels | None]:
+    """First the rows of people's random sample. It gets the others only if it does better there than the learner."""
+    results, colleague = scorer.results, _Colleague(scorer, keys)
+    if len(sample := list(results.outline.sampled)) < _SAMPLE_NEEDED:
+        raise InputError(
+            f"A language model is measured against a person's random sample, which needs {_SAMPLE_NEEDED} rows and "
+            f"has {len(sample)}. Code them first: press v in the workbench, or use tuitopic validate -o SHEET."
+        )
+    names, records = distinct_names(results.topics), results.topic_set.topics
+    codes = [CodeDefinition(name, description_of(results, records[topic])) for topic, name in names.items()]
+    budget = colleague.settings
+    sample = sample[: max(_SAMPLE_NEEDED, int(_MEASURING_SHARE * budget.texts))]
+    # Each row keeps its turn, so that a larger budget finds the first replies in the cache.
+    turns = np.random.default_rng([results.record.settings.seed, 2]).permutation(len(results.is_scored))
+    rows = [*sample, *turns[results.edited.placement.is_free[turns]].tolist()][: budget.texts]
+    texts = {row: read_document(results, row).cleaned for row in rows}
+    with colleague.plugin.blamed():
+        totals = [
+            total
+            for total in accumulate(colleague.coder.tokens(text, codes) for text in texts.values())
+            if total <= budget.tokens
+        ]
+    if len(totals) < _SAMPLE_NEEDED:
+        raise InputError(
+            f"The budget is enough for {counted(len(totals), 'text')}, and measuring the coder takes "
+            f"{_SAMPLE_NEEDED}. Raise coder.texts or coder.tokens."
+        )
+    rows, ids = rows[: len(totals)], list(names)
+    summary = colleague.about | {"texts": len(rows), "tokens": totals[-1], "sent": 0, "void": 0}
+    if not send:
+        return summary, None
+
+    labels = Labels(coder=summary["coder"], topics=ids, codes=[])
+    with scorer.log.stage("label"):
+        for done, row in enumerate(rows, 1):
+            colleague.context.progress(done - 1, len(rows), "texts")
+            with colleague.plugin.blamed():
+                spans = _checked(colleague.coder.code(texts[row], codes, colleague.context), texts[row], ids)
+            if spans is not None:
+                labels = labels.but(rows=[*labels.rows, row], codes=[*labels.codes, spans])
+            if done == len(sample) and not _trial(scorer, labels).is_passed:
+                break
+    return summary | {"sent": done, "void": done - len(labels.rows)}, labels
+
+
+def _checked(labels: Sequence[Label] | None, text: str, ids: list[int]) -> list[tuple[int, int, int]] | None:
+    """One quote that is not in the text voids the whole answer."""
+    if labels is None or (spans := quoted_spans(text, [label.quote for label in labels])) is None:
+        return None
+    return [(ids[label.code], *span) for label, span in zip(labels, spans, strict=True)]
+
+
+def _trial(scorer: Scorer, labels: Labels) -> CoderTrial:
+    results = scorer.results.having(scorer.results.log.plus(labels))
+    trial = Learn.plan(results, scorer.own_texts(), is_derived=True).trial
+    assert trial
+    return trial
+
+
+def draft(
+    scorer: Scorer, origin: Origin, question: str, path: Path, keys: Mapping[str, Any], send: bool
+) -> dict[str, Any]:
+    """Writes a codebook for the user to edit."""
+    if path.exists():
+        raise InputError(f"{path} exists, and may hold your codebook. Name another file, or delete that one.")
+    results, colleague, write = scorer.results, _Colleague(scorer, keys), table_writer(origin.runs, path)
+    samples = naming_task(results, [topic.id for topic in results.topics], None).topics
+    themes = [
+        replace(
+            sample,
+            terms=sample.terms[:_DRAFT_TERMS],
+            texts=[text[:_DRAFT_CHARACTERS] for text in sample.texts[:_DRAFT_TEXTS]],
+            draft=TopicName(topic.name),
+        )
+        for topic, sample in zip(results.topics, samples, strict=True)
+    ]
+    words = " ".join([question, *(text for theme in themes for text in (*theme.terms, *theme.texts))])
+    with colleague.plugin.blamed():
+        counts = {"texts": sum(len(theme.texts) for theme in themes), "tokens": colleague.coder.tokens(words, [])}
+    if counts["texts"] > colleague.settings.texts or counts["tokens"] > colleague.settings.tokens:
+        raise InputError(
+            f"A draft takes {counts['texts']:,} texts and about {counts['tokens']:,} tokens, which is over the budget. "
+            "Raise coder.texts or coder.tokens."
+        )
+    if not send:
+        return colleague.about | counts | {"codes": []}
+    with scorer.log.stage("draft"), colleague.plugin.blamed():
+        try:
+            drafted = list(colleague.coder.draft(themes, question, colleague.context))
+        except NotApplicable as error:
+            raise InputError(f"{error} Export the themes instead: tuitopic export RUN --table codebook") from None
+    rows = {name_key(code.name): [one_line(code.name), one_line(code.definition)] for code in drafted if code.name}
+    if not rows:
+        raise InputError(f"{colleague.about['coder']} gave no codes. Try a larger model, or allow it a longer reply.")
+    write(Table(["name", "description"], list(rows.values())))
+    return colleague.about | counts | {"codes": [name for name, _ in rows.values()]}
