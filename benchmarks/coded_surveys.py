@@ -17,12 +17,14 @@ from tuitopic.core.records import Question
 from tuitopic.operations.scorer import Scorer
 from tuitopic.topics.edit import Log
 from tuitopic.topics.edits.judgement import Judgement
+from tuitopic.topics.edits.labels import Labels
 from tuitopic.topics.edits.learn import Learn
 from tuitopic.topics.results import Results
 
 SURVEYS = {"nhs-fft": (0.32, 0.56, 0.68), "anes-terrorists": (0.48, 0.62, 0.75), "anes-problems": (0.70, 0.76, 0.83)}
 DRAWS, SAMPLE = 200, 300
 RARE = 0.02
+LABELLED, MISSED = 500, 0.2
 
 
 class Survey:
@@ -48,11 +50,12 @@ class Survey:
         self.fitted, texts = run.results.fitted, Scorer.of(run).own_texts()
         self._texts = replace(texts, vectors=replace(texts.vectors, texts=list(texts.vectors.texts)))
 
-    def coded(self, rows: np.ndarray) -> Results:
+    def coded(self, rows: np.ndarray, labels: Labels | None = None) -> Results:
         """In memory, so that each trial starts from the bare fit."""
         log = Log()
         for row in rows[self.fitted.skips[rows] == 0].tolist():
             log = log.plus(Judgement(rows=[row], topics=np.flatnonzero(self.people[row]).tolist(), is_random=True))
+        log = log.plus(labels) if labels else log
         if log.edits:
             log = log.plus(Learn.plan(Results(self.fitted, log), self._texts, is_derived=True))
         return Results(self.fitted, log)
@@ -62,12 +65,17 @@ def calibration_error(chances: np.ndarray, are_right: np.ndarray) -> float:
     return np.abs(np.bincount(np.minimum(10 * chances, 9).astype(int), chances - are_right)).sum() / len(chances)
 
 
+def micro_f1(results: Results, people: np.ndarray, first_row: int) -> float:
+    given, people = results.coding.toarray()[first_row:] > 0, people[first_row:]
+    return 2 * (given & people).sum() / (given.sum() + people.sum())
+
+
 def agreement_with_people(survey: Survey) -> None:
     """The first rows are the coded ones, and those after the 300th are scored."""
     for count, target in zip((0, 50, 300), SURVEYS[survey.name], strict=True):
         results, people = survey.coded(np.arange(count)), survey.people[300:]
         given, chances = results.coding.toarray()[300:] > 0, np.nan_to_num(results.theta[300:])
-        f1 = 2 * (given & people).sum() / (given.sum() + people.sum())
+        f1 = micro_f1(results, survey.people, 300)
         at_least(f"{survey.name}: micro-F1 with {count} rows coded", f1, target, f"{f1:.3f}")
         of_all, of_given = (
             calibration_error(chances.ravel(), people.ravel()),
@@ -75,6 +83,28 @@ def agreement_with_people(survey: Survey) -> None:
         )
         result = f"{of_all:.3f} over all codes, and {of_given:.3f} over those given"
         report(f"{survey.name}: its calibration error", result, "≤ 0.05", max(of_all, of_given) <= 0.05)
+
+
+def simulated_coder(survey: Survey) -> None:
+    """It misses a fifth of people's codes, and gives the likeliest wrong one for each, so its F1 is about 0.80."""
+    generator, people = np.random.default_rng(0), survey.people
+    chances, given = np.nan_to_num(survey.coded(np.arange(300)).theta), people.copy()
+    for row, code in np.argwhere(people & (generator.random(people.shape) < MISSED)):
+        given[row, np.where(people[row] | given[row], -1, chances[row]).argmax()], given[row, code] = True, False
+    scored = np.flatnonzero(survey.fitted.skips == 0)
+    for count in (50, 300):
+        measured = scored[scored < count][: LABELLED // 4]
+        rows = [*measured.tolist(), *scored[scored >= 300][: LABELLED - len(measured)].tolist()]
+        codes = [[(code, 0, 0) for code in np.flatnonzero(given[row]).tolist()] for row in rows]
+        labels = Labels(coder="a simulation", topics=list(range(people.shape[1])), rows=rows, codes=codes)
+        alone, helped = survey.coded(np.arange(count)), survey.coded(np.arange(count), labels)
+        figures = [
+            f"{micro_f1(alone, people, first):.3f} to {micro_f1(helped, people, first):.3f}"
+            for first in (300, rows[-1] + 1)
+        ]
+        verdict = "used" if helped.outline.trial.is_passed else "not used"
+        result = f"{figures[0]}, and {figures[1]} on rows that it did not see ({verdict})"
+        report(f"{survey.name}: micro-F1 with {count} rows coded, once a simulated coder adds {LABELLED}", result)
 
 
 def intervals(survey: Survey, peer_python: str) -> None:

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 import tuitopic
-from coded_surveys import SURVEYS, Survey, agreement_with_people, intervals
+from coded_surveys import SURVEYS, Survey, agreement_with_people, intervals, simulated_coder
 from common import TUITOPIC, fit, report, work_folder
 from themes import at_least
 from tui import DOWN, Terminal
@@ -195,7 +195,7 @@ def key_to_next_text(study: Study) -> None:
 
 
 def main() -> None:
-    parts = ["surveys", "intervals", "accuracy", "untuned", "aspects", "joined", "review", "speed"]
+    parts = ["surveys", "intervals", "coder", "accuracy", "untuned", "aspects", "joined", "review", "speed"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with NAME.jsonl.gz, and NAME.codebook.csv for each survey")
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
@@ -208,6 +208,8 @@ def main() -> None:
     for name in arguments.surveys:
         if "surveys" in arguments.parts:
             agreement_with_people(Survey(data, name, folder, rows=2500))
+        if "coder" in arguments.parts:
+            simulated_coder(Survey(data, name, folder, rows=2500))
         if "intervals" in arguments.parts:
             intervals(Survey(data, name, folder), arguments.peer_python)
     for study in (bbc, banking) if "accuracy" in arguments.parts else ():

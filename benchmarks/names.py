@@ -23,6 +23,7 @@ CORPORA = {
     "banking77": 1500,
     "bbc-news": 500,
     "stackoverflow": 1200,
+    "arxiv-ml": 300,  # kept out of the tuning
 }
 NAMERS = ("phrases", "local")
 TEXTS, CHARACTERS = 14, 130

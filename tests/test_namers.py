@@ -2,15 +2,15 @@
 
 import json
 import random
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 import tuitopic
+from chat_server import chat_server
 from helpers import Listener
 from tuitopic import TopicModel
 from tuitopic.api import NamingTask, Options, TopicSample
+from tuitopic.corpus.text.negations import negations
 from tuitopic.corpus.text.stop_words import stop_words
 from tuitopic.testing import check_plugin
 from tuitopic_builtin.namers import tuitopic_namers
@@ -25,16 +25,18 @@ def answers(*clauses, frames=FRAMES):
 
 def named(topics, language="en"):
     samples = [TopicSample(terms.split(), texts, len(texts)) for terms, texts in topics.items()]
-    task = NamingTask(samples, language=language, stop_words=stop_words("function_words", language))
+    task = NamingTask(
+        samples, language=language, stop_words=stop_words("function_words", language), negations=negations(language)
+    )
     return Phrases(Options()).name(task, Listener())
 
 
-def test_a_name_is_a_phrase_of_the_texts_and_the_summary_quotes_them():
+def test_a_name_is_a_phrase_of_the_texts_and_the_summary_defines_the_topic():
     slow = answers("the slow delivery annoyed me", "we had slow delivery", "slow delivery is the norm")
     rude = answers("the rude staff ignored us", "you have rude staff", "rude staff at the till")
     names = named({"delivery slow": slow, "staff rude": rude})
-    assert [name.name for name in names] == ["slow delivery", "rude staff"]
-    assert names[0].summary.split("”")[0].removeprefix("“") in slow
+    assert [name.name for name in names] == ["Delivery", "Staff"]
+    assert names[0].summary.startswith("Mentions of “slow delivery”")
 
 
 @pytest.mark.parametrize(
@@ -49,13 +51,17 @@ def test_a_name_is_a_phrase_of_the_texts_and_the_summary_quotes_them():
 def test_a_negation_survives(language, frames, negated, plain, negation):
     terms = "good work funktioniert 满意"
     names = named({terms: answers(*negated, frames=frames), "parking": answers(*plain, frames=frames)}, language)
-    assert negation in names[0].name
+    for line in (names[0].name.lower(), names[0].summary.lower()):
+        assert line
+        assert negation in line or not any(term in line for term in terms.split())
 
 
 def test_twin_topics_get_different_names_and_german_nouns_keep_their_capitals():
     texts = answers("die lange Wartezeit stört", "eine lange Wartezeit beim Arzt", frames=["Also, {}.", "Nun, {}!"])
-    first, second = named({"wartezeit lange": texts, "lange wartezeit": texts}, "de")
+    other = answers(*[f"das Essen in Haus {number} ist kalt" for number in range(9)], frames=["Also, {}.", "Nun, {}!"])
+    first, second, _ = named({"wartezeit lange": texts, "lange wartezeit": texts, "essen": other}, "de")
     assert "Wartezeit" in first.name
+    assert "Wartezeit" in first.summary
     assert second.name not in ("", first.name)
 
 
@@ -70,8 +76,10 @@ def test_the_default_model_names_complaints_by_their_subject():
         f"{text} {generator.choice(['Help', 'Thanks', 'Why'])}" for own in subjects.values() for text in answers(*own)
     ]
     topics = TopicModel(topics=3).fit(texts).topics_
-    assert sorted(subject for subject in subjects for topic in topics if subject in topic.name) == sorted(subjects)
-    assert all(topic.summary.startswith("“") and "," not in topic.name for topic in topics)
+    assert sorted(subject for subject in subjects for topic in topics if subject in topic.name.lower()) == sorted(
+        subjects
+    )
+    assert all(topic.summary.startswith("Mentions of") and "," not in topic.name for topic in topics)
 
 
 def test_a_run_keeps_its_term_names_until_it_is_named_again(bench):
@@ -106,36 +114,10 @@ def tuitopic_namers(): return [NamerPlugin(name="broken", summary="", implementa
 
 @pytest.fixture
 def server():
-    """`server.replies` has what to do for each request in turn. After those, it names a topic by its first term."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            running.requests.append((self.path, dict(self.headers), body))
-            first_term = (json.loads(body["messages"][-1]["content"])["terms"] or ["nothing"])[0]
-            reply = (
-                running.replies.pop(0) if running.replies else json.dumps({"name": f"On {first_term}", "summary": "S."})
-            )
-            if reply == "slow":
-                self.rfile.read()  # until the client gives up
-            content = json.dumps(
-                {"choices": [{"index": 0, "message": {"role": "assistant", "content": reply}}]}
-            ).encode()
-            self.send_response(reply if isinstance(reply, int) else 200)
-            self.send_header("Content-Length", str(len(content)))
-            self.end_headers()
-            self.wfile.write(content)
-
-        def log_message(self, *_):
-            pass
-
-    running = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    running.requests, running.replies, running.url = [], [], f"http://127.0.0.1:{running.server_port}/v1"
-    running.handle_error = lambda *_: None  # a client that has given up
-    threading.Thread(target=running.serve_forever, daemon=True).start()
-    yield running
-    running.shutdown()
-    running.server_close()
+    with chat_server(
+        lambda question: {"name": f"On {(question['terms'] or ['nothing'])[0]}", "summary": "S."}
+    ) as running:
+        yield running
 
 
 def chat_project(bench, server, more=""):
@@ -143,9 +125,11 @@ def chat_project(bench, server, more=""):
     bench.project(more=f'[naming]\nname = "chat"\nurl = "{server.url}"\nmodel = "small"\n{more}')
 
 
+@pytest.mark.slow
 def test_every_built_in_namer_keeps_the_contract(server):
+    options = {"chat": {"url": server.url, "model": "small"}, "local": {"model": "HuggingFaceTB/SmolLM2-135M-Instruct"}}
     for plugin in tuitopic_namers():
-        check_plugin(plugin, {"url": server.url, "model": "small"} if plugin.name == "chat" else {})
+        check_plugin(plugin, options.get(plugin.name))
     assert len(server.requests) == 11
 
 
@@ -178,11 +162,11 @@ def test_chat_says_what_it_sends_shows_the_siblings_and_caches_its_replies(bench
 def test_a_bad_reply_leaves_that_topic_its_phrase_and_is_asked_for_again(bench, server, reply, problem):
     chat_project(bench, server, "timeout = 5" if reply == "slow" else "")
     phrases = bench.fit("naming.name=phrases").topics
-    server.replies = [reply, '```json\n{"name": "[/bold] \\u001b[2J =1+1"}\n```']
+    server.replies = [reply, '```json\n{"name": "[/bold] \\u001b[2J =1+1 TERM"}\n```'.replace("TERM", phrases[1].terms[0])]
     run = bench.fit()
     assert [topic.name for topic in run.topics[:3]] == [
         phrases[0].name,
-        "[/bold] \ufffd[2J =1+1",
+        f"[/bold] \ufffd[2J =1+1 {phrases[1].terms[0]}",
         f"On {run.topics[2].terms[0]}",
     ]
     assert any(
@@ -191,6 +175,16 @@ def test_a_bad_reply_leaves_that_topic_its_phrase_and_is_asked_for_again(bench, 
     )
     assert "[/bold]" in bench.command("show", run.path).stdout
     assert bench.fit().topics[0].name.startswith("On ")
+
+
+def test_a_name_that_the_texts_do_not_bear_out_gives_way_to_the_phrase(bench, server):
+    chat_project(bench, server)
+    phrases = bench.fit("naming.name=phrases").topics
+    server.replies = [{"name": f"No {phrases[0].terms[0]}", "summary": "Wrong."}]
+    run = bench.fit()
+    assert (run.topics[0].name, run.topics[0].summary) == (phrases[0].name, phrases[0].summary)
+    assert run.topics[1].name.startswith("On ")
+    assert any("most of the texts have no negation" in remark for remark in run.remarks)
 
 
 def test_a_server_that_only_the_run_names_is_not_called(bench, server):

@@ -113,6 +113,21 @@ def test_planted_themes_come_back_through_the_whole_pipeline(fitted):
     assert all(topic.negative_terms for topic in run.topics)
 
 
+def test_an_axis_with_a_theme_at_one_end_is_told_from_its_nearest_until_either_is_reshaped(bench):
+    bench.corpus()
+    bench.project()
+    run = bench.fit()
+    for record in run.results.topic_set.topics:
+        assert negative_line(record, run.results.topic_set).startswith(f"unlike topic {record.nearest}: ")
+        assert theme_of(record.negative.terms[:5]) == theme_of(run.topics[record.nearest].terms[:5])
+        assert theme_of(record.negative.terms[:5]) != theme_of(record.positive.terms[:5])
+    run.flip(0)
+    assert (run.results.topic_set.topics[0].nearest, run.topics[0].terms) == (
+        None,
+        [run.terms[term] for term in np.argsort(-run.phi[0], kind="stable")[: len(run.topics[0].terms)]],
+    )
+
+
 def test_a_group_at_no_positive_pole_has_no_topic_and_is_described(bench):
     bench.corpus([*(row for row in planted_rows() if row["label"]), *["Not enough parking."] * 60])
     bench.project()

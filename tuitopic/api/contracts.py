@@ -66,10 +66,10 @@ class Context(Protocol):
     def cached(self, step: Callable[..., State], *arguments: Any) -> State:
         """Return `step(*arguments)`, computed once for each content of the arguments.
 
-        `step` is known by its name, so all that its result depends on must be an argument. These are
-        arrays, sparse matrices, the data types of
-        this package or JSON values. The context may be one of them, and is no part of the key, so
-        pass the seed by itself if the step uses it. Arrays come back read-only.
+        `step` is a module-level function or a method, whose result depends on its arguments alone.
+        These are arrays, sparse matrices, the data types of this package or JSON values. The context
+        may be one of them, and is no part of the key, so pass the seed by itself if the step uses it.
+        Arrays come back read-only.
         """
 
 

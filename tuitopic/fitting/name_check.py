@@ -15,7 +15,7 @@ _READ_CHARACTERS = 2000
 _STEM = 5  # letters
 _DISTINCTIVE = 2  # times as common in a topic as in the others. A word that echoes the survey's question is not
 _NEARER_THAN = 0.8  # of the other topics' texts
-_STANCE, _LEANING = 0.85, 0.25  # tones of a word and of a text, where plain praise is 1
+_STANCE, _LEANING = 1.0, 0.25  # tones of a word and of a text, where plain praise is 1
 _IN_MID_SENTENCE = regex.compile(r"(?<=\p{Ll},? )\p{L}+")
 _NOUNS_HAVE_CAPITALS = ("de",)
 

@@ -76,7 +76,7 @@ def label(scorer: Scorer, keys: Mapping[str, Any], send: bool) -> tuple[dict[str
     if not send:
         return summary, None
 
-    labels = Labels(coder=summary["coder"], topics=ids, codes=[])
+    labels = Labels(coder=colleague.about["coder"], topics=ids, codes=[])
     with scorer.log.stage("label"):
         for done, row in enumerate(rows, 1):
             colleague.context.progress(done - 1, len(rows), "texts")

@@ -47,7 +47,7 @@ def reopened(state: State) -> State:
 
 class StrictContext(QuietContext):
     def cached(self, step: Callable[..., State], *arguments: Any) -> State:
-        require("<" not in step.__qualname__, "context.cached takes a module-level function.")
+        require("<" not in step.__qualname__, "context.cached takes a module-level function or a method.")
         try:
             hash_values([argument for argument in arguments if argument is not self])
         except TypeError as error:

@@ -69,6 +69,7 @@ def describe_topics(fit: Fit, terms: list[str], rows: Array, keys: Array) -> Top
 def _contrast(own: Array, other: Array, terms: list[str]) -> Pole:
     """For an axis with nothing at its negative end: the terms of the nearest one's positive end that it lacks."""
     lacks = own < _LACKING * own.max()
+    lacks[strongest(own, _POLE_TERMS)] = False
     best = strongest(other * lacks, _POLE_TERMS)
     return Pole(terms=[terms[index] for index in best], weights=(-other[best]).tolist())
 

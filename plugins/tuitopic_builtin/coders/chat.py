@@ -64,13 +64,14 @@ class ChatCoder(Coder[ChatCoderOptions]):
             return []
 
     def _reply(self, instructions: str, question: str, schema: dict[str, Any], most: int, context: Context) -> Any:
-        server = self._server = self._server or ChatServer(self.options, "coder", context)
+        self._server = self._server or ChatServer(self.options, "coder", context)
+        request = instructions, question, schema, most
+        return json.loads(context.cached(self._ask, self._server.url, self.options.model, *request)["reply"])
 
-        def ask(url: str, model: str, instructions: str, question: str, most: int) -> State:
-            """Its arguments are the cache's key, so another timeout or API key does not pay for a reply again."""
-            return {"reply": json.dumps(server.ask(instructions, question, schema, most))}
-
-        return json.loads(context.cached(ask, server.url, self.options.model, instructions, question, most)["reply"])
+    def _ask(self, url: str, model: str, *request: Any) -> State:
+        """Its arguments are the cache's key, so another timeout or API key does not pay for a reply again."""
+        assert self._server
+        return {"reply": json.dumps(self._server.ask(*request))}
 
     def _stop(self, error: ServerError) -> InputError:
         fix = error.fix or "Check the model and the timeout under [coder]."

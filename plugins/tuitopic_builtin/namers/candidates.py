@@ -25,6 +25,7 @@ _HAN = regex.compile(r"\p{Han}")
 _BY_DICTIONARY = regex.compile(r"[\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 _JAPANESE_ENDING = regex.compile(r"\p{Hiragana}{1,4}")
 
+_AND = {"en": "and", "de": "und", "es": "y", "fr": "et", "it": "e", "nl": "en", "pt": "e"}
 _NEGATION_FOLLOWS_VERB = ("de", "fr", "nl")
 _PARTICLES = frozenset(["up", "out", "off", "down"])
 _SUBJECTS = frozenset(["i", "we", "you", "he", "she", "it", "they", "who"])
@@ -83,6 +84,10 @@ _BEFORE_NOUN = frozenset(
 
 def is_chinese(word: str) -> bool:
     return bool(_HAN.match(word))
+
+
+def word_for_and(language: str) -> str:
+    return _AND.get(language, "&")
 
 
 def joined(words: list[str]) -> str:

@@ -29,13 +29,8 @@ class _BadReplyError(Exception):
 class Chat(Namer[ChatOptions]):
     def name(self, task: NamingTask, context: Context) -> list[TopicName]:
         options = self.options
-        server = ChatServer(options, "naming", context)
-        url = server.url
-
-        def ask(url: str, model: str, question: str) -> State:
-            """It raises unless the reply is sound, so that no other is cached."""
-            return _parsed(server.ask(_INSTRUCTIONS, question, object_of(name=TEXT, summary=TEXT), _REPLY_TOKENS))
-
+        self._server = ChatServer(options, "naming", context)
+        url = self._server.url
         context.note(
             f"Naming sends up to {len(task.topics):,} requests to {url}, one for each topic. Each request holds the "
             f"topic's ten terms, the first {_TEXT_CHARACTERS} characters of up to {options.texts} of its texts, and "
@@ -51,7 +46,7 @@ class Chat(Namer[ChatOptions]):
             others = [*task.taken, *(name.name for place, name in enumerate(names) if place != number and name.name)]
             try:
                 question = _question(topic, others, options.texts)
-                reply = context.cached(ask, url, options.model, question)
+                reply = context.cached(self._ask, url, options.model, question)
                 silences = 0
                 if reply["name"].casefold() in map(str.casefold, others):
                     raise _BadReplyError("it gave another topic's name")
@@ -70,6 +65,10 @@ class Chat(Namer[ChatOptions]):
                 f"{url} failed: {'; '.join(dict.fromkeys(problems))}. {fix or _CHECK} Then run: tuitopic name"
             )
         return names
+
+    def _ask(self, url: str, model: str, question: str) -> State:
+        """Its arguments are the cache's key. It raises unless the reply is sound, so that no other is cached."""
+        return _parsed(self._server.ask(_INSTRUCTIONS, question, object_of(name=TEXT, summary=TEXT), _REPLY_TOKENS))
 
 
 def _question(topic: TopicSample, other_names: list[str], texts: int) -> str:

@@ -21,7 +21,7 @@ _FILES = ["*.json", "*.txt", "*.model", "*.jinja", "*.safetensors"]
 # Beside a name's closeness to its topic:
 _FLUENCY_WEIGHT = 0.02  # for each factor of e in its probability
 _WORD_COST = 0.02
-_DRAFT_COST = 0.14
+_DRAFT_COST = 0.18
 
 _INSTRUCTION = "You name the subject that a group of texts share, with a short, neutral label of one to three words."
 # Model-written, on subjects far from each other, so that none draws the answers its way.

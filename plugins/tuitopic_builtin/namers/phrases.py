@@ -1,4 +1,4 @@
-"""Names a topic by a phrase from its texts, or by two of its nouns, and defines it by its commonest phrases.
+"""Names a topic by a phrase from its texts, or by a few of its nouns, and defines it by its commonest phrases.
 
 Counts find the phrases that are frequent in the topic and rare in its siblings. The best name is a short one, whose
 words many of the texts have, and which the encoder finds close to them all.
@@ -12,13 +12,12 @@ from itertools import chain, combinations, islice
 import numpy as np
 
 from tuitopic.api import Context, Namer, NamingTask, Options, TopicName
-from tuitopic_builtin.namers.candidates import Phrase, find_phrases, is_chinese, stems_of
+from tuitopic_builtin.namers.candidates import Phrase, find_phrases, is_chinese, stems_of, word_for_and
 from tuitopic_builtin.namers.choosing import Chooser
 
 _PHRASES, _WORDS, _NOUNS = 20, 6, 7  # to choose from
 _NOUN_SIGN = 0.1
 _DEFINING = 5  # phrases
-_AND = {"en": "and", "de": "und", "es": "y", "fr": "et", "it": "e", "nl": "en", "pt": "e"}
 
 # Beside a name's closeness to its topic:
 _COVER_WEIGHT = 0.3  # for a word in all of the topic's texts, and in no others
@@ -65,8 +64,9 @@ class _Topic:
         words = islice((each for each in self.phrases if each.words == 1), _WORDS)
         nouns = [each for each in self.phrases if each.as_noun >= _NOUN_SIGN and each.words < 3]
         nouns = sorted(nouns, key=lambda each: -self._merit(each) * each.words)[:_NOUNS]
-        pairs = [_pair(*two, language) for two in combinations(nouns, 2) if not two[0].stems & two[1].stems]
-        return [*(_Candidate(each.text, (each,)) for each in (*longer, *words)), *pairs]
+        lists = (some for count in (2, 3) for some in combinations(nouns[: _NOUNS + 4 - 2 * count], count))
+        distinct = [some for some in lists if not any(a.stems & b.stems for a, b in combinations(some, 2))]
+        return [*(_Candidate(each.text, (each,)) for each in (*longer, *words)), *(_listed(some, language) for some in distinct)]
 
     def score(self, candidate: _Candidate) -> float:
         """By its words alone."""
@@ -110,7 +110,8 @@ class Phrases(Namer[Options]):
         return [TopicName(name, topic.definition()) for name, topic in zip(names, topics, strict=True)]
 
 
-def _pair(first: Phrase, second: Phrase, language: str) -> _Candidate:
+def _listed(nouns: tuple[Phrase, ...], language: str) -> _Candidate:
     """A broad topic has no one phrase. A person would write "taxes and spending"."""
-    joint = "与" if is_chinese(first.text) else f" {_AND.get(language, '&')} "
-    return _Candidate(first.text + ("と" if language == "ja" else joint) + second.text, (first, second))
+    comma, joint = ("、", "与") if is_chinese(nouns[0].text) else (", ", f" {word_for_and(language)} ")
+    *first, last = (noun.text for noun in nouns)
+    return _Candidate(comma.join(first) + ("と" if language == "ja" else joint) + last, nouns)
