@@ -102,6 +102,7 @@ def test_plugins_lists_all_kinds_and_options(bench):
     assert {plugin["kind"] for plugin in listed} == {
         "cleaner",
         "namer",
+        "coder",
         "model",
         "encoder",
         "selector",

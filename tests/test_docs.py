@@ -59,7 +59,7 @@ def test_the_examples_of_the_other_kinds_work_together_and_keep_their_contracts(
     assert f"value: {run.metrics['letters']}" in (bench.folder / "out.rec").read_text()
     registry = load_project(bench.path).registry
     examples = [entry.plugin for kind in KINDS for entry in registry.all(kind) if entry.provider.name == "extra.py"]
-    assert len(examples) == 6
+    assert len(examples) == 7
     for plugin in examples:
         check_plugin(plugin, sample=sample)
 

@@ -162,7 +162,10 @@ def test_chat_says_what_it_sends_shows_the_siblings_and_caches_its_replies(bench
 def test_a_bad_reply_leaves_that_topic_its_phrase_and_is_asked_for_again(bench, server, reply, problem):
     chat_project(bench, server, "timeout = 5" if reply == "slow" else "")
     phrases = bench.fit("naming.name=phrases").topics
-    server.replies = [reply, '```json\n{"name": "[/bold] \\u001b[2J =1+1 TERM"}\n```'.replace("TERM", phrases[1].terms[0])]
+    server.replies = [
+        reply,
+        '```json\n{"name": "[/bold] \\u001b[2J =1+1 TERM"}\n```'.replace("TERM", phrases[1].terms[0]),
+    ]
     run = bench.fit()
     assert [topic.name for topic in run.topics[:3]] == [
         phrases[0].name,

@@ -24,6 +24,7 @@ from tuitopic.settings.schema import as_table
 from tuitopic.store.projects import coder_settings
 from tuitopic.topics.edits.labels import Labels
 from tuitopic.topics.edits.learn import Learn
+from tuitopic.topics.outline import Quoted
 from tuitopic.topics.results import distinct_names
 
 _SAMPLE_NEEDED = 50
@@ -89,7 +90,7 @@ def label(scorer: Scorer, keys: Mapping[str, Any], send: bool) -> tuple[dict[str
     return summary | {"sent": done, "void": done - len(labels.rows)}, labels
 
 
-def _checked(labels: Sequence[Label] | None, text: str, ids: list[int]) -> list[tuple[int, int, int]] | None:
+def _checked(labels: Sequence[Label] | None, text: str, ids: list[int]) -> list[Quoted] | None:
     """One quote that is not in the text voids the whole answer."""
     if labels is None or (spans := quoted_spans(text, [label.quote for label in labels])) is None:
         return None

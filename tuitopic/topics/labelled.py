@@ -9,21 +9,20 @@ from tuitopic.coding.coded import Coded
 from tuitopic.coding.learner import Lessons, Task
 from tuitopic.coding.mentions import coding_matrix, mentions_of, strongest_mentions, with_codes
 from tuitopic.core.records import CoderTrial
-from tuitopic.topics.edits.labels import Labels
-from tuitopic.topics.outline import Outline
+from tuitopic.topics.outline import Labelling, Outline
 
 
 class Labelled:
     """The labels, in terms of the topics as they are now."""
 
-    def __init__(self, edit: Labels, outline: Outline, task: Task) -> None:
-        self._coder, self._allows_several, successor = edit.coder, task.allows_several, outline.successor
+    def __init__(self, labelling: Labelling, outline: Outline, task: Task) -> None:
+        self._coder, self._allows_several, successor = labelling.coder, task.allows_several, outline.successor
         # It knows nothing of a topic that was added or split since, and a rule needs no second opinion.
-        asked = {successor[topic] for topic in edit.topics} - {topic for topic, words, _ in task.rules if words}
+        asked = {successor[topic] for topic in labelling.topics} - {topic for topic, words, _ in task.rules if words}
         self._was_asked = np.isin(np.arange(len(successor)), list(asked.intersection(task.topics)))
         self._codes = {
             row: [(successor[topic], start, stop) for topic, start, stop in own if self._was_asked[successor[topic]]]
-            for row, own in zip(edit.rows, edit.codes, strict=True)
+            for row, own in labelling.codes.items()
         }
 
     def _has_code(self, rows: Array) -> Array:

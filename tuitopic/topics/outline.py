@@ -14,6 +14,18 @@ class Offer(NamedTuple):
     unasked: frozenset[int] = frozenset()
 
 
+Quoted = tuple[int, int, int]
+"""A topic, and the start and end of the words that earned it. 0 and 0 if they are no longer known."""
+
+
+class Labelling(NamedTuple):
+    """What a language model said of some rows, and the topics that it could choose from."""
+
+    coder: str
+    topics: list[int]
+    codes: dict[int, list[Quoted]]
+
+
 class Outline:
     def __init__(self, fitted: TopicSet, rows: int) -> None:
         self.fitted, self.fitted_count, self._rows = fitted, len(fitted.topics), rows
@@ -49,6 +61,7 @@ class Outline:
         self.quotes: dict[int, bool] = {}
         """By row: True if it is pinned as a quote, and False if it is dropped."""
         self.has_learned = False
+        self.labelling: Labelling | None = None
         self.trial: CoderTrial | None = None
         self.labelled: set[int] = set()
         """The rows that have the codes of the language model in `trial`."""

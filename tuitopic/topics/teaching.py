@@ -12,7 +12,6 @@ from tuitopic.coding.learner import Lessons, Task, teach
 from tuitopic.coding.rules import word_rules
 from tuitopic.coding.wording import describe
 from tuitopic.core.records import Code, CoderTrial
-from tuitopic.topics.edits.labels import Labels
 from tuitopic.topics.labelled import Labelled
 from tuitopic.topics.outline import Offer
 from tuitopic.topics.placement import NewTexts
@@ -53,9 +52,9 @@ def taught(results: Results, texts: NewTexts) -> Taught:
         is_learned=results.has_learned,
     )
     state, coded = teach(task, draft, vectors, lessons, wording)
-    if not (labels := [edit for edit in results.edits if isinstance(edit, Labels)]):
+    if outline.labelling is None:
         return Taught(state, coded, len(lessons.rows))
-    labelled = Labelled(labels[-1], outline, task)
+    labelled = Labelled(outline.labelling, outline, task)
     if not (trial := labelled.trial(sample_of(results), coded)).is_passed:
         return Taught(state, coded, len(lessons.rows), trial)
     state, coded = teach(task, draft, vectors, labelled.added_to(lessons), wording)

@@ -51,7 +51,7 @@ class S3(Model[S3Options]):
         W = project(V, mean, C)  # terms × topics
         phi = self._importance(W, S, documents.counts).T
         # Without orientation, either pole may be the meaningful one, and a low score does not mean a poor fit.
-        min_score, nearest = (_LEAST_SCORE, _nearest_axes(X, S, mean)) if self.options.orient else (None, None)
+        min_score, nearest = (_LEAST_SCORE, _nearest_axes(X, S)) if self.options.orient else (None, None)
         state = {"mean": mean, "unmixing": C}
         return Fit(theta=S, phi=phi, state=state, signed=True, min_score=min_score, nearest=nearest)
 
@@ -74,18 +74,19 @@ class S3(Model[S3Options]):
                 return _grounded(W, S, counts)
 
 
-def _nearest_axes(X: Array, S: Array, mean: Array) -> Array:
-    """For an axis with a theme at only one end, the other one whose documents are most like its own. Or else -1."""
+def _nearest_axes(X: Array, S: Array) -> Array:
+    """For an axis with a theme at only one end, the one that has most of its near misses. Or else -1."""
     step = max(1, len(S) // _MOST_COMPARED)
-    X, S = X[::step], S[::step]
-    best = S.argmax(axis=1)
-    members = (best[:, None] == np.arange(S.shape[1])) & (S >= _LEAST_SCORE)
-    centres = unit(members.T.astype(np.float32) @ (X - mean))
-    cosines = centres @ centres.T
-    np.fill_diagonal(cosines, -np.inf)
+    X, S = unit(X[::step]), S[::step]
+    owners, nearest = np.where(S.max(axis=1) >= _LEAST_SCORE, S.argmax(axis=1), -1), np.full(S.shape[1], -1)
     is_furthest = np.abs(S) == np.abs(S).max(axis=1, keepdims=True)
     above, below = (np.sum(is_furthest & (sign * S >= _FAR_OUT), axis=0) for sign in (1, -1))
-    return np.where((2 * below < above) & (len(cosines) > 1), cosines.argmax(axis=1), -1)
+    for axis in np.flatnonzero(below <= above / 2):
+        is_own, others = owners == axis, np.flatnonzero((owners != axis) & (owners >= 0))
+        if is_own.any() and len(others):
+            misses = others[np.argsort(-(X @ X[is_own].mean(axis=0))[others], kind="stable")[: is_own.sum()]]
+            nearest[axis] = np.bincount(owners[misses]).argmax()
+    return nearest
 
 
 def _grounded(W: Array, S: Array, counts: sparse.csr_array) -> Array:

@@ -66,7 +66,10 @@ class _Topic:
         nouns = sorted(nouns, key=lambda each: -self._merit(each) * each.words)[:_NOUNS]
         lists = (some for count in (2, 3) for some in combinations(nouns[: _NOUNS + 4 - 2 * count], count))
         distinct = [some for some in lists if not any(a.stems & b.stems for a, b in combinations(some, 2))]
-        return [*(_Candidate(each.text, (each,)) for each in (*longer, *words)), *(_listed(some, language) for some in distinct)]
+        return [
+            *(_Candidate(each.text, (each,)) for each in (*longer, *words)),
+            *(_listed(some, language) for some in distinct),
+        ]
 
     def score(self, candidate: _Candidate) -> float:
         """By its words alone."""

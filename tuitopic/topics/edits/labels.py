@@ -1,18 +1,9 @@
 """`label`: what a language model made of some rows. It is no person's judgement, and never part of a sample."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from tuitopic.common.wording import counted
+from tuitopic.topics.carrying import Translation
 from tuitopic.topics.edit import Edit
-
-if TYPE_CHECKING:
-    from tuitopic.topics.carrying import Translation
-    from tuitopic.topics.outline import Outline
-
-Quoted = tuple[int, int, int]
-"""A topic, and the start and end of the words that earned it. 0 and 0 if they are no longer known."""
+from tuitopic.topics.outline import Labelling, Outline, Quoted
 
 
 class Labels(Edit):
@@ -28,6 +19,7 @@ class Labels(Edit):
         return f"had {self.coder} label {counted(len(self.rows), 'text')}"
 
     def change_outline(self, outline: Outline) -> None:
+        outline.labelling = Labelling(self.coder, self.topics, dict(zip(self.rows, self.codes, strict=True)))
         outline.unlearned.append(self.made)
 
     def carried(self, to: Translation) -> Edit | None:
