@@ -24,7 +24,7 @@ def as_people_would(question):
     if "themes" in question:
         return DRAFT
     text = question["text"]
-    return {"codes": [{"quote": " ".join(text.split()[1:3]).upper(), "code": LABELS.get(text, "cooking")}]}
+    return {"codes": [{"quote": " ".join(text.split()[1:3]).upper(), "code": LABELS.get(text, "flour")}]}
 
 
 @pytest.fixture

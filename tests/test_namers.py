@@ -98,6 +98,17 @@ def test_a_run_keeps_its_term_names_until_it_is_named_again(bench):
     assert 'Did you mean "chat"' in bench.command("name", run.path, "--set", "naming.name=chatt").stderr
 
 
+def test_a_namers_name_gives_way_when_the_user_wants_it_for_another_topic(bench):
+    bench.corpus()
+    bench.project(more="[naming]")
+    run = bench.fit()
+    wanted = run.topics[1].name
+    run.rename(0, wanted)
+    assert [topic.name for topic in run.topics[:2]] == [wanted, ", ".join(run.topics[1].terms[:3])]
+    run.rename(0, "")
+    assert run.topics[1].name == wanted
+
+
 def test_a_broken_namer_costs_only_the_names(bench):
     bench.corpus()
     broken = """

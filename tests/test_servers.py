@@ -52,7 +52,8 @@ class Api(BaseHTTPRequestHandler):
 
     def answer(self, body):
         if "messages" in body:
-            return {"choices": [{"message": {"content": json.dumps({"name": f"Name {len(self.server.requests)}"})}}]}
+            term = json.loads(body["messages"][-1]["content"])["terms"][0]
+            return {"choices": [{"message": {"content": json.dumps({"name": f"Name {term}"})}}]}
         read = [text.split()[: self.server.window] for text in body["input"]]
         # As Gemini does, it leaves out an index of 0.
         data = [
@@ -322,7 +323,12 @@ def test_chat_waits_as_the_encoder_does_and_stops_at_what_cannot_succeed(bench, 
     api.planned.append((429, {}, "0.5"))
     api.refuse = lambda body: (429, QUOTA) if len(api.requests) > 2 else None
     run = bench.fit()
-    assert (run.topics[0].name, api.waits, len(api.requests), keys_sent(api)) == ("Name 2", [0.5], 3, {None})
+    assert (run.topics[0].name, api.waits, len(api.requests), keys_sent(api)) == (
+        f"Name {run.topics[0].terms[0]}",
+        [0.5],
+        3,
+        {None},
+    )
     assert any("3 of 4 topics keep" in warning and "no credit left" in warning for warning in run.warnings)
 
 

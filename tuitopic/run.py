@@ -343,7 +343,7 @@ class Run(ABC):
 
     def add_code(self, row: int, name: str, definition: str, coder: str = USER) -> int:
         """With this row as its first. Returns its id."""
-        Rename(topics=[-1], text=_typed(name)).require_free({topic.id: topic.name for topic in self.results.topics})
+        Rename(topics=[-1], text=_typed(name)).require_free(self.results.firm_names(self.results.outline.shown))
         edit = self.edit(self.plan_topic(row, coder).but(teaches=True).with_names([GivenName(name=_typed(name))]))
         (topic,) = self.results.outline.made_by[edit.made]
         self.rename(topic, name)
@@ -432,7 +432,7 @@ class Run(ABC):
     def make_topics(self, edit: ByRule | NewTopic, name: str = "") -> Edit:
         """`name` is the user's, for the first of them."""
         first = len(self.results.outline.successor)
-        Rename(topics=[first], text=_typed(name)).require_free({topic.id: topic.name for topic in self.topics})
+        Rename(topics=[first], text=_typed(name)).require_free(self.learned.firm_names(self.results.outline.shown))
         stored = self.edit(self.named(edit))
         if _typed(name):
             self.rename(self.results.outline.made_by[stored.made][0], name)

@@ -52,7 +52,11 @@ class Topic:
     def from_record(cls, record: TopicRecord, notes: Notes) -> "Topic":
         own = notes.topics.get(record.id, TopicNote())
         given = notes.given.get(record.id) or record
-        name = own.name or given.name or record.name_from_terms
+        # A namer's name gives way if the user has typed it for another topic.
+        is_taken = not (record.code or record.is_heading) and any(
+            name_key(each.name) == name_key(given.name) for each in notes.topics.values() if each.name
+        )
+        name = own.name or ("" if is_taken else given.name) or record.name_from_terms
         terms, negative_terms = record.positive.terms[:TOP_TERMS], record.negative.terms[:TOP_TERMS]
         carried = bool(own.carried_from and (own.name or own.note))
         more = given.summary, record.parent, record.new
@@ -283,6 +287,18 @@ class Results:
         known, coding = self.fitted.known, self.record.settings.coding
         is_known = known is not None and known[row]
         return self.outline.coders.get(row) or (coding and is_known and coding.known) or ""
+
+    def firm_names(self, topics: Iterable[int]) -> dict[int, str]:
+        """Those that no other topic may be given: all but a namer's."""
+        named = ((self.topic_set.topics[topic], self.topic(topic)) for topic in topics)
+        return {
+            topic.id: topic.name
+            for record, topic in named
+            if record.code
+            or record.is_heading
+            or not topic.has_own_name
+            or self.notes.topics.get(topic.id, TopicNote()).name
+        }
 
     def definition(self, topic: int) -> str:
         """What a coder goes by: the user's definition or note, or else the codebook's. Empty if there is none."""

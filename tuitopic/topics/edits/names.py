@@ -65,7 +65,7 @@ class Rename(Wording):
         super().check(results)
         (topic,), outline = self.topics, results.outline
         peers = outline.headings if topic in outline.headings else outline.holding
-        self.require_free({peer: results.topic(peer).name for peer in peers})
+        self.require_free(results.firm_names(peers))
 
     def require_free(self, names: dict[int, str]) -> None:
         for other, name in names.items():
