@@ -95,7 +95,7 @@ def simulated_coder(survey: Survey) -> None:
     for count in (50, 300):
         measured = scored[scored < count][: LABELLED // 4]
         rows = [*measured.tolist(), *scored[scored >= 300][: LABELLED - len(measured)].tolist()]
-        codes = [[(code, 0, 0) for code in np.flatnonzero(given[row]).tolist()] for row in rows]
+        codes = [np.flatnonzero(given[row]).tolist() for row in rows]
         labels = Labels(coder="a simulation", topics=list(range(people.shape[1])), rows=rows, codes=codes)
         alone, helped = survey.coded(np.arange(count)), survey.coded(np.arange(count), labels)
         figures = [

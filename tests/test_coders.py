@@ -11,7 +11,7 @@ from coding_helpers import NAMES
 from helpers import THEMES, read_csv
 from test_correction import code_a_sheet, covers, project, survey, true_shares
 from tuitopic.api import Coder, CoderPlugin, InputError, Label
-from tuitopic.coding.quoting import quoted_spans
+from tuitopic.coding.quoting import is_quoted
 from tuitopic.testing import check_plugin
 from tuitopic_builtin.coders import tuitopic_coders
 
@@ -66,8 +66,6 @@ def test_it_counts_first_then_codes_within_its_budget_and_is_never_taken_for_a_p
     assert (body["max_tokens"], body["response_format"]["json_schema"]["strict"]) == (300, True)
     assert not any(text in body["messages"][0]["content"] for text in LABELS)
     row = int(np.flatnonzero(is_labelled)[0])
-    (mention,) = run.results.row_scores.mentions_of(row)
-    assert ROWS[row]["text"][mention.start : mention.stop] == " ".join(ROWS[row]["text"].split()[1:3])
     run.export(bench.folder / "report.html")
     assert "small had an F1 of 1.00" in (bench.folder / "report.html").read_text()
 
@@ -154,19 +152,34 @@ def test_a_drafted_codebook_can_be_fitted_and_replaces_no_file(bench, server):
     assert "may hold your codebook" in " ".join(bench.command(*command, "--send").stderr.split())
 
 
+def test_a_coder_that_fails_leaves_earlier_labels_in_use_and_a_split_takes_its_rows_back(bench, server):
+    run = with_coder(bench, server)
+    run.label(send=True)
+    before, server.answer = run.assignments, lambda question: {"codes": []}
+    assert "So it was not used" in run.label(send=True, model="worse")["verdict"]
+    np.testing.assert_array_equal(run.assignments, before)
+    run.split(1, into=2)
+    run.code(int(np.flatnonzero(before == 0)[0]), 0)
+    documents = run.table("documents")
+    assert (run.assignments >= 0).all()
+    assert not documents["coder"][before == 1].eq("small (model-labelled)").any()
+    assert documents["coder"].eq("small (model-labelled)").any()
+
+
 @pytest.mark.parametrize(
-    ("quote", "span"),
+    ("quote", "is_there"),
     [
-        ("too  SLOW", (8, 16)),
-        ("slow. Rude", (12, 22)),
-        ("很慢", (26, 28)),
-        ("😡", (29, 30)),
-        ("", None),
-        ("too rude", None),
+        ("too  SLOW", True),
+        ("slow. Rude", True),
+        ("很慢", True),
+        ("😡", True),
+        ("", False),
+        ("a", False),
+        ("too rude", False),
     ],
 )
-def test_a_quote_may_differ_from_its_text_only_in_case_spacing_and_punctuation(quote, span):
-    assert quoted_spans("Far far too slow, rude! 服务很慢 😡", [quote]) == (span and [span])
+def test_a_quote_may_differ_from_its_text_only_in_case_spacing_and_punctuation(quote, is_there):
+    assert is_quoted(quote, "Far far too slow, rude! 服务很慢 😡") == is_there
 
 
 def test_the_contract_check_passes_the_built_in_coder_and_fails_one_that_makes_up_quotes(server):

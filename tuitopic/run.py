@@ -503,8 +503,6 @@ class Run(ABC):
             summary, labels = label(scorer, coder, send)
         if labels:
             self.edit(labels)
-        if labels and (trial := self.learned.outline.trial):
-            summary |= trial.model_dump(include={"f1", "learner_f1"}) | {"labelled": len(self.results.outline.labelled)}
         return summary
 
     def draft(self, /, question: str, output: File, *, send: bool = False, **coder: Any) -> dict[str, Any]:

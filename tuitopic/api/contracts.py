@@ -191,7 +191,7 @@ class Coder(Configured[OptionsT], ABC):
         """The text's codes, the main one first. Empty if none fits, and None if it has no answer for this text."""
 
     def tokens(self, text: str, codes: Sequence[CodeDefinition]) -> int:
-        """About how many coding this text would use, with the reply. It is asked first, and must send nothing."""
+        """About how many coding this text would use, with the reply, or with no codes a draft. It sends nothing."""
         return 0
 
     def draft(self, themes: Sequence[TopicSample], question: str, context: Context) -> Sequence[CodeDefinition]:

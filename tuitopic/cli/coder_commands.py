@@ -6,12 +6,19 @@ from typing import Any
 
 from rich.text import Text
 
-from tuitopic.analysis.coding.team import trial_sentence
+from tuitopic.api import InputError
 from tuitopic.cli.output import print_json, results, say
 from tuitopic.cli.run_commands import set_tables
 from tuitopic.cli.targets import one_run
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted
+
+
+def _coder_keys(assignments: Sequence[str]) -> dict[str, Any]:
+    (keys,) = set_tables(assignments, "coder")
+    if arguments := sorted(keys.keys() & {"send", "question", "output"}):
+        raise InputError(f"coder.{arguments[0]} is no setting. Give it as an argument of the command: see --help.")
+    return keys
 
 
 def _say_count(summary: dict[str, Any], what: str) -> None:
@@ -21,7 +28,7 @@ def _say_count(summary: dict[str, Any], what: str) -> None:
 
 
 def draft(target: Path, question: str, output: Path, send: bool, assignments: Sequence[str], as_json: bool) -> None:
-    summary = one_run(target).draft(question, output, send=send, **set_tables(assignments, "coder")[0])
+    summary = one_run(target).draft(question, output, send=send, **_coder_keys(assignments))
     if send:
         say(f"Wrote {counted(len(summary['codes']), 'model-written code')} to {output}. Edit them before you code.")
     else:
@@ -33,8 +40,7 @@ def draft(target: Path, question: str, output: Path, send: bool, assignments: Se
 
 
 def label(target: Path, send: bool, assignments: Sequence[str], as_json: bool) -> None:
-    run = one_run(target)
-    summary = run.label(send=send, **set_tables(assignments, "coder")[0])
+    summary = one_run(target).label(send=send, **_coder_keys(assignments))
     if send:
         say(
             f"Asked about {counted(summary['sent'], 'text')}. For {summary['void']:,}, there was no valid answer "
@@ -45,4 +51,4 @@ def label(target: Path, send: bool, assignments: Sequence[str], as_json: bool) -
     if as_json:
         print_json(summary)
     elif send:
-        results.print(Text(one_line(trial_sentence(run.results))))
+        results.print(Text(one_line(summary["verdict"])))

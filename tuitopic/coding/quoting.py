@@ -1,15 +1,11 @@
-"""Finds a coder's quotes in the text that they are said to be from."""
+"""Whether a coder's quote is from the text that it is said to be from."""
 
 import re
-from collections.abc import Sequence
+
+from tuitopic.corpus.text.word_patterns import word_pattern
 
 
-def quoted_spans(text: str, quotes: Sequence[str]) -> list[tuple[int, int]] | None:
-    """None if any is not in the text. Letter case, spacing and punctuation may differ."""
-    spans = []
-    for quote in quotes:
-        words = re.findall(r"\w+", quote) or quote.split()
-        if not words or not (found := re.search(r"\W*".join(map(re.escape, words)), text, re.IGNORECASE)):
-            return None
-        spans.append(found.span())
-    return spans
+def is_quoted(quote: str, text: str) -> bool:
+    """As whole words. Letter case, spacing and punctuation may differ."""
+    words = re.findall(r"\w+", quote) or quote.split()
+    return bool(words and word_pattern([" ".join(words)]).search(text))

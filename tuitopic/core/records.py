@@ -492,3 +492,5 @@ class Notes(Extras):
 
     topics: dict[int, TopicNote] = {}
     asked: Asked = Asked()
+    taken: set[str] = set()
+    """The keys of the names that the user has typed for topics that still hold texts."""

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from tuitopic.analysis.coding.tables import description_of
+from tuitopic.analysis.coding.team import verdict
 from tuitopic.analysis.documents import read_document
 from tuitopic.api import CodeDefinition, CoderPlugin, InputError, Label, NotApplicable, Table, TopicName
 from tuitopic.coding.codebook import name_key
-from tuitopic.coding.quoting import quoted_spans
+from tuitopic.coding.quoting import is_quoted
 from tuitopic.common.printable import one_line
 from tuitopic.common.wording import counted
 from tuitopic.core.records import CoderTrial
@@ -24,7 +25,6 @@ from tuitopic.settings.schema import as_table
 from tuitopic.store.projects import coder_settings
 from tuitopic.topics.edits.labels import Labels
 from tuitopic.topics.edits.learn import Learn
-from tuitopic.topics.outline import Quoted
 from tuitopic.topics.results import distinct_names
 
 _SAMPLE_NEEDED = 50
@@ -56,9 +56,9 @@ def label(scorer: Scorer, keys: Mapping[str, Any], send: bool) -> tuple[dict[str
     names, records = distinct_names(results.topics), results.topic_set.topics
     codes = [CodeDefinition(name, description_of(results, records[topic])) for topic, name in names.items()]
     budget = colleague.settings
-    sample = sample[: max(_SAMPLE_NEEDED, int(_MEASURING_SHARE * budget.texts))]
-    # Each row keeps its turn, so that a larger budget finds the first replies in the cache.
-    turns = np.random.default_rng([results.record.settings.seed, 2]).permutation(len(results.is_scored))
+    # Each row keeps its turn, also after a wave, so that another try finds its first replies in the cache.
+    turns = np.argsort(np.random.default_rng([results.record.settings.seed, 2]).random(len(results.is_scored)))
+    sample = turns[np.isin(turns, sample)][: max(_SAMPLE_NEEDED, int(_MEASURING_SHARE * budget.texts))].tolist()
     rows = [*sample, *turns[results.edited.placement.is_free[turns]].tolist()][: budget.texts]
     texts = {row: read_document(results, row).cleaned for row in rows}
     with colleague.plugin.blamed():
@@ -82,19 +82,23 @@ def label(scorer: Scorer, keys: Mapping[str, Any], send: bool) -> tuple[dict[str
         for done, row in enumerate(rows, 1):
             colleague.context.progress(done - 1, len(rows), "texts")
             with colleague.plugin.blamed():
-                spans = _checked(colleague.coder.code(texts[row], codes, colleague.context), texts[row], ids)
-            if spans is not None:
-                labels = labels.but(rows=[*labels.rows, row], codes=[*labels.codes, spans])
+                topics = _checked(colleague.coder.code(texts[row], codes, colleague.context), texts[row], ids)
+            if topics is not None:
+                labels = labels.but(rows=[*labels.rows, row], codes=[*labels.codes, topics])
             if done == len(sample) and not _trial(scorer, labels).is_passed:
                 break
-    return summary | {"sent": done, "void": done - len(labels.rows)}, labels
+    trial, others = _trial(scorer, labels), len(set(labels.rows).difference(sample))
+    summary |= {"sent": done, "void": done - len(labels.rows), "labelled": others * trial.is_passed}
+    summary |= trial.model_dump(include={"f1", "learner_f1"}) | {"verdict": verdict(trial, others)}
+    # A coder that fails does not take the place of one that is in use.
+    return summary, labels if trial.is_passed or not results.outline.labelled else None
 
 
-def _checked(labels: Sequence[Label] | None, text: str, ids: list[int]) -> list[Quoted] | None:
+def _checked(labels: Sequence[Label] | None, text: str, ids: list[int]) -> list[int] | None:
     """One quote that is not in the text voids the whole answer."""
-    if labels is None or (spans := quoted_spans(text, [label.quote for label in labels])) is None:
+    if labels is None or not all(is_quoted(label.quote, text) for label in labels):
         return None
-    return [(ids[label.code], *span) for label, span in zip(labels, spans, strict=True)]
+    return list(dict.fromkeys(ids[label.code] for label in labels))
 
 
 def _trial(scorer: Scorer, labels: Labels) -> CoderTrial:

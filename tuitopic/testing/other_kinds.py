@@ -24,7 +24,7 @@ from tuitopic.api import (
     TopicName,
     TopicSample,
 )
-from tuitopic.coding.quoting import quoted_spans
+from tuitopic.coding.quoting import is_quoted
 from tuitopic.corpus.text.counting import count_terms
 from tuitopic.corpus.text.tokenizer import Tokenizer
 from tuitopic.testing.trial import THEMES, Trial, planted_texts, reopened, require
@@ -162,7 +162,7 @@ def check_coder(trial: Trial) -> None:
             continue
         are_labels = all(isinstance(label, Label) and label.code in range(len(codes)) for label in labels)
         require(are_labels, "code gives Label objects, whose code is a place in the codebook.")
-        answered += bool(labels) and quoted_spans(text, [label.quote for label in labels]) is not None
+        answered += bool(labels) and all(is_quoted(label.quote, text) for label in labels)
     require(answered, "code gives a plain text its code, with a quote that is in the text.")
     with contextlib.suppress(NotApplicable):
         themes = [TopicSample(words, texts[number :: len(THEMES)][:4], 40) for number, words in enumerate(THEMES)]

@@ -7,7 +7,7 @@ import numpy as np
 from tuitopic.api import Array
 from tuitopic.coding.coded import Coded
 from tuitopic.coding.learner import Lessons, Task
-from tuitopic.coding.mentions import coding_matrix, mentions_of, strongest_mentions, with_codes
+from tuitopic.coding.mentions import coding_matrix, with_codes
 from tuitopic.core.records import CoderTrial
 from tuitopic.topics.outline import Labelling, Outline
 
@@ -16,19 +16,20 @@ class Labelled:
     """The labels, in terms of the topics as they are now."""
 
     def __init__(self, labelling: Labelling, outline: Outline, task: Task) -> None:
-        self._coder, self._allows_several, successor = labelling.coder, task.allows_several, outline.successor
-        # It knows nothing of a topic that was added or split since, and a rule needs no second opinion.
-        asked = {successor[topic] for topic in labelling.topics} - {topic for topic, words, _ in task.rules if words}
-        self._was_asked = np.isin(np.arange(len(successor)), list(asked.intersection(task.topics)))
-        self._codes = {
-            row: [(successor[topic], start, stop) for topic, start, stop in own if self._was_asked[successor[topic]]]
-            for row, own in labelling.codes.items()
-        }
+        self._coder, self._most, successor = labelling.coder, None if task.allows_several else 1, outline.successor
+        # It knows nothing of a topic that was added since, and a rule or a search needs no second opinion.
+        asked = {successor[topic] for topic in labelling.topics}.intersection(task.topics).difference(task.gathered)
+        asked -= {topic for topic, words, _ in task.rules if words}
+        self._was_asked, self._codes = np.isin(np.arange(len(successor)), list(asked)), dict[int, list[int]]()
+        for row, given in labelling.codes.items():
+            topics = list(dict.fromkeys(successor[topic] for topic in given))
+            if outline.headings.isdisjoint(topics):  # it never chose among the parts of a split
+                self._codes[row] = [topic for topic in topics if topic in asked][: self._most]
 
     def _has_code(self, rows: Array) -> Array:
         has_code = np.zeros((len(rows), len(self._was_asked)), dtype=bool)
         for place, row in enumerate(rows.tolist()):
-            has_code[place, [topic for topic, _, _ in self._codes[row]]] = True
+            has_code[place, self._codes[row]] = True
         return has_code
 
     def trial(self, sample: Lessons, learner: Coded) -> CoderTrial:
@@ -56,12 +57,9 @@ class Labelled:
     def laid_over(self, learner: Coded, rows: Array) -> Coded:
         """The probabilities stay the learner's, as those are what people's sample can correct."""
         earlier, members = learner.every_mention, learner.members.copy()
-        codes = {row: [topic for topic, _, _ in self._codes[row]] for row in rows.tolist()}
+        codes: dict[int, list[int]] = {row: [] for row in rows.tolist()}
         for mention in earlier[np.isin(earlier["row"], rows) & ~self._was_asked[earlier["topic"]]]:
             codes[int(mention["row"])].append(int(mention["topic"]))
-        codes = {row: topics[: None if self._allows_several else 1] for row, topics in codes.items()}
+        codes = {row: (unasked + self._codes[row])[: self._most] for row, unasked in codes.items()}
         members[rows] = [next(iter(topics), -1) for topics in codes.values()]
-        quoted = [(row, *each) for row in codes for each in self._codes[row] if each[0] in codes[row]]
-        own_rows, topics, starts, stops = np.array(quoted, dtype=np.int64).reshape(-1, 4).T
-        mentions = [with_codes(earlier, codes), mentions_of(own_rows, topics, 1.0, starts, stops)]
-        return replace(learner, members=members, mentions=strongest_mentions(np.concatenate(mentions)))
+        return replace(learner, members=members, mentions=with_codes(earlier, codes))

@@ -14,16 +14,12 @@ class Offer(NamedTuple):
     unasked: frozenset[int] = frozenset()
 
 
-Quoted = tuple[int, int, int]
-"""A topic, and the start and end of the words that earned it. 0 and 0 if they are no longer known."""
-
-
 class Labelling(NamedTuple):
     """What a language model said of some rows, and the topics that it could choose from."""
 
     coder: str
     topics: list[int]
-    codes: dict[int, list[Quoted]]
+    codes: dict[int, list[int]]
 
 
 class Outline:

@@ -53,9 +53,7 @@ class Topic:
         own = notes.topics.get(record.id, TopicNote())
         given = notes.given.get(record.id) or record
         # A namer's name gives way if the user has typed it for another topic.
-        is_taken = not (record.code or record.is_heading) and any(
-            name_key(each.name) == name_key(given.name) for each in notes.topics.values() if each.name
-        )
+        is_taken = not (record.code or record.is_heading) and name_key(given.name) in notes.taken
         name = own.name or ("" if is_taken else given.name) or record.name_from_terms
         terms, negative_terms = record.positive.terms[:TOP_TERMS], record.negative.terms[:TOP_TERMS]
         carried = bool(own.carried_from and (own.name or own.note))
@@ -184,6 +182,8 @@ class Results:
         notes = Notes(**dict(self.extras), asked=Asked(sentiment=self.extras.sentiment))
         for edit in self.log.edits:
             edit.change_notes(notes)
+        typed = {topic: note.name for topic, note in notes.topics.items() if note.name}
+        notes.taken = {name_key(name) for topic, name in typed.items() if topic in self.outline.holding}
         return notes
 
     @cached_property

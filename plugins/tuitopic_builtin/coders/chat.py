@@ -32,8 +32,9 @@ class ChatCoder(Coder[ChatCoderOptions]):
     _failures = 0
 
     def tokens(self, text: str, codes: Sequence[CodeDefinition]) -> int:
+        instructions, replies = (_instructions(codes), 1) if codes else (_DRAFTING, _REPLIES_IN_A_DRAFT)
         return (
-            len((_instructions(codes) + _as_json(text=text)).encode()) // _BYTES_PER_TOKEN + self.options.reply_tokens
+            len((instructions + _as_json(text=text)).encode()) // _BYTES_PER_TOKEN + replies * self.options.reply_tokens
         )
 
     def code(self, text: str, codes: Sequence[CodeDefinition], context: Context) -> list[Label] | None:
@@ -42,7 +43,7 @@ class ChatCoder(Coder[ChatCoderOptions]):
         try:
             reply = self._reply(_instructions(codes), _as_json(text=text), schema, self.options.reply_tokens, context)
         except ServerError as error:
-            self._failures += 1
+            self._failures += not error.is_too_long
             if error.fix or self._failures == _FAILURES_IN_A_ROW:
                 raise self._stop(error) from None
             return None

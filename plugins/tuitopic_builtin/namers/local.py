@@ -56,7 +56,11 @@ class Local(Namer[LocalOptions]):
             cause = "it names only English texts" if task.embed else "its names need an encoder to check them"
             context.note(f"The topics are named by their phrases, and not by the language model: {cause}.")
             return names
-        folder, chooser = _locate(self.options.model, context), Chooser(task)
+        try:
+            folder, chooser = _locate(self.options.model, context), Chooser(task)
+        except InputError as error:
+            context.warn(f"The topics are named by their phrases. {error}")
+            return names
         for number, topic in enumerate(task.topics):
             context.progress(number, len(task.topics), "names from the language model")
             if not topic.texts:

@@ -48,7 +48,7 @@ def description_of(results: Results, record: TopicRecord) -> str:
         return definition
     summary = results.topic(record.id).summary
     # In runs of format 2, a summary quotes a text and describes nothing.
-    is_definition = summary and not summary.startswith("“") and not Dropped(results).repeats(summary)
+    is_definition = summary and not summary.startswith("“") and not Dropped(results).is_quoted_in(summary)
     return summary if is_definition else ", ".join(record.positive.terms[:_DESCRIBING_TERMS])
 
 

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from tuitopic.analysis.coding.agreement import agreement
 from tuitopic.common.wording import counted, listed
-from tuitopic.core.records import USER, Agreement
+from tuitopic.core.records import USER, Agreement, CoderTrial
 from tuitopic.topics.edits.judgement import Judgement
 from tuitopic.topics.results import Results, distinct_names
 
@@ -49,8 +49,11 @@ def between_coders(results: Results) -> list[Agreement]:
 
 def trial_sentence(results: Results) -> str:
     """How a language model did, and what came of it. Empty if none has labelled any row."""
-    if not (trial := results.outline.trial):
-        return ""
+    outline = results.outline
+    return verdict(outline.trial, len(outline.labelled - outline.coders.keys())) if outline.trial else ""
+
+
+def verdict(trial: CoderTrial, labelled: int) -> str:
     rows = f"{counted(trial.rows, 'row')} of the random sample"
     if trial.rows < trial.FEWEST_ROWS:
         return f"{trial.coder} gave a valid answer for {rows}. That is too few to measure it by, so it was not used."
@@ -59,7 +62,7 @@ def trial_sentence(results: Results) -> str:
     )
     if not trial.is_passed:
         return f"{figures} So it was not used."
-    used = counted(len(results.outline.labelled - results.outline.coders.keys()), "other row")
+    used = counted(labelled, "other row")
     return f"{figures} It coded {used} (model-labelled). They taught the learner, and are no part of the sample."
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from tuitopic.analysis.comparison.run_set import ComparedRun, RunSet
 from tuitopic.api import Array, InputError, Table
-from tuitopic.core.records import TopicSet
+from tuitopic.core.records import Pole, TopicSet
 from tuitopic.topics.results import Results, Topic
 from tuitopic.topics.similarity import CLEAR_MATCH, member_similarity, score_correlation, term_similarity
 
@@ -37,7 +37,8 @@ def pair_topics(first: Results, second: Results) -> list[Pair]:
     terms = term_similarity([topic.positive for topic in one], [topic.positive for topic in other])
     documents, flipped = _document_similarity(first, second, sets), np.zeros(terms.shape, dtype=bool)
     if sets[0].signed and sets[1].signed:
-        opposed = term_similarity([topic.positive for topic in one], [topic.negative for topic in other])
+        far_ends = [topic.negative if topic.nearest is None else Pole() for topic in other]  # a contrast is no pole
+        opposed = term_similarity([topic.positive for topic in one], far_ends)
         flipped = opposed > terms if documents is None else documents < 0
         terms = np.where(flipped, opposed, terms)
     similarity = terms if documents is None else (terms + np.abs(documents)) / 2

@@ -3,7 +3,7 @@
 from tuitopic.common.wording import counted
 from tuitopic.topics.carrying import Translation
 from tuitopic.topics.edit import Edit
-from tuitopic.topics.outline import Labelling, Outline, Quoted
+from tuitopic.topics.outline import Labelling, Outline
 
 
 class Labels(Edit):
@@ -12,7 +12,7 @@ class Labels(Edit):
     kind = "labels"
     outlasts_model = True
     coder: str
-    codes: list[list[Quoted]]
+    codes: list[list[int]]
     """For each of `rows`, the main one first."""
 
     def __str__(self) -> str:
@@ -23,9 +23,8 @@ class Labels(Edit):
         outline.unlearned.append(self.made)
 
     def carried(self, to: Translation) -> Edit | None:
-        """The new fit may have cleaned the texts differently, so the places of the quotes stay behind."""
         lost = set(to.lost_rows(self.rows))
         topics = {topic: to.topics_of(self.but(topics=[topic]))[0] for topic in self.topics}
         kept = (own for row, own in zip(self.rows, self.codes, strict=True) if row not in lost)
-        codes = [[(topics[topic], 0, 0) for topic, _, _ in own] for own in kept]
+        codes = [[topics[topic] for topic in own] for own in kept]
         return self.but(topics=to.topics_of(self), rows=to.rows(self.rows, in_order=True), codes=codes)
