@@ -113,10 +113,8 @@ def intervals(survey: Survey, peer_python: str) -> None:
     people, is_long = survey.people[rows], survey.is_long[rows]
     truth, gaps = people.mean(axis=0), people[is_long].mean(axis=0) - people[~is_long].mean(axis=0)
     shares, differences = np.zeros((DRAWS, len(truth), 3)), np.full((DRAWS, len(truth), 2), np.nan)
-    by_sample_alone = np.zeros((DRAWS, len(truth)))
     for draw in range(DRAWS):
         results = survey.coded(sample := np.random.default_rng(draw).permutation(rows)[:SAMPLE])
-        by_sample_alone[draw] = survey.people[sample].mean(axis=0)
         shares[draw] = [row[3:6] for row in shares_table(results).rows]
         for effect in find_effects(results, Question(by="length")).effects:
             if effect.group == "long" and not effect.untested:
@@ -126,8 +124,9 @@ def intervals(survey: Survey, peer_python: str) -> None:
         (differences[..., 0] <= gaps) & (gaps <= differences[..., 1]),
         ~np.isnan(differences[..., 0]),
     )
-    # How many times as many rows a sample with no model would need for the same mean squared error, on the same draws.
-    gains = ((by_sample_alone - truth) ** 2).mean(axis=0) / ((shares[..., 0] - truth) ** 2).mean(axis=0).clip(1e-12)
+    # How many times as many rows a sample with no model would need for the same mean squared error.
+    by_sample_alone = truth * (1 - truth) * (1 / SAMPLE - 1 / len(rows))
+    gains = by_sample_alone / ((shares[..., 0] - truth) ** 2).mean(axis=0).clip(1e-12)
     for kind, own in (("common", truth >= RARE), ("rare", (truth > 0) & (truth < RARE))):
         title = f"{survey.name}, {own.sum()} {kind} codes"
         for what, coverage in (
