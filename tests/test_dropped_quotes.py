@@ -9,6 +9,14 @@ from bs4 import BeautifulSoup
 from helpers import planted_rows
 from tuitopic.cli.main import run as command
 
+QUOTING_NAMER = """
+class Quoting(Namer):
+    def name(self, task, context):
+        return [TopicName("", " ".join(f"“{text}”" for text in topic.texts[:2])) for topic in task.topics]
+@hookimpl
+def tuitopic_namers(): return [NamerPlugin(name="quoting", summary="", implementation=Quoting)]
+"""
+
 
 def sentences():
     rows = [row for row in planted_rows() if row["label"] in ("cooking", "space")]
@@ -36,7 +44,8 @@ def test_a_dropped_text_is_nowhere_though_other_rows_repeat_it(bench, flags):
     replies = [row | {"text": f"As was said: {row['text']}"} for row in rows[1::2]]
     bench.corpus([*rows, *copies, *replies])
     model = 'name = "mem"\ntopics = 2'  # one axis has a theme at each pole
-    bench.project(model, 'path = "corpus.jsonl"\ntext = "text"', metrics=[], more='[naming]\nname = "phrases"')
+    corpus = 'path = "corpus.jsonl"\ntext = "text"'
+    bench.project(model, corpus, metrics=[], plugin=QUOTING_NAMER, more='[naming]\nname = "quoting"')
     bench.fit()
     page = report(bench)
     places = ["#first-page q", "#tone blockquote", "#topics .positive blockquote", "#topics .negative blockquote"]

@@ -50,10 +50,8 @@ def test_a_merged_topic_has_the_terms_and_documents_of_both_and_ids_stay(bench, 
 def test_a_flip_swaps_the_poles(bench):
     run = fit(bench)
     flipped = edited(run, "flip", 1)
-    assert (flipped.topics[1].terms, flipped.topics[1].negative_terms) == (
-        run.topics[1].negative_terms,
-        run.topics[1].terms,
-    )
+    lowest = [run.terms[term] for term in np.argsort(run.phi[1], kind="stable")[:10]]
+    assert (flipped.topics[1].terms, flipped.topics[1].negative_terms) == (lowest, run.topics[1].terms)
     np.testing.assert_array_equal(flipped.theta, run.theta * [1, -1, 1, 1])
     np.testing.assert_array_equal(flipped.assignments, best_topics(flipped.theta, True, min_score=0.5))
     assert (bool(flipped.results.topic_metrics(0)), flipped.results.topic_metrics(1)) == (True, {})

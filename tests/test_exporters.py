@@ -99,7 +99,7 @@ def test_the_report_stands_alone_and_shows_texts_as_text(bench):
         "compass",
         "methods",
     ]
-    assert (len(page.select(".pole.positive blockquote")), page.text.count("− empty pole")) == (16, 4)
+    assert (len(page.select(".pole.positive blockquote")), page.text.count("− unlike topic")) == (16, 4)
     methods = page.find(id="methods").text
     assert "4 topics with Semantic Signal Separation [1]" in methods
     assert f"left {len(run.terms)} terms" in methods

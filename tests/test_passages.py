@@ -330,7 +330,7 @@ def test_a_first_fit_has_named_headings_over_its_themes_and_a_renamed_one_surviv
     above = tree["parent"][run.assignments].to_numpy().reshape(4, 90)
     assert [len(set(own)) for own in above] == [1] * 4
     assert all(
-        name.split()[0][:-2] in own or themes_in(name) == {own}
+        name.lower().split()[0][:-2] in own or themes_in(name.lower()) == {own}
         for name, own in zip(headings["name"][above[:, 0]], NAMES, strict=True)
     )
     assert run.table("topics")["stability"].min() > 0.9
