@@ -493,4 +493,4 @@ class Notes(Extras):
     topics: dict[int, TopicNote] = {}
     asked: Asked = Asked()
     taken: set[str] = set()
-    """The keys of the names that the user has typed for topics that still hold texts."""
+    """The keys of the names that the user has typed for topics that were not merged away."""

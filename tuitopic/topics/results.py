@@ -182,8 +182,9 @@ class Results:
         notes = Notes(**dict(self.extras), asked=Asked(sentiment=self.extras.sentiment))
         for edit in self.log.edits:
             edit.change_notes(notes)
-        typed = {topic: note.name for topic, note in notes.topics.items() if note.name}
-        notes.taken = {name_key(name) for topic, name in typed.items() if topic in self.outline.holding}
+        # From the log alone, as a run that is still being fitted has names but no outline.
+        merged = {topic for edit in self.log.edits if edit.kind == "merge" for topic in edit.topics[1:]}
+        notes.taken = {name_key(note.name) for topic, note in notes.topics.items() if note.name and topic not in merged}
         return notes
 
     @cached_property
