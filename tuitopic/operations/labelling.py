@@ -77,18 +77,24 @@ def label(scorer: Scorer, keys: Mapping[str, Any], send: bool) -> tuple[dict[str
     if not send:
         return summary, None
 
-    labels = Labels(coder=colleague.about["coder"], topics=ids, codes=[])
-    with scorer.log.stage("label"):
-        for done, row in enumerate(rows, 1):
-            colleague.context.progress(done - 1, len(rows), "texts")
+    answers: dict[int, list[int] | None] = {}
+
+    def ask(some: list[int]) -> Labels:
+        """Returns all the valid answers so far."""
+        for row in some:
+            colleague.context.progress(len(answers), len(rows), "texts")
             with colleague.plugin.blamed():
-                topics = _checked(colleague.coder.code(texts[row], codes, colleague.context), texts[row], ids)
-            if topics is not None:
-                labels = labels.but(rows=[*labels.rows, row], codes=[*labels.codes, topics])
-            if done == len(sample) and not _trial(scorer, labels).is_passed:
-                break
-    trial, others = _trial(scorer, labels), len(set(labels.rows).difference(sample))
-    summary |= {"sent": done, "void": done - len(labels.rows), "labelled": others * trial.is_passed}
+                answers[row] = _checked(colleague.coder.code(texts[row], codes, colleague.context), texts[row], ids)
+        valid = {row: topics for row, topics in answers.items() if topics is not None}
+        return Labels(coder=colleague.about["coder"], topics=ids, rows=list(valid), codes=list(valid.values()))
+
+    with scorer.log.stage("label"):
+        labels = ask(rows[: len(sample)])
+        trial = _trial(scorer, labels)
+        if trial.is_passed:
+            labels = ask(rows[len(sample) :])
+    others = len(set(labels.rows).difference(sample))
+    summary |= {"sent": len(answers), "void": len(answers) - len(labels.rows), "labelled": others * trial.is_passed}
     summary |= trial.model_dump(include={"f1", "learner_f1"}) | {"verdict": verdict(trial, others)}
     # A coder that fails does not take the place of one that is in use.
     return summary, labels if trial.is_passed or not results.outline.labelled else None

@@ -38,8 +38,9 @@ class Chooser:
     def first_true(self, topic: int, ranked: Sequence[str], others: Iterable[str]) -> str:
         """The first name that the texts bear out word by word, and that is unlike the others. Empty if none is."""
         task = self._task
-        taken = {stems_of(name, task.stop_words - task.negations) for name in (*task.taken, *others)}
-        free = (name for name in ranked if stems_of(name, task.stop_words - task.negations) not in taken)
+        ignored = task.stop_words - task.negations
+        taken = {stems_of(name, ignored) for name in (*task.taken, *others)}
+        free = (name for name in ranked if stems_of(name, ignored) not in taken)
         for name in map(_as_heading, islice(free, _MOST_TRIED)):
             if self._is_broad_enough(topic, name) and not task.check(topic, name):
                 return name

@@ -15,7 +15,7 @@ from tuitopic.api import Context, Namer, NamingTask, Options, TopicName
 from tuitopic_builtin.namers.candidates import Phrase, find_phrases, is_chinese, stems_of, word_for_and
 from tuitopic_builtin.namers.choosing import Chooser
 
-_PHRASES, _WORDS, _NOUNS = 20, 6, 7  # to choose from
+_PHRASES, _WORDS, _NOUNS, _NOUNS_FOR_THREES = 20, 6, 7, 5  # to choose from
 _NOUN_SIGN = 0.1
 _DEFINING = 5  # phrases
 
@@ -64,7 +64,7 @@ class _Topic:
         words = islice((each for each in self.phrases if each.words == 1), _WORDS)
         nouns = [each for each in self.phrases if each.as_noun >= _NOUN_SIGN and each.words < 3]
         nouns = sorted(nouns, key=lambda each: -self._merit(each) * each.words)[:_NOUNS]
-        lists = (some for count in (2, 3) for some in combinations(nouns[: _NOUNS + 4 - 2 * count], count))
+        lists = chain(combinations(nouns, 2), combinations(nouns[:_NOUNS_FOR_THREES], 3))
         distinct = [some for some in lists if not any(a.stems & b.stems for a, b in combinations(some, 2))]
         return [
             *(_Candidate(each.text, (each,)) for each in (*longer, *words)),
